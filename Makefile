@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCES := $(shell find app engine indexer mappings rescorer semantics -name '*.py' -o -name '*.json')
+
+.PHONY: demo test lint install
+
+demo: install
+	$(BIN)/senserank demo
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p senserank
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+# The package is spread over several folders, which only a strict editable install shows to mypy.
+# Such an install lists its files, so it is repeated when they change.
+.venv/installed: pyproject.toml constraints.txt $(SOURCES)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "senserank needs Python 3.11 or newer: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --config-settings editable_mode=strict --editable '.[dev]'
+	touch $@

@@ -1,0 +1,1 @@
+"""Text analysis, disambiguation, fitting and the measures. Knows no search engine."""

@@ -1,0 +1,116 @@
+"""Array building blocks. A ragged table is flat values plus `offsets`, one more than its rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from xxhash import xxh3_64_intdigest
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+Keys = NDArray[np.uint64]
+
+
+def offsets_of(lengths: ArrayLike) -> Ints:
+    sizes = np.asarray(lengths, np.int64)
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    sizes.cumsum(out=offsets[1:])
+    return offsets
+
+
+def offsets_of_rows(sorted_rows: Ints, row_count: int) -> Ints:
+    return sorted_rows.searchsorted(np.arange(row_count + 1))
+
+
+def rows_of(offsets: Ints) -> Ints:
+    """The row that each value of a ragged table belongs to."""
+    return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
+
+
+def spans(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Every position of every range `start:end`, and the offsets of the ranges among them."""
+    lengths = ends - starts
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths), offsets
+
+
+def select_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """Where the values of some rows of a ragged table are, and their new offsets."""
+    return spans(offsets[rows], offsets[rows + 1])
+
+
+def ranks_within(sorted_rows: Ints, scores: Floats) -> Ints:
+    """Each value's rank in its row, 0 for the highest score. The earlier value wins a tie."""
+    # The bits of a non-negative float sort like the float, so one integer sort does both keys.
+    descending = ~scores.astype(np.float32).view(np.uint32)
+    order = (sorted_rows.astype(np.int64) << 32 | descending).argsort(kind="stable")
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.arange(len(order)) - sorted_rows.searchsorted(sorted_rows)
+    return ranks
+
+
+def find(sorted_keys: Ints, wanted: Ints) -> Ints:
+    """The position of each wanted key, or -1."""
+    if not len(sorted_keys):
+        return np.full(len(wanted), -1)
+    positions = np.minimum(sorted_keys.searchsorted(wanted), len(sorted_keys) - 1)
+    return np.where(sorted_keys[positions] == wanted, positions, -1)
+
+
+def join(many: Ints, few: Ints) -> tuple[Ints, Ints]:
+    """All pairs of positions that hold the same value, in the order of `many`."""
+    maybe = np.zeros(1 << 16, np.bool_)  # a cheap filter in front of the binary search
+    maybe[few & 0xFFFF] = True
+    positions = np.flatnonzero(maybe[many & 0xFFFF])
+    order = few.argsort(kind="stable")
+    ascending, values = few[order], many[positions]
+    matches, offsets = spans(
+        ascending.searchsorted(values), ascending.searchsorted(values, "right")
+    )
+    return positions[rows_of(offsets)], order[matches]
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """Rows of length 1. A row of zeros stays."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+
+def factorize(strings: Iterable[str]) -> tuple[list[str], Ints]:
+    """The distinct strings in order of appearance, and each string's index among them."""
+    index: defaultdict[str, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(index.__getitem__, strings), np.int64)
+    return list(index), codes
+
+
+def keys_of(strings: Sequence[str]) -> Keys:
+    """64-bit hashes, so that tables of words are plain arrays."""
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64, len(strings))
+
+
+@dataclass(frozen=True)
+class Strings:
+    """A list of strings that can be memory-mapped."""
+
+    utf8: NDArray[np.uint8]
+    offsets: Ints
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> Self:
+        encoded = [string.encode() for string in strings]
+        offsets = offsets_of([len(item) for item in encoded])
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets.astype(np.int32))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return self.utf8[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
+
+    def tolist(self) -> list[str]:
+        data, offsets = self.utf8.tobytes(), self.offsets.tolist()
+        return [data[offsets[row] : offsets[row + 1]].decode() for row in range(len(self))]

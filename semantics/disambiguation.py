@@ -1,0 +1,118 @@
+"""Choosing each mention's sense by Naive Bayes (paper A, equations 2 and 10)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from senserank.semantics.analysis import Analysis
+from senserank.semantics.arrays import Floats, Ints, find, offsets_of_rows, select_rows
+from senserank.semantics.evidence import Evidence
+from senserank.semantics.wordnet.compiled import WordNet
+
+CONTEXT_REACH = 20  # words on each side, so that text with no full stops takes linear time
+
+
+@dataclass(frozen=True)
+class SenseModel:
+    """What a corpus adds to WordNet's own knowledge of senses."""
+
+    evidence: Evidence
+    priors: Floats  # per sense
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Every candidate of every mention, scored. Candidates index the lexicon's."""
+
+    offsets: Ints  # per mention
+    candidates: Ints
+    senses: Ints
+    scores: Floats  # log posterior, up to a constant for each mention
+    best: Ints  # per mention: the position of the winner in `candidates`
+
+    @property
+    def chosen_senses(self) -> Ints:
+        return self.senses[self.best]
+
+
+def context_bounds(analysis: Analysis) -> tuple[Ints, Ints]:
+    """The range of words that is each mention's context."""
+    sentences = analysis.word_sentence
+    offsets = offsets_of_rows(sentences, int(sentences.max(initial=0)) + 1)
+    sentence = sentences[analysis.mention_start]
+    return (
+        np.maximum(offsets[sentence], analysis.mention_start - CONTEXT_REACH),
+        np.minimum(offsets[sentence + 1], analysis.mention_end + CONTEXT_REACH),
+    )
+
+
+def disambiguate(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Choices:
+    lexicon, forms = wordnet.lexicon, analysis.mention_form
+    candidates, offsets = select_rows(lexicon.candidate_offsets, forms)
+    senses = lexicon.candidate_senses[candidates]
+    scores = lexicon.candidate_priors[candidates] + model.priors[senses]
+    cues = wordnet.grammar.log_odds(analysis)
+    _add_grammar(scores, offsets, lexicon.candidate_pos[candidates], cues)
+    by_form = np.sort(forms << 32 | np.arange(len(forms))) & 0xFFFFFFFF
+    bounds = context_bounds(analysis)
+    for table in (wordnet.definition_evidence, model.evidence):
+        columns = find(table.term_keys, analysis.term_keys)[analysis.word_spelling]
+        _add_evidence(
+            scores,
+            (by_form, forms, offsets, senses),
+            (columns, analysis.mention_start, *bounds),
+            (table.offsets, table.columns, table.weights),
+            len(table.term_keys),
+        )
+    return Choices(offsets, candidates, senses, scores, _best_in_rows(scores, offsets))
+
+
+@njit(cache=True, nogil=True)
+def _add_grammar(scores: Floats, offsets: Ints, parts_of_speech: Ints, cues: Floats) -> None:
+    for mention in range(len(cues)):
+        for position in range(offsets[mention], offsets[mention + 1]):
+            scores[position] += cues[mention, parts_of_speech[position]]
+
+
+@njit(cache=True, nogil=True)
+def _add_evidence(
+    scores: Floats,
+    mentions: tuple[Ints, Ints, Ints, Ints],
+    context: tuple[Ints, Ints, Ints, Ints],
+    table: tuple[Ints, Ints, Floats],
+    column_count: int,
+) -> None:
+    """Mentions of one form share candidates, so each sense's row is made dense once for all."""
+    by_form, forms, offsets, senses = mentions
+    word_columns, mention_start, context_start, context_end = context
+    row_offsets, row_columns, row_weights = table
+    dense = np.zeros(column_count + 1, np.float32)  # the last, column -1, stays 0
+    end = 0
+    while end < len(by_form):
+        start, first = end, by_form[end]
+        while end < len(by_form) and forms[by_form[end]] == forms[first]:
+            end += 1
+        candidate_count = offsets[first + 1] - offsets[first]
+        for slot in range(candidate_count if candidate_count > 1 else 0):
+            sense = senses[offsets[first] + slot]
+            for cell in range(row_offsets[sense], row_offsets[sense + 1]):
+                dense[row_columns[cell]] = row_weights[cell]
+            dense[word_columns[mention_start[first]]] = 0  # a word is no context for itself
+            for mention in by_form[start:end]:
+                total = np.float32(0)
+                for word in range(context_start[mention], context_end[mention]):
+                    total += dense[word_columns[word]]
+                scores[offsets[mention] + slot] += total
+            for cell in range(row_offsets[sense], row_offsets[sense + 1]):
+                dense[row_columns[cell]] = 0
+
+
+@njit(cache=True, nogil=True)
+def _best_in_rows(scores: Floats, offsets: Ints) -> Ints:
+    best = offsets[:-1].copy()
+    for row in range(len(best)):
+        for position in range(offsets[row] + 1, offsets[row + 1]):
+            if scores[position] > scores[best[row]]:
+                best[row] = position
+    return best

@@ -1,0 +1,163 @@
+"""Texts → profiles: all that scoring needs to know about a document or a query."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from senserank.semantics.analysis import Analysis, analyze
+from senserank.semantics.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    offsets_of,
+    offsets_of_rows,
+    ranks_within,
+    rows_of,
+)
+from senserank.semantics.disambiguation import Choices, SenseModel, disambiguate
+from senserank.semantics.model import FEATURE_BITS, Model, Vocabulary
+from senserank.semantics.wordnet.compiled import WordNet
+
+KEY_SHARE = 0.3  # paper A's key senses
+MIN_KEPT_SENSES = 40
+MAX_KEPT_SENSES = 5000
+
+
+class Text(NamedTuple):
+    prominent: str  # what counts towards pwf
+    body: str
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What a model is fitted on."""
+
+    texts: Sequence[Text]  # in random order
+    is_full: bool = False
+    length_scale: float = 1.0  # the whole texts' size over that of the excerpts in `texts`
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A batch of texts, analysed and disambiguated. Text `i`'s parts are `2i` and `2i + 1`."""
+
+    size: int
+    analysis: Analysis
+    choices: Choices
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A ragged table, text × feature, with the features of each text in ascending order."""
+
+    offsets: Ints
+    features: Ints
+    counts: Ints
+    prominent_counts: Ints
+    is_concept: Flags  # a sense, or a term that WordNet lacks and so stands for itself
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def at(self, positions: Ints, offsets: Ints) -> "Counts":
+        columns = (getattr(self, field.name) for field in fields(self)[1:])
+        return Counts(offsets, *(column[positions] for column in columns))
+
+    def where(self, kept: Flags) -> "Counts":
+        positions = np.flatnonzero(kept)
+        return self.at(positions, positions.searchsorted(self.offsets))
+
+    def total(self, values: Floats | Ints | Flags) -> Floats:
+        """The sum, for each text, of one value per feature."""
+        return np.bincount(rows_of(self.offsets), values, len(self)).astype(float, copy=False)
+
+
+@dataclass(frozen=True)
+class Profiles:
+    table: Counts  # every term, and the senses with the highest tf-idf
+    lengths: Ints  # in words
+    concept_totals: Ints  # before senses were dropped
+    vectors: Ints  # int8, scaled so that the largest magnitude is 127
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+
+def read(texts: Sequence[Text], wordnet: WordNet, sense_model: SenseModel) -> Reading:
+    analysis = analyze([part for text in texts for part in text], wordnet.lexicon)
+    return Reading(len(texts), analysis, disambiguate(analysis, wordnet, sense_model))
+
+
+def count_features(reading: Reading, vocabulary: Vocabulary) -> Counts:
+    analysis = reading.analysis
+    terms = vocabulary.word_terms(analysis)
+    features = np.concatenate([terms, reading.choices.chosen_senses + vocabulary.first_sense])
+    parts = np.concatenate([analysis.word_text, analysis.word_text[analysis.mention_start]])
+    has_sense = np.zeros(len(features), np.bool_)
+    has_sense[: len(terms)] = analysis.word_mention >= 0
+
+    # One sort groups by text and feature. The two flags ride in the lowest bits.
+    packed = np.sort((parts >> 1 << FEATURE_BITS | features) << 2 | (parts & 1) << 1 | has_sense)
+    cells = packed >> 2
+    starts = np.flatnonzero(np.diff(cells, prepend=-1))
+    bounds = np.append(starts, len(cells))
+
+    def per_cell(flags: Ints) -> Ints:
+        return np.diff(offsets_of(flags)[bounds])
+
+    counts = np.diff(bounds)
+    return Counts(
+        offsets=offsets_of_rows(cells[starts] >> FEATURE_BITS, reading.size),
+        features=cells[starts] & (1 << FEATURE_BITS) - 1,
+        counts=counts,
+        prominent_counts=counts - per_cell(packed >> 1 & 1),
+        is_concept=per_cell(packed & 1) == 0,
+    )
+
+
+def key_counts(concept_totals: Ints) -> Ints:
+    return np.ceil(concept_totals * KEY_SHARE - 1e-9).astype(np.int64)
+
+
+def top_features(table: Counts, model: Model, among: Flags, limits: Ints) -> Flags:
+    """Marks the features of each text, up to its limit, that have the highest tf-idf."""
+    positions = np.flatnonzero(among)
+    rows = rows_of(table.offsets)[positions]
+    tf_idf = table.counts[positions] * model.idf(table.features[positions])
+    top = np.zeros(len(among), np.bool_)
+    top[positions] = ranks_within(rows, tf_idf) < limits[rows]
+    return top
+
+
+def space_weights(table: Counts, idfs: Floats, term_count: int) -> sparse.csr_array:
+    """Text × term, over the terms of the space: log(1 + tf) × idf."""
+    placed = table.where(table.features < term_count)
+    weights = np.log1p(placed.counts, dtype=np.float32) * idfs[placed.features]
+    return sparse.csr_array((weights, placed.features, placed.offsets), (len(table), term_count))
+
+
+def fold_in(table: Counts, model: Model) -> Ints:
+    """Each text's SVD vector, a row of V·E, quantised."""
+    space = model.space
+    sums = space_weights(table, model.idfs, len(space.word_vectors)) @ space.word_vectors
+    scales = np.maximum(space.singular_values[: space.dimensions], 1e-3)
+    vectors = sums[:, : space.dimensions] / scales
+    largest = np.abs(vectors).max(axis=1, keepdims=True, initial=1e-12)
+    return np.rint(127 * vectors / largest).astype(np.int8)
+
+
+def profile_texts(texts: Sequence[Text], model: Model) -> Profiles:
+    reading = read(texts, model.wordnet, model.sense_model)
+    table = count_features(reading, model.vocabulary)
+    is_sense = model.vocabulary.is_sense(table.features)
+    concept_totals = table.total(table.is_concept).astype(np.int64)
+    limits = key_counts(concept_totals).clip(MIN_KEPT_SENSES, MAX_KEPT_SENSES)
+    return Profiles(
+        table=table.where(~is_sense | top_features(table, model, is_sense, limits)),
+        lengths=np.bincount(reading.analysis.word_text >> 1, minlength=reading.size),
+        concept_totals=concept_totals,
+        vectors=fold_in(table, model),
+    )

@@ -1,0 +1,96 @@
+"""Learning senses from untagged text (paper A, section 4)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from senserank.semantics.analysis import Analysis
+from senserank.semantics.arrays import Floats, Ints, rows_of, select_rows, spans
+from senserank.semantics.disambiguation import SenseModel, context_bounds, disambiguate
+from senserank.semantics.evidence import evidence_from_counts
+from senserank.semantics.wordnet.compiled import WordNet
+
+
+@dataclass(frozen=True)
+class SenseTraining:
+    z_threshold: float = 1.0
+    min_joint_count: int = 3  # mutual information overrates pairs that met once or twice
+    smoothing: float = 10.0
+    context_weight: float = 0.2  # context words are far from independent, so they are damped
+    prior_weight: float = 0.1
+    most_terms: int = 100
+    most_rounds: int = 5
+    tolerance: float = 0.01  # stop once a smaller share of the mentions changes its sense
+
+
+def z_scores(joint: sparse.csr_array, frequencies: Floats) -> Floats:
+    """Mutual information (equation 3) of each stored pair, standardised by row (4 to 6)."""
+    rows = rows_of(joint.indptr)
+    chance = frequencies[rows] * frequencies[joint.indices]
+    information = np.log2(frequencies.sum() * joint.data / chance)
+    sizes = np.diff(joint.indptr)[rows]
+    deviations = information - np.bincount(rows, information)[rows] / sizes
+    spreads = np.sqrt(np.bincount(rows, deviations**2)[rows] / sizes)
+    return np.divide(deviations, spreads, out=np.zeros(len(rows)), where=spreads > 1e-9)
+
+
+def select_features(
+    analysis: Analysis, word_terms: Ints, frequencies: Floats, settings: SenseTraining
+) -> sparse.csr_array:
+    """Mention × term: the context words that pass the Z-test for that mention's word."""
+    words, offsets = spans(*context_bounds(analysis))
+    mentions, context = rows_of(offsets), word_terms[words]
+    targets = word_terms[analysis.mention_start][mentions]
+    others = context != targets
+    mentions, targets, context = mentions[others], targets[others], context[others]
+
+    term_count = len(frequencies)
+    joint = sparse.csr_array((np.ones(len(context)), (targets, context)), (term_count, term_count))
+    joint.data[joint.data < settings.min_joint_count] = 0
+    joint.eliminate_zeros()
+    joint.data = z_scores(joint, frequencies) > settings.z_threshold
+    joint.eliminate_zeros()
+    kept = joint[targets, context] if joint.nnz else np.zeros(len(context), bool)
+    return sparse.csr_array(
+        (np.ones(kept.sum()), (mentions[kept], context[kept])), (len(offsets) - 1, term_count)
+    )
+
+
+def initial_shares(analysis: Analysis, wordnet: WordNet) -> sparse.csr_array:
+    """Mention × sense: each of a word's `i` senses gets `1/i` (section 4.3)."""
+    candidates, offsets = select_rows(wordnet.lexicon.candidate_offsets, analysis.mention_form)
+    sizes = np.diff(offsets)
+    return sparse.csr_array(
+        ((1 / sizes).repeat(sizes), wordnet.lexicon.candidate_senses[candidates], offsets),
+        (len(sizes), len(wordnet.senses)),
+    )
+
+
+def train_senses(analysis: Analysis, wordnet: WordNet, settings: SenseTraining) -> SenseModel:
+    """Hard EM (section 4.4)."""
+    term_keys, word_terms, frequencies = np.unique(
+        analysis.term_keys[analysis.word_spelling], return_inverse=True, return_counts=True
+    )
+    features = select_features(analysis, word_terms, frequencies.astype(float), settings)
+    shares = initial_shares(analysis, wordnet)
+    chosen = np.full(shares.shape[0], -1)
+    for _ in range(settings.most_rounds):
+        # Counts are kept by sense, so all the words that share a sense pool theirs.
+        evidence = evidence_from_counts(
+            (shares.T @ features).tocsr(),
+            term_keys,
+            frequencies / frequencies.sum(),
+            smoothing=settings.smoothing,
+            weight=settings.context_weight,
+            most_terms=settings.most_terms,
+        )
+        priors = (settings.prior_weight * np.log1p(shares.sum(axis=0))).astype(np.float32)
+        model = SenseModel(evidence, priors)
+        previous, chosen = chosen, disambiguate(analysis, wordnet, model).chosen_senses
+        if np.count_nonzero(chosen != previous) <= settings.tolerance * len(chosen):
+            break
+        shares = sparse.csr_array(
+            (np.ones(len(chosen)), chosen, np.arange(len(chosen) + 1)), shares.shape
+        )
+    return model

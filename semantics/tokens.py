@@ -1,0 +1,117 @@
+"""Texts → sentences and words."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from senserank.semantics.arrays import (
+    Flags,
+    Ints,
+    factorize,
+    offsets_of,
+    rows_of,
+    select_rows,
+)
+
+STOP_WORDS = frozenset(
+    """
+    a an the this that these those such each every either neither both all any some other another
+    i me my myself we us our ours ourselves you your yours yourself yourselves he him his himself
+    she her hers herself it its itself they them their theirs themselves
+    what which who whom whose when where why how whether
+    am is are was were be been being have has had having do does did doing
+    can cannot could may might must shall should will would
+    i'm i've i'd i'll we're we've we'd we'll you're you've you'd you'll he'd he'll she'd she'll
+    it'll they're they've they'd they'll isn't aren't wasn't weren't hasn't haven't hadn't don't
+    doesn't didn't can't couldn't won't wouldn't shouldn't mustn't
+    and but or nor so if then than because as although though while whereas however thus therefore
+    about above after against among at before below between by during for from in into of off on
+    onto out over through to under until up upon via with within without
+    no not only also very too just more most here there e.g i.e etc
+    """.split()  # noqa: SIM905
+)
+_ABBREVIATIONS = frozenset(
+    "al approx ca cf dr e.g eq fig i.e jr mr mrs ms prof sr st u.k u.s vol vs".split()  # noqa: SIM905
+)
+
+# Words end where the engine's standard tokenizer ends them, so that it finds the words we send.
+_WORD = (
+    r"[\p{Han}\p{Hiragana}]|[\p{L}\p{N}](?:[[\p{L}\p{M}\p{N}\xad\u200c\u200d]"
+    r"--[\p{Han}\p{Hiragana}]]++|_++(?=[\p{L}\p{N}])|(?<=\p{L})['’.](?=\p{L})|(?<=\d)[.,](?=\d))*+"
+)
+_STOPS, _PAUSES, _GAP = ".!?。", ',;:()[]"“”—', " "
+_TOKEN = regex.compile(rf"{_WORD}|[{regex.escape(_STOPS + _PAUSES)}{_GAP}]", regex.VERSION1)
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_FOLDED_AWAY = {**dict.fromkeys([*range(0x300, 0x370), 0xAD, 0x200C, 0x200D]), ord("’"): "'"}
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The words of a batch of texts. Each distinct spelling is handled once."""
+
+    spellings: list[str]
+    folded: list[str]  # per spelling
+    is_stop: Flags  # per spelling
+    spelling: Ints  # per word, like all that follow
+    text: Ints
+    sentence: Ints  # numbered across the batch
+    after_break: Flags  # punctuation or the start of a text comes before it
+
+
+def fold(spelling: str) -> str:
+    """A word without its case, accents and possessive ending."""
+    if not spelling.isascii():
+        spelling = unicodedata.normalize("NFKD", spelling).casefold().translate(_FOLDED_AWAY)
+    return spelling.lower().removesuffix("'s")
+
+
+def tokenize(texts: Sequence[str]) -> Tokens:
+    # Splitting at white space is five times faster than the pattern, which then only has to see
+    # each distinct chunk.
+    chunks = [_BLANK_LINE.sub(" ! ", text).split() for text in texts]
+    distinct_chunks, chunk_codes = factorize(chain.from_iterable(chunks))
+    spellings, pieces = factorize(_TOKEN.findall(_GAP.join(["", *distinct_chunks, ""])))
+    is_gap = pieces == 0
+    piece_offsets = np.flatnonzero(is_gap) - np.arange(len(distinct_chunks) + 1)
+    positions, chunk_offsets = select_rows(piece_offsets, chunk_codes)
+    spelling = pieces[~is_gap][positions]
+    text = rows_of(chunk_offsets[offsets_of([len(text_chunks) for text_chunks in chunks])])
+
+    folded = [fold(item) for item in spellings]
+    is_mark = _flags(spellings, frozenset(_STOPS + _PAUSES))[spelling]
+    starts_text = text != _previous(text, -1)
+    ends_abbreviation = _flags(spellings, frozenset("."))[spelling] & _previous(
+        _flags(folded, _ABBREVIATIONS)[spelling], False
+    )
+    ends_sentence = _flags(spellings, frozenset(_STOPS))[spelling] & ~ends_abbreviation
+    sentence = (starts_text | ends_sentence).cumsum()
+    after_break = starts_text | _previous(is_mark & ~ends_abbreviation, False)
+    words = np.flatnonzero(~is_mark)
+    is_stop = _flags(folded, STOP_WORDS)
+    return Tokens(
+        spellings,
+        folded,
+        is_stop,
+        spelling[words],
+        text[words],
+        sentence[words],
+        after_break[words],
+    )
+
+
+def _flags(strings: list[str], members: frozenset[str]) -> Flags:
+    return np.fromiter(map(members.__contains__, strings), np.bool_, len(strings))
+
+
+def _previous(values: NDArray[Any], first: int) -> NDArray[Any]:
+    shifted = np.empty_like(values)
+    shifted[:1] = first
+    shifted[1:] = values[:-1]
+    return shifted

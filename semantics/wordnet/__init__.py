@@ -1,0 +1,1 @@
+"""WordNet 3.0: obtained once, then compiled to arrays."""
