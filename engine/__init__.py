@@ -1,0 +1,1 @@
+"""Talking to the search engine: connections, retries and errors."""

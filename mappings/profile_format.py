@@ -1,0 +1,138 @@
+"""Profiles as bytes. `docs/storage.md` gives the layout."""
+
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from senserank.semantics.arrays import Flags, Ints, keys_of, offsets_of
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Counts, Profiles, Text
+
+FORMAT = 1
+_STAMP_BYTES = 9  # format and model id: a multiple of 3, so they are a prefix in base64 too
+_HEADER_BYTES = _STAMP_BYTES + 8
+_MAX_NUMBER_BYTES = 6
+
+Bytes = NDArray[np.uint8]
+
+
+def stamp(model_id: str) -> str:
+    """How every profile that this release writes with this model begins."""
+    return b2a_base64(bytes([FORMAT]) + bytes.fromhex(model_id), newline=False).decode()
+
+
+def encode(profiles: Profiles, texts: Sequence[Text], model_id: str) -> list[str]:
+    table = profiles.table
+    text_hashes = keys_of(["\0".join(text) for text in texts]).astype("<u8")
+    heads = np.hstack([text_hashes.view(np.uint8).reshape(-1, 8), profiles.vectors.view(np.uint8)])
+    packed, offsets = _pack(
+        heads,
+        (profiles.lengths, profiles.concept_totals, table.offsets),
+        (table.features, table.counts, table.prominent_counts, table.is_concept),
+    )
+    prefix, data, bounds = stamp(model_id), packed.data, offsets.tolist()
+    return [
+        prefix + b2a_base64(data[bounds[row] : bounds[row + 1]], newline=False).decode()
+        for row in range(len(profiles))
+    ]
+
+
+def decode(encoded: Sequence[str], model: Model) -> Profiles:
+    blobs = [a2b_base64(item + "==") for item in encoded]  # the engine leaves out the padding
+    vectors, lengths, concept_totals, columns = _unpack(
+        np.frombuffer(b"".join(blobs), np.uint8),
+        offsets_of([len(blob) for blob in blobs]),
+        model.space.dimensions,
+    )
+    return Profiles(Counts(*columns), lengths, concept_totals, vectors.view(np.int8))
+
+
+@njit(cache=True, nogil=True)
+def _put(data: Bytes, at: int, number: int) -> int:
+    """Seven bits a byte, lowest first; the high bit says that more follow."""
+    while number >= 0x80:
+        data[at] = number & 0x7F | 0x80
+        number >>= 7
+        at += 1
+    data[at] = number
+    return at + 1
+
+
+@njit(cache=True, nogil=True)
+def _take(data: Bytes, at: int, end: int) -> tuple[int, int]:
+    number = shift = 0
+    while at < end and shift < 7 * _MAX_NUMBER_BYTES:  # a damaged profile must not read past itself
+        number |= (int(data[at]) & 0x7F) << shift
+        shift += 7
+        at += 1
+        if data[at - 1] < 0x80:
+            break
+    return number, at
+
+
+@njit(cache=True, nogil=True)
+def _pack(
+    heads: Bytes, rows: tuple[Ints, Ints, Ints], columns: tuple[Ints, Ints, Ints, Flags]
+) -> tuple[Bytes, Ints]:
+    lengths, concept_totals, offsets = rows
+    features, counts, prominent_counts, is_concept = columns
+    data = np.empty(heads.size + 3 * _MAX_NUMBER_BYTES * (len(heads) + len(features)), np.uint8)
+    bounds = np.zeros(len(offsets), np.int64)
+    at = 0
+    for row in range(len(heads)):
+        for byte in heads[row]:
+            data[at] = byte
+            at += 1
+        at = _put(data, _put(data, at, lengths[row]), concept_totals[row])
+        previous = 0
+        for cell in range(offsets[row], offsets[row + 1]):
+            is_prominent = prominent_counts[cell] > 0
+            has_counts = counts[cell] > 1 or is_prominent
+            at = _put(
+                data, at, (features[cell] - previous) << 2 | is_concept[cell] << 1 | has_counts
+            )
+            previous = features[cell]
+            if has_counts:
+                at = _put(data, at, counts[cell] << 1 | is_prominent)
+            if is_prominent:
+                at = _put(data, at, prominent_counts[cell])
+        bounds[row + 1] = at
+    return data, bounds
+
+
+@njit(cache=True, nogil=True)
+def _unpack(
+    data: Bytes, bounds: Ints, dimensions: int
+) -> tuple[Bytes, Ints, Ints, tuple[Ints, Ints, Ints, Ints, Flags]]:
+    size = len(bounds) - 1
+    vectors = np.zeros((size, dimensions), np.uint8)
+    lengths, concept_totals = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    offsets = np.zeros(size + 1, np.int64)
+    features = np.empty(len(data), np.int64)
+    counts, prominent = np.empty_like(features), np.empty_like(features)
+    is_concept = np.empty(len(data), np.bool_)
+    cell = 0
+    for row in range(size):
+        at, end = bounds[row] + _HEADER_BYTES, bounds[row + 1]
+        for dimension in range(min(dimensions, end - at)):
+            vectors[row, dimension] = data[at + dimension]
+        lengths[row], at = _take(data, at + dimensions, end)
+        concept_totals[row], at = _take(data, at, end)
+        feature = 0
+        while at < end:
+            step, at = _take(data, at, end)
+            feature += step >> 2
+            features[cell], is_concept[cell] = feature, step & 2
+            counts[cell], prominent[cell] = 1, 0
+            if step & 1:
+                number, at = _take(data, at, end)
+                counts[cell] = number >> 1
+                if number & 1:
+                    prominent[cell], at = _take(data, at, end)
+            cell += 1
+        offsets[row + 1] = cell
+    columns = (offsets, features[:cell], counts[:cell], prominent[:cell], is_concept[:cell])
+    return vectors, lengths, concept_totals, columns

@@ -1,0 +1,153 @@
+"""Models and index records, kept in one hidden index of the cluster.
+
+Arrays are stored under the hash of their content, so models share WordNet's, in the cluster and
+in the disk cache alike.
+"""
+
+import base64
+import hashlib
+import io
+import zlib
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from senserank.engine import bulk
+from senserank.engine.cluster import Cluster
+from senserank.engine.errors import EngineError
+from senserank.mappings import indexes
+from senserank.mappings.fields import Fields
+from senserank.semantics.errors import InputError
+from senserank.semantics.model import Model
+from senserank.semantics.storage import (
+    cache_folder,
+    from_arrays,
+    map_array,
+    named_arrays,
+    written_whole,
+)
+
+STORE_INDEX = "senserank-store"
+FORMAT = 1
+_CHUNK_BYTES = 4 << 20
+
+T = TypeVar("T")
+Digest = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]+\Z")]  # it becomes a file name
+
+
+class Record(msgspec.Struct, frozen=True):
+    model: Digest
+    fields: Fields
+    format: int = FORMAT
+
+
+class _Array(msgspec.Struct, frozen=True):
+    digest: Digest
+    size: int  # of the .npy file
+
+    @property
+    def chunks(self) -> dict[str, int]:
+        """The document id and first byte of each chunk."""
+        return {f"array:{self.digest}:{at}": at for at in range(0, self.size, _CHUNK_BYTES)}
+
+
+class _Manifest(msgspec.Struct, frozen=True):
+    arrays: dict[str, _Array]
+    format: int = FORMAT
+
+    @property
+    def id(self) -> str:
+        return _digest(msgspec.json.encode(self, order="sorted"))[:16]
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    id: str
+    model: Model
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+class Store:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+
+    def record(self, index: indexes.IndexState) -> Record | None:
+        # A record outlives its index. One made again under that name starts afresh.
+        return self._read(f"index:{index.name}", Record) if index.has_our_fields else None
+
+    def save_record(self, index: indexes.IndexState, record: Record) -> None:
+        self._write(f"index:{index.name}", record)
+
+    def save_model(self, model: Model) -> StoredModel:
+        indexes.create(self._cluster, STORE_INDEX, indexes.definition("store"))
+        manifest = _Manifest({name: self._save_array(array) for name, array in named_arrays(model)})
+        self._write(f"model:{manifest.id}", manifest)  # last, so a model is whole or absent
+        return StoredModel(manifest.id, model)
+
+    def load_model(self, model_id: str) -> StoredModel:
+        manifest = self._read(f"model:{model_id}", _Manifest)
+        if manifest is None or manifest.id != model_id:
+            raise _damaged(f"model {model_id}")
+        arrays = manifest.arrays
+        return StoredModel(model_id, from_arrays(Model, lambda name: self._array(arrays[name])))
+
+    def _save_array(self, array: NDArray[Any]) -> _Array:
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
+        content = buffer.getvalue()
+        entry = _Array(_digest(content), len(content))
+        found = self._cluster.request(
+            "POST", (STORE_INDEX, "_mget"), {"ids": list(entry.chunks)}, stored_fields="_none_"
+        )
+        for (name, at), state in zip(entry.chunks.items(), found["docs"], strict=True):
+            if not state.get("found"):
+                data = zlib.compress(content[at : at + _CHUNK_BYTES], 1)
+                self._write(name, {"format": FORMAT, "data": data})
+        self._cache(entry, content)
+        return entry
+
+    def _array(self, entry: _Array) -> NDArray[Any]:
+        path = cache_folder("arrays") / f"{entry.digest}.npy"
+        if not path.exists() or path.stat().st_size != entry.size:
+            chunks = (self._read(name, dict[str, Any]) for name in entry.chunks)
+            content = b"".join(zlib.decompress(base64.b64decode(c["data"])) for c in chunks if c)
+            if _digest(content) != entry.digest:
+                raise _damaged(f"array {entry.digest}")
+            self._cache(entry, content)
+        return map_array(path)
+
+    def _cache(self, entry: _Array, content: bytes) -> None:
+        with written_whole(cache_folder("arrays") / f"{entry.digest}.npy") as draft:
+            draft.write_bytes(content)
+
+    def _read(self, name: str, kind: type[T]) -> T | None:
+        source = self._cluster.get(STORE_INDEX, "_source", name)
+        if source is None:
+            return None
+        if source.get("format") != FORMAT:
+            raise InputError(
+                f"{name} is stored in format {source.get('format')}, and this release reads "
+                f"format {FORMAT}; upgrade senserank"
+            )
+        try:
+            return msgspec.convert(source, kind)
+        except msgspec.ValidationError as error:
+            raise _damaged(name) from error
+
+    def _write(self, name: str, source: Any) -> None:
+        (outcome,) = bulk.write(self._cluster, STORE_INDEX, [bulk.index_action(source, _id=name)])
+        if outcome.error:
+            raise EngineError(f"cannot store {name}: {outcome.reason}", outcome.status)
+
+
+def _damaged(what: str) -> InputError:
+    return InputError(
+        f"{what} is missing or damaged in {STORE_INDEX!r}; restore that index, or delete it and "
+        "run `senserank index` again"
+    )
