@@ -1,0 +1,3 @@
+from senserank.cli import main
+
+main()

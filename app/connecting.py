@@ -1,0 +1,43 @@
+"""Which cluster a call talks to."""
+
+import logging
+import os
+
+from opensearchpy import OpenSearch
+
+from senserank.engine.cluster import Cluster
+from senserank.engine.errors import EngineError
+from senserank.semantics.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def named_cluster(client: OpenSearch | None, url: str | None) -> Cluster | None:
+    """The caller's client, else `url`, else SENSERANK_URL."""
+    if client is not None:
+        if url is not None:
+            raise InputError("give a client or a URL, not both")
+        return Cluster(client)
+    if url == "":  # most likely an unset shell variable; the local stack would be the wrong target
+        raise InputError("the URL is empty")
+    url = url or os.environ.get("SENSERANK_URL")
+    return Cluster.at(url) if url else None
+
+
+def connect(client: OpenSearch | None, url: str | None, *, may_install: bool = False) -> Cluster:
+    cluster = named_cluster(client, url)
+    if cluster is None:
+        from senserank.stack.local import LocalStack
+
+        stack = LocalStack()
+        if not stack.is_installed and not may_install:
+            raise EngineError(
+                "no cluster: give --url or SENSERANK_URL, or run `senserank up` for a local one"
+            )
+        cluster = Cluster.at(stack.up())
+    return greet(cluster)
+
+
+def greet(cluster: Cluster) -> Cluster:
+    log.info(f"Cluster: {cluster.url} ({cluster.version()})")
+    return cluster

@@ -1,0 +1,109 @@
+"""Results as text for people, as JSON, and as a TREC run."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import zip_longest
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from senserank.api import Status
+from senserank.indexer.job import IndexReport
+from senserank.rescorer.explaining import Explanation
+from senserank.rescorer.searcher import Hit
+from senserank.semantics.naming import WordSense
+from senserank.showcase import SideBySide
+from senserank.terminal import one_line
+
+_WIDTH = 100
+_BREAKS_TREC_COLUMNS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
+
+
+def as_json(value: Any) -> str:
+    return msgspec.json.encode(value).decode().replace("\n", " ")
+
+
+def hits_as_json(hits: list[Hit]) -> list[dict[str, Any]]:
+    return [
+        {"rank": rank, "id": hit.id, "score": hit.score, "source": hit.raw_source}
+        | ({"explanation": hit.explanation} if hit.explanation else {})
+        for rank, hit in enumerate(hits, 1)
+    ]
+
+
+def trec_lines(query_id: str, hits: list[Hit]) -> Iterator[str]:
+    def column(text: str) -> str:
+        return _BREAKS_TREC_COLUMNS.sub(lambda found: quote(found[0]), text)
+
+    for rank, hit in enumerate(hits, 1):
+        yield f"{column(query_id)} Q0 {column(hit.id)} {rank} {hit.score:.6f} senserank"
+
+
+def hit_lines(rank: int, hit: Hit, text: tuple[str, str]) -> Iterator[str]:
+    yield f"{rank:>2}. {hit.score:7.3f}  {one_line(hit.id)}  {_summary(text, _WIDTH - 25)}"
+    if hit.explanation:
+        yield from _explanation_lines(hit.explanation)
+
+
+def _summary(text: tuple[str, str], width: int) -> str:
+    line = one_line(": ".join(part[: 4 * width] for part in text if part))
+    return line if len(line) <= width else f"{line[: width - 3]}..."
+
+
+def _explanation_lines(explanation: Explanation) -> Iterator[str]:
+    for match in explanation.matches:
+        if match.via is None:
+            line = f"{match.query_word}: not met"
+        else:
+            route = {"word": "same word", "related": "related word"}.get(match.via)
+            if match.sense:
+                route = f"sense {match.sense.id}, {_summary(('', match.sense.definition), 45)}"
+            pair = f"{match.query_word} -> {match.document_word or '?'}"
+            line = f"{pair}, relevance {match.relevance:.2f} ({route})"
+        yield f"    {match.score:+7.3f}  {one_line(line)}"
+    yield f"             each part includes wf = {explanation.wf:.3f}"
+
+
+def sense_lines(words: list[WordSense]) -> Iterator[str]:
+    width = min(max(len(item.word) for item in words), 30)
+    for item in words:
+        sense = item.sense
+        meaning = f"{sense.id}  {item.lemma}: {sense.definition}" if sense else "(not in WordNet)"
+        yield f"{one_line(item.word):<{width}}  {meaning}"
+
+
+def report_line(report: IndexReport) -> str:
+    notes = {
+        "rejected": report.rejected,
+        "with no text": report.empty,
+        "with an id made from the content (see --id-field)": report.without_id,
+        "with a repeated id": report.repeated_ids,
+        "from earlier runs moved to this model": report.updated_to_model,
+    }
+    model = f"{'new ' if report.fitted else ''}model {report.model}"
+    line = f"Indexed {report.written:,} documents into {report.index} ({model})"
+    return "; ".join([line, *(f"{number:,} {note}" for note, number in notes.items() if number)])
+
+
+def status_lines(status: Status) -> Iterator[str]:
+    facts = asdict(status)
+    index = facts.pop("index") or {}
+    for name, value in (facts | {"index": index.pop("name", None)} | index).items():
+        if value is not None:
+            shown = ", ".join(value) if isinstance(value, tuple) else str(value)
+            yield f"{name.replace('_', ' ') + ':':<15}{one_line(shown)}"
+
+
+def side_by_side_lines(result: SideBySide) -> Iterator[str]:
+    width = _WIDTH // 2 - 3
+    yield f'\n"{one_line(result.query)}"'
+    yield f"   {'BM25':<{width}}   senserank"
+    ours = [text for text, _ in result.senserank]
+    for rank, pair in enumerate(zip_longest(result.bm25, ours, fillvalue=("", "")), 1):
+        left, right = (_summary(text, width) for text in pair)
+        yield f"{rank}. {left:<{width}}   {right}".rstrip()
+    for text, hit in result.senserank[:1]:
+        yield "   Why senserank's first hit scores as it does:"
+        yield from hit_lines(1, hit, text)

@@ -1,0 +1,74 @@
+"""The demo: WordNet's definitions, searched by BM25 and by senserank."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from opensearchpy import OpenSearch
+
+from senserank.connecting import connect
+from senserank.engine.cluster import Cluster
+from senserank.engine.searching import count, search_all
+from senserank.indexer.corpus import open_corpus
+from senserank.indexer.job import IndexJob, IndexOptions
+from senserank.mappings import indexes
+from senserank.mappings.store import Store
+from senserank.rescorer.searcher import Hit, IndexSearcher, SearchOptions
+from senserank.semantics.errors import InputError
+from senserank.semantics.profiles import Text
+from senserank.semantics.wordnet.compiled import load_wordnet
+
+DEMO_INDEX = "senserank-demo"
+QUERIES = ("physician for kids", "automobile with no roof", "fear of tall places")
+_SIZE = 5
+_MIN_DEFINITION_WORDS = 6
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    query: str
+    bm25: list[Text]
+    senserank: list[tuple[Text, Hit]]
+
+
+def definitions() -> Iterator[dict[str, str]]:
+    """One document for each noun that has a definition of some length."""
+    senses = load_wordnet().senses
+    columns = (senses.ids.astype(str).tolist(), senses.names.tolist(), senses.definitions.tolist())
+    for sense_id, names, definition in zip(*columns, strict=True):
+        if sense_id.endswith("n") and len(definition.split()) >= _MIN_DEFINITION_WORDS:
+            yield {"_id": sense_id, "title": names.split(", ")[0], "text": definition}
+
+
+def demo(
+    queries: Sequence[str] = QUERIES,
+    *,
+    progress: bool = False,
+    client: OpenSearch | None = None,
+    url: str | None = None,
+) -> list[SideBySide]:
+    """Fill the index `senserank-demo` unless it is full, and run each query both ways."""
+    cluster = connect(client, url, may_install=True)
+    documents = list(definitions())
+    if not _is_filled(cluster, len(documents)):
+        with open_corpus(documents) as corpus:
+            IndexJob(cluster, DEMO_INDEX, corpus, IndexOptions(progress=progress)).run()
+    searcher = IndexSearcher(cluster, DEMO_INDEX)
+    text_of = searcher.index.fields.text_of
+    matches = [
+        {"multi_match": {"query": query, "type": "cross_fields", "fields": ["title", "text"]}}
+        for query in queries
+    ]
+    plain = search_all(cluster, DEMO_INDEX, [{"query": query, "size": _SIZE} for query in matches])
+    rescored = searcher.run(queries, SearchOptions(_SIZE, explain=True))
+    results = []
+    for query, baseline, hits in zip(queries, plain, rescored, strict=True):
+        if isinstance(hits, InputError):
+            raise hits
+        ours = [(text_of(hit.raw_source), hit) for hit in hits]
+        results.append(SideBySide(query, [text_of(hit.source) for hit in baseline], ours))
+    return results
+
+
+def _is_filled(cluster: Cluster, size: int) -> bool:
+    state = indexes.inspect(cluster, DEMO_INDEX)
+    return bool(state and Store(cluster).record(state)) and count(cluster, DEMO_INDEX) >= size

@@ -1,0 +1,1 @@
+"""The local stack: a private OpenSearch for users who name no cluster."""

@@ -1,0 +1,25 @@
+"""Messages on standard error, and users' text made safe to print."""
+
+import logging
+import re
+import sys
+
+_SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+
+
+def one_line(text: str) -> str:
+    """No line break, escape sequence or direction override reaches the terminal."""
+    return _SPACE_OR_CONTROL.sub(" ", text).strip()
+
+
+class _AboveProgressBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(one_line(record.getMessage()), file=sys.stderr)
+
+
+def show_messages() -> None:
+    logger = logging.getLogger("senserank")
+    logger.handlers = [_AboveProgressBar()]
+    logger.setLevel(logging.INFO)

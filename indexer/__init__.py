@@ -1,0 +1,1 @@
+"""Reading files, sampling them, and writing enriched documents."""

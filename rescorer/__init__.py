@@ -1,0 +1,1 @@
+"""Finding candidates, rescoring them and explaining the scores."""

@@ -1,0 +1,61 @@
+"""The engine query that finds candidates by words, senses and related words."""
+
+from typing import Any
+
+import numpy as np
+
+from senserank.mappings.fields import SENSES_FIELD
+from senserank.semantics.arrays import Floats, Ints
+from senserank.semantics.measures.query_side import K1
+from senserank.semantics.model import Model
+from senserank.semantics.queries import Query, Via
+
+MOST_CLAUSES = 800  # for words; with the rest, this stays below the engine's limit of 1,024
+MOST_SENSES = 10
+MOST_RELATED = 10
+MIN_SENSE_ODDS = 0.3
+SENSE_BOOST = 0.6
+RELATED_BOOST = 0.3
+
+
+def candidate_query(query: Query, model: Model, fields: list[str]) -> dict[str, Any]:
+    links, vocabulary = query.links, model.vocabulary
+    idfs = model.idf(query.terms)
+    weights = query.counts * idfs
+    room = max(MOST_CLAUSES // len(fields) - MOST_RELATED, 1)
+    by_weight = np.argsort(-weights, kind="stable")
+    words = [
+        query.words[row] for row in by_weight.repeat(query.counts[by_weight].clip(1, 3))[:room]
+    ]
+    clauses = [_match(words, fields, 1)]
+
+    gains = weights[links.rows] * links.strengths**2
+    is_new = ~np.isin(links.features, query.terms)
+    related = _best(links.features, gains * (links.via == Via.RELATED) * is_new, MOST_RELATED)
+    if related:
+        clauses.append(
+            _match([vocabulary.spellings[term] for term in related], fields, RELATED_BOOST)
+        )
+
+    is_likely = (links.via == Via.SENSE) & (links.strengths >= MIN_SENSE_ODDS)
+    for feature, gain in _best(links.features, gains * is_likely, MOST_SENSES).items():
+        sense_id = model.wordnet.senses.ids[feature - vocabulary.first_sense].decode()
+        by_sense = {"field": f"{SENSES_FIELD}.{sense_id}", "saturation": {"pivot": K1}}
+        clauses.append({"rank_feature": {**by_sense, "boost": SENSE_BOOST * gain}})
+    return {"bool": {"should": clauses}}
+
+
+def _match(words: list[str], fields: list[str], boost: float) -> dict[str, Any]:
+    match = {"query": " ".join(words), "fields": fields, "type": "most_fields"}
+    return {"multi_match": {**match, "boost": boost, "lenient": True}}
+
+
+def _best(features: Ints, gains: Floats, most: int) -> dict[int, float]:
+    """The distinct features with the highest positive gains."""
+    best: dict[int, float] = {}
+    order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]
+    for feature, gain in zip(features[order].tolist(), gains[order].tolist(), strict=True):
+        if len(best) == most:
+            break
+        best.setdefault(feature, gain)
+    return best
