@@ -11,7 +11,7 @@ from senserank.mappings.fields import OUR_OBJECT
 from senserank.mappings.store import StoredModel
 
 BATCH_DOCUMENTS = 1000
-BATCH_CHARACTERS = 1_000_000
+BATCH_CHARACTERS = 1_500_000
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -1,9 +1,7 @@
 """Array building blocks. A ragged table is flat values plus `offsets`, one more than its rows."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -78,13 +76,6 @@ def join(many: Ints, few: Ints) -> tuple[Ints, Ints]:
 def unit_rows(vectors: Floats) -> Floats:
     """Rows of length 1. A row of zeros stays."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-
-
-def factorize(strings: Iterable[str]) -> tuple[list[str], Ints]:
-    """The distinct strings in order of appearance, and each string's index among them."""
-    index: defaultdict[str, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(index.__getitem__, strings), np.int64)
-    return list(index), codes
 
 
 def keys_of(strings: Sequence[str]) -> Keys:

@@ -57,11 +57,12 @@ def disambiguate(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Cho
     by_form = np.sort(forms << 32 | np.arange(len(forms))) & 0xFFFFFFFF
     bounds = context_bounds(analysis)
     for table in (wordnet.definition_evidence, model.evidence):
-        columns = find(table.term_keys, analysis.term_keys)[analysis.word_spelling]
+        # Unsigned indexes spare the loop its checks for negative ones; -1 becomes a spare column.
+        columns = find(table.term_keys, analysis.term_keys) % (len(table.term_keys) + 1)
         _add_evidence(
             scores,
             (by_form, forms, offsets, senses),
-            (columns, analysis.mention_start, *bounds),
+            (columns.astype(np.uint32)[analysis.word_spelling], analysis.mention_start, *bounds),
             (table.offsets, table.columns, table.weights),
             len(table.term_keys),
         )
@@ -87,7 +88,7 @@ def _add_evidence(
     by_form, forms, offsets, senses = mentions
     word_columns, mention_start, context_start, context_end = context
     row_offsets, row_columns, row_weights = table
-    dense = np.zeros(column_count + 1, np.float32)  # the last, column -1, stays 0
+    dense = np.zeros(column_count + 1, np.float32)
     end = 0
     while end < len(by_form):
         start, first = end, by_form[end]
@@ -96,15 +97,21 @@ def _add_evidence(
         candidate_count = offsets[first + 1] - offsets[first]
         for slot in range(candidate_count if candidate_count > 1 else 0):
             sense = senses[offsets[first] + slot]
-            for cell in range(row_offsets[sense], row_offsets[sense + 1]):
+            cells = range(np.uint64(row_offsets[sense]), np.uint64(row_offsets[sense + 1]))
+            for cell in cells:
                 dense[row_columns[cell]] = row_weights[cell]
             dense[word_columns[mention_start[first]]] = 0  # a word is no context for itself
-            for mention in by_form[start:end]:
+            for place in range(
+                start, end if row_offsets[sense] < row_offsets[sense + 1] else start
+            ):
+                mention = by_form[place]
                 total = np.float32(0)
-                for word in range(context_start[mention], context_end[mention]):
+                for word in range(
+                    np.uint64(context_start[mention]), np.uint64(context_end[mention])
+                ):
                     total += dense[word_columns[word]]
                 scores[offsets[mention] + slot] += total
-            for cell in range(row_offsets[sense], row_offsets[sense + 1]):
+            for cell in cells:
                 dense[row_columns[cell]] = 0
 
 

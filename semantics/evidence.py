@@ -40,7 +40,7 @@ def evidence_from_counts(
     return Evidence(
         term_keys=term_keys,
         offsets=offsets_of_rows(senses[kept], counts.shape[0]).astype(np.int32),
-        columns=counts.indices[kept].astype(np.int32),
+        columns=counts.indices[kept].astype(np.uint32),
         # Rounded to half precision, the table compresses to a fraction of its size.
         weights=(weight * log_ratios[kept]).astype(np.float16).astype(np.float32),
     )

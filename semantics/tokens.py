@@ -1,24 +1,15 @@
 """Texts → sentences and words."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
-from senserank.semantics.arrays import (
-    Flags,
-    Ints,
-    factorize,
-    offsets_of,
-    rows_of,
-    select_rows,
-)
+from senserank.semantics.arrays import Flags, Ints, rows_of
+from senserank.semantics.scanning import BLANK_LINE, PAUSES, SENTENCE_ENDS, scan
 
 STOP_WORDS = frozenset(
     """
@@ -41,14 +32,8 @@ _ABBREVIATIONS = frozenset(
     "al approx ca cf dr e.g eq fig i.e jr mr mrs ms prof sr st u.k u.s vol vs".split()  # noqa: SIM905
 )
 
-# Words end where the engine's standard tokenizer ends them, so that it finds the words we send.
-_WORD = (
-    r"[\p{Han}\p{Hiragana}]|[\p{L}\p{N}](?:[[\p{L}\p{M}\p{N}\xad\u200c\u200d]"
-    r"--[\p{Han}\p{Hiragana}]]++|_++(?=[\p{L}\p{N}])|(?<=\p{L})['’.](?=\p{L})|(?<=\d)[.,](?=\d))*+"
-)
-_STOPS, _PAUSES, _GAP = ".!?。", ',;:()[]"“”—', " "
-_TOKEN = regex.compile(rf"{_WORD}|[{regex.escape(_STOPS + _PAUSES)}{_GAP}]", regex.VERSION1)
-_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_SENTENCE_ENDS = frozenset([*SENTENCE_ENDS, BLANK_LINE])
+_MARKS = _SENTENCE_ENDS | frozenset(PAUSES)
 _FOLDED_AWAY = {**dict.fromkeys([*range(0x300, 0x370), 0xAD, 0x200C, 0x200D]), ord("’"): "'"}
 
 
@@ -73,24 +58,15 @@ def fold(spelling: str) -> str:
 
 
 def tokenize(texts: Sequence[str]) -> Tokens:
-    # Splitting at white space is five times faster than the pattern, which then only has to see
-    # each distinct chunk.
-    chunks = [_BLANK_LINE.sub(" ! ", text).split() for text in texts]
-    distinct_chunks, chunk_codes = factorize(chain.from_iterable(chunks))
-    spellings, pieces = factorize(_TOKEN.findall(_GAP.join(["", *distinct_chunks, ""])))
-    is_gap = pieces == 0
-    piece_offsets = np.flatnonzero(is_gap) - np.arange(len(distinct_chunks) + 1)
-    positions, chunk_offsets = select_rows(piece_offsets, chunk_codes)
-    spelling = pieces[~is_gap][positions]
-    text = rows_of(chunk_offsets[offsets_of([len(text_chunks) for text_chunks in chunks])])
-
+    spellings, spelling, text_offsets = scan(texts)
+    text = rows_of(text_offsets)
     folded = [fold(item) for item in spellings]
-    is_mark = _flags(spellings, frozenset(_STOPS + _PAUSES))[spelling]
+    is_mark = _flags(spellings, _MARKS)[spelling]
     starts_text = text != _previous(text, -1)
     ends_abbreviation = _flags(spellings, frozenset("."))[spelling] & _previous(
         _flags(folded, _ABBREVIATIONS)[spelling], False
     )
-    ends_sentence = _flags(spellings, frozenset(_STOPS))[spelling] & ~ends_abbreviation
+    ends_sentence = _flags(spellings, _SENTENCE_ENDS)[spelling] & ~ends_abbreviation
     sentence = (starts_text | ends_sentence).cumsum()
     after_break = starts_text | _previous(is_mark & ~ends_abbreviation, False)
     words = np.flatnonzero(~is_mark)
