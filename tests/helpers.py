@@ -1,0 +1,76 @@
+"""What several test files share."""
+
+import json
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from senserank.stack.local import LocalStack
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def messages(self):
+        """Standard error, without the line that names the cluster."""
+        return [line for line in self.err.splitlines() if not line.startswith("Cluster: ")]
+
+    @property
+    def error(self):
+        """The one line that a failed command must end with, having printed no result."""
+        assert (self.status, self.out, len(self.messages)) == (1, "", 1), self
+        assert self.messages[0].startswith("Error: "), self
+        return self.messages[0]
+
+    @property
+    def json_lines(self):
+        assert self.status == 0, self
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+
+def run_process(*arguments, **options):
+    command = [sys.executable, "-m", "senserank", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+    return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+@contextmanager
+def private_stack(home):
+    stack = LocalStack(home)
+    try:
+        yield stack
+    finally:
+        stack.down()
+        if stack.folder.exists():
+            shutil.rmtree(stack.folder)  # for root it may lie outside the home
+        shutil.rmtree(home)
+
+
+@contextmanager
+def refusing_url():
+    """A port that is ours, so that nothing else answers on it, but that we don't listen on."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{holder.getsockname()[1]}"
+
+
+def write_lines(path, lines):
+    """A string is written as it is, anything else as JSON."""
+    texts = (line if isinstance(line, str) else json.dumps(line) for line in lines)
+    path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
+    return path
+
+
+def ids_of(hits):
+    return [hit.id for hit in hits]
+
+
+def stored_ids(client, index):
+    found = client.search(index=index, body={"size": 10_000, "_source": False})
+    return {hit["_id"] for hit in found["hits"]["hits"]}
