@@ -25,6 +25,7 @@ _PATTERNS = {
     _COMBINING: regex.compile(r"[\p{M}\xad\u200c\u200d]"),
 }
 _NEWLINE, _APOSTROPHE, _CURLY_APOSTROPHE, _PERIOD, _COMMA, _UNDERSCORE = map(ord, "\n'’.,_")
+_NUL = 0  # parts the texts of a batch
 _SCRAMBLER = 0xD6E8FEB86659FD93
 
 # Filled as characters are met. Threads that race write the same values.
@@ -72,7 +73,7 @@ def _find_tokens(codes: Codes, classes: NDArray[np.uint8]) -> tuple[Ints, Ints]:
         if is_token or (code == _NEWLINE and line_is_blank):
             starts[found], ends[found] = at, end
             found += 1
-        line_is_blank = code == _NEWLINE or (line_is_blank and not is_token)
+        line_is_blank = code == _NEWLINE or (line_is_blank and not is_token and code != _NUL)
         at = end
     return starts[:found], ends[:found]
 
