@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import NamedTuple
 
 from senserank.stack.local import LocalStack
@@ -74,3 +75,17 @@ def ids_of(hits):
 def stored_ids(client, index):
     found = client.search(index=index, body={"size": 10_000, "_source": False})
     return {hit["_id"] for hit in found["hits"]["hits"]}
+
+
+class Cell(NamedTuple):
+    count: int
+    prominent: int
+    is_concept: bool
+
+
+def cells_of(profiles):
+    """Each profile as a plain dictionary, by feature."""
+    table = profiles.table
+    columns = (table.counts.tolist(), table.prominent_counts.tolist(), table.is_concept.tolist())
+    cells = list(zip(table.features.tolist(), map(Cell, *columns), strict=True))
+    return [dict(cells[start:end]) for start, end in pairwise(table.offsets)]

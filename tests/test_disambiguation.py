@@ -1,0 +1,149 @@
+"""Paper A's disambiguation: the Z-test, the initial counts, Naive Bayes and EM."""
+
+from collections import Counter
+from math import log, log2
+from statistics import mean, pstdev
+
+import numpy as np
+import pytest
+from corpora import random_texts
+from scipy import sparse
+
+from senserank.semantics.analysis import analyze
+from senserank.semantics.disambiguation import CONTEXT_REACH, disambiguate
+from senserank.semantics.evidence import evidence_from_counts
+from senserank.semantics.sense_training import (
+    SenseTraining,
+    initial_shares,
+    select_features,
+    train_senses,
+    z_scores,
+)
+
+CAR = b"02958343-n"
+
+
+def random_analysis(seed, wordnet):
+    texts = [text.body for text in random_texts(seed, 60)]
+    texts.append(" ".join(texts[:8]).replace(".", ""))  # longer than a context reaches
+    return analyze(texts, wordnet.lexicon)
+
+
+def naive_context(analysis, mention):
+    """The terms near a mention in its sentence, other than its own."""
+    start, end = analysis.mention_start[mention], analysis.mention_end[mention]
+    terms = analysis.term_keys[analysis.word_spelling].tolist()
+    return [
+        terms[word]
+        for word in range(max(start - CONTEXT_REACH, 0), min(end + CONTEXT_REACH, len(terms)))
+        if analysis.word_sentence[word] == analysis.word_sentence[start]
+        and terms[word] != terms[start]
+    ]
+
+
+def evidence_for(evidence, sense):
+    cells = slice(evidence.offsets[sense], evidence.offsets[sense + 1])
+    keys = evidence.term_keys[evidence.columns[cells]]
+    return dict(zip(keys.tolist(), evidence.weights[cells].tolist(), strict=True))
+
+
+def test_z_scores_of_a_worked_example():
+    # With equal frequencies, joint counts of 1, 2 and 4 are one bit of information apart.
+    joint = sparse.csr_array([[0, 1.0, 2, 4], [5, 0, 0, 0], [3, 3, 0, 0], [0, 0, 0, 0]])
+    spread = pstdev([0, 1, 2])
+    expected = [-1 / spread, 0, 1 / spread, 0, 0, 0]  # a row with no spread selects nothing
+    assert z_scores(joint, np.full(4, 10.0)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_feature_selection_equals_the_naive_z_test(wordnet, seed):
+    analysis = random_analysis(seed, wordnet)
+    settings = SenseTraining(z_threshold=0.55, min_joint_count=2)
+    terms = analysis.term_keys[analysis.word_spelling]
+    frequency = Counter(terms.tolist())
+    targets = terms[analysis.mention_start].tolist()
+    contexts = [naive_context(analysis, mention) for mention in range(len(targets))]
+
+    def passing(target):
+        near = Counter(w for t, c in zip(targets, contexts, strict=True) if t == target for w in c)
+        information = {
+            word: log2(len(terms) * count / (frequency[target] * frequency[word]))
+            for word, count in near.items()
+            if count >= settings.min_joint_count
+        }
+        values = list(information.values()) or [0]
+        bar = mean(values) + settings.z_threshold * pstdev(values) + 1e-9
+        return {word for word, value in information.items() if value > bar}
+
+    passed = {target: passing(target) for target in frequency}
+    keys, word_terms, counts = np.unique(terms, return_inverse=True, return_counts=True)
+    expected = [
+        [context.count(key) * (key in passed[target]) for key in keys.tolist()]
+        for target, context in zip(targets, contexts, strict=True)
+    ]
+    selected = select_features(analysis, word_terms, counts.astype(float), settings)
+    assert selected.nnz
+    assert selected.toarray().tolist() == expected
+
+
+def test_each_of_i_senses_starts_with_one_ith_and_synonyms_pool_theirs(wordnet):
+    # "car" has five senses, "automobile" a noun and a verb, and "motorcar" one.
+    shares = initial_shares(analyze(["car, automobile, motorcar"], wordnet.lexicon), wordnet)
+    assert shares.data == pytest.approx([1 / 5] * 5 + [1 / 2] * 2 + [1])
+    pooled = shares.sum(axis=0)[wordnet.senses.ids == CAR]
+    assert pooled == pytest.approx([1 / 5 + 1 / 2 + 1])
+
+
+def test_evidence_is_the_smoothed_likelihood_over_that_of_an_unseen_term():
+    counts = sparse.csr_array([[3.0, 1, 0], [0, 0, 0], [0, 0, 2]])
+    keys, probabilities = np.array([10, 20, 30], np.uint64), np.array([0.5, 0.25, 0.25])
+
+    def rows(most_terms):
+        evidence = evidence_from_counts(
+            counts, keys, probabilities, smoothing=2, weight=0.5, most_terms=most_terms
+        )
+        return [pytest.approx(evidence_for(evidence, sense), rel=1e-3) for sense in range(3)]
+
+    first = {10: 0.5 * log((3 / 4 + 1) / 1), 20: 0.5 * log((1 / 4 + 0.5) / 0.5)}
+    last = {30: 0.5 * log((1 + 0.5) / 0.5)}
+    assert rows(most_terms=9) == [first, {}, last]
+    assert rows(most_terms=1) == [{10: first[10]}, {}, last]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_scores_equal_naive_bayes_summed_word_by_word(wordnet, seed):
+    analysis, lexicon = random_analysis(seed, wordnet), wordnet.lexicon
+    model = train_senses(analysis, wordnet, SenseTraining(z_threshold=0, min_joint_count=1))
+    assert len(model.evidence.weights)
+    choices = disambiguate(analysis, wordnet, model)
+    cues = wordnet.grammar.log_odds(analysis)
+    for mention, form in enumerate(analysis.mention_form):
+        candidates = range(lexicon.candidate_offsets[form], lexicon.candidate_offsets[form + 1])
+        # A lone candidate needs no evidence.
+        context = naive_context(analysis, mention) if len(candidates) > 1 else []
+        expected = []
+        for candidate in candidates:
+            sense = lexicon.candidate_senses[candidate]
+            score = lexicon.candidate_priors[candidate] + model.priors[sense]
+            score += cues[mention, lexicon.candidate_pos[candidate]]
+            for table in (wordnet.definition_evidence, model.evidence):
+                weights = evidence_for(table, sense)
+                score += sum(weights.get(term, 0) for term in context)
+            expected.append(score)
+        start, end = choices.offsets[mention : mention + 2]
+        assert choices.scores[start:end] == pytest.approx(expected, abs=1e-4)
+        assert choices.scores[choices.best[mention]] == choices.scores[start:end].max()
+
+
+def test_training_carries_a_context_word_from_one_synonym_to_another(wordnet):
+    # WordNet knows nothing of "zorblat". Only the corpus ties it to the gondola sense of "car".
+    def log_odds_of_cable_car(corpus):
+        model = train_senses(analyze(corpus, wordnet.lexicon), wordnet, settings)
+        choices = disambiguate(analyze(["zorblat car"], wordnet.lexicon), wordnet, model)
+        names = [wordnet.senses.names[sense] for sense in choices.senses]
+        return choices.scores[names.index("cable car, car")] - choices.scores[0]
+
+    settings = SenseTraining(z_threshold=-9)
+    together = log_odds_of_cable_car(["zorblat cable car", "quuxify motorcar"] * 5)
+    apart = log_odds_of_cable_car(["quuxify cable car", "zorblat motorcar"] * 5)
+    assert together > apart

@@ -1,0 +1,198 @@
+"""The three forms of TextSim, against worked examples and versions written as loops."""
+
+from math import ceil, hypot, log2, sqrt
+
+import numpy as np
+import pytest
+from corpora import random_texts
+from helpers import cells_of
+
+from senserank.semantics.measures import papers, query_side
+from senserank.semantics.measures.comparison import pwf
+from senserank.semantics.measures.concepts import concept_similarity
+from senserank.semantics.measures.registry import measure_named
+from senserank.semantics.profiles import Text, profile_texts
+from senserank.semantics.queries import Via, read_queries
+
+QUERIES = [
+    "car",
+    "doctor for a heart attack",
+    "engine engine brakes of a quuxify truck",
+    "The bank of the stream. Bake bread with butter, money and interest in a hospital oven.",
+]
+
+
+def query_of(text, model):
+    (query,) = read_queries([text], model)
+    return query
+
+
+def compare(measure, query, texts, model):
+    return measure_named(measure)(query_of(query, model), profile_texts(texts, model), model)
+
+
+def idf(feature, model):
+    return float(model.idf(np.array(feature)))
+
+
+def saturated(cell, length, model):
+    tf, k1, b = cell.count * (1 + log2(1 + cell.prominent)), query_side.K1, query_side.B
+    return tf * (k1 + 1) / (tf + k1 * (1 - b + b * length / model.mean_length))
+
+
+def naive_query_side(query, cells, length, model):
+    links = query.links
+    total = met = whole = 0
+    for row, (term, count) in enumerate(zip(query.terms, query.counts, strict=True)):
+        present = [
+            (links.via[link], links.features[link], links.strengths[link])
+            for link in np.flatnonzero(links.rows == row)
+            if links.features[link] in cells
+        ]
+        agreement = max((odds for via, _, odds in present if via == Via.SENSE), default=1)
+        best_relevance = strongest = 0
+        for via, feature, strength in present:
+            relevance = {
+                Via.WORD: agreement + (1 - agreement) * query_side.OTHER_SENSE_RELEVANCE,
+                Via.SENSE: strength * query_side.SYNONYM_RELEVANCE,
+                Via.RELATED: strength,
+            }[via]
+            best_relevance = max(best_relevance, relevance)
+            strongest = max(strongest, relevance**2 * saturated(cells[feature], length, model))
+        weight = count * idf(term, model)
+        total += weight * strongest
+        met += weight * (best_relevance >= 0.7)
+        whole += weight
+    return (1 + met / whole / 2) * total
+
+
+def naive_cosine_and_share(left, right, relevance, model):
+    def weights_and_share(own, other):
+        best = {a: max(1 if a == b else relevance(a, b) for b in other) for a in own}
+        tf_idf = {a: cell.count * idf(a, model) for a, cell in own.items()}
+        weights = {a: tf_idf[a] * (1 + log2(1 + own[a].prominent)) * best[a] for a in own}
+        return weights, sum(tf_idf[a] for a in own if best[a] >= 0.7) / sum(tf_idf.values())
+
+    if not left or not right:
+        return 0, 0
+    (u, left_share), (v, right_share) = (
+        weights_and_share(left, right),
+        weights_and_share(right, left),
+    )
+    product = sum(u[term] * v[term] for term in u.keys() & v.keys())
+    cosine = product and product / (hypot(*u.values()) * hypot(*v.values()))
+    return cosine, (left_share + right_share) / 2
+
+
+def naive_paper_a(left, right, model):
+    def key_senses(cells):
+        concepts = [feature for feature, cell in cells.items() if cell.is_concept]
+        concepts.sort(key=lambda feature: -np.float32(cells[feature].count * idf(feature, model)))
+        return {feature: cells[feature] for feature in concepts[: ceil(len(concepts) * 3 / 10)]}
+
+    def relevance(*pair):
+        if not model.vocabulary.is_sense(np.array(pair)).all():
+            return 0
+        rows = np.array(pair)[:, None] - model.vocabulary.first_sense
+        return concept_similarity(*rows, model.wordnet.senses).item()
+
+    cosine, share = naive_cosine_and_share(key_senses(left), key_senses(right), relevance, model)
+    return cosine * (1 + share * (sqrt(cosine) - cosine))
+
+
+def naive_paper_b(left, right, model):
+    vectors = model.space.word_vectors[:, : model.space.turning_point]
+
+    def words(cells):
+        return {key: cell for key, cell in cells.items() if not model.vocabulary.is_sense(key)}
+
+    def relevance(a, b):
+        if max(a, b) >= len(vectors):
+            return 0
+        return max(vectors[a] @ vectors[b] / (hypot(*vectors[a]) * hypot(*vectors[b])), 0)
+
+    cosine, share = naive_cosine_and_share(words(left), words(right), relevance, model)
+    return cosine * (1 + share)
+
+
+def test_pwf_grows_with_the_logarithm_of_prominent_occurrences():
+    assert pwf(np.array([0, 1, 3])).tolist() == [1, 2, 3]
+
+
+def test_query_side_worked_example(model):
+    # Two unseen words of equal idf, one of them met: the share is a half.
+    result = compare("query-side", "aaq bbq1", [Text("aaq", "aaq ccq")], model)
+    tf, k1, b = 2 * 2, query_side.K1, query_side.B
+    saturation = tf * (k1 + 1) / (tf + k1 * (1 - b + b * 3 / model.mean_length))
+    assert result.wf == pytest.approx([1.25])
+    assert result.scores == pytest.approx([1.25 * model.idfs[-1] * saturation])
+
+
+def test_query_side_prefers_the_word_to_a_synonym_and_that_to_nothing(model):
+    texts = [Text("", word) for word in ("car", "automobile", "banana")]
+    same, synonym, unrelated = compare("query-side", "car", texts, model).scores
+    assert same > synonym > unrelated == 0
+
+
+def test_paper_a_worked_example(model):
+    # The key senses are {aaq} and {aaq, ccq}, with tf 3 and 2. ccq meets nothing, so weighs 0.
+    texts = [Text("", "aaq aaq aaq ccq ccq ddq eeq")]
+    result = compare("paper-a", "aaq aaq ffq", texts, model)
+    assert (result.scores, result.wf) == (pytest.approx([1]), pytest.approx([1]))
+    assert papers.wf_a(np.array(0.5), np.array(0.25)) == 1 + 0.5 * (0.5 - 0.25)
+
+
+def test_paper_b_worked_example(model):
+    # The vectors are (1, 1) and (2, 1), since pwf doubles the title's word. The shares are 1 and ½.
+    result = compare("paper-b", "aaq ccq", [Text("aaq", "ccq ddq eeq")], model)
+    assert result.scores == pytest.approx([3 / sqrt(2 * 5) * (1 + (1 + 1 / 2) / 2)])
+
+
+@pytest.mark.parametrize(("measure", "highest"), [("paper-a", 1), ("paper-b", 2)])
+def test_a_text_is_as_like_itself_as_the_measure_allows(model, measure, highest):
+    result = compare(measure, QUERIES[-1], [Text("", QUERIES[-1])], model)
+    assert result.scores == pytest.approx([highest])
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_query_side_equals_the_loop(model, query):
+    texts = random_texts(1, 80)
+    profiles, parsed = profile_texts(texts, model), query_of(query, model)
+    expected = [
+        naive_query_side(parsed, cells, length, model)
+        for cells, length in zip(cells_of(profiles), profiles.lengths, strict=True)
+    ]
+    assert any(expected)
+    assert compare("query-side", query, texts, model).scores == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("query", QUERIES)
+@pytest.mark.parametrize(
+    ("measure", "naive"), [("paper-a", naive_paper_a), ("paper-b", naive_paper_b)]
+)
+def test_the_papers_measures_equal_the_loop(model, measure, naive, query):
+    texts = [*random_texts(2, 40), Text(query, "truck"), Text("", "")]
+    (left,) = cells_of(profile_texts([Text("", query)], model))
+    expected = [naive(left, right, model) for right in cells_of(profile_texts(texts, model))]
+    assert any(expected)
+    assert compare(measure, query, texts, model).scores == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("measure", ["query-side", "paper-a", "paper-b"])
+def test_a_document_scores_alone_as_it_does_in_a_window(model, measure):
+    texts = [Text("", ""), *random_texts(3, 20), Text("", "")]
+    alone = [compare(measure, QUERIES[-1], [text], model).scores.item() for text in texts]
+    assert compare(measure, QUERIES[-1], texts, model).scores == pytest.approx(alone, abs=1e-6)
+
+
+@pytest.mark.parametrize("measure", ["paper-a", "paper-b"])
+def test_scoring_in_blocks_changes_nothing(model, measure, monkeypatch):
+    texts = random_texts(4, 30)
+    whole = compare(measure, QUERIES[-1], texts, model).scores
+    monkeypatch.setattr(papers, "_BLOCK_CELLS", 50)
+    assert compare(measure, QUERIES[-1], texts, model).scores == pytest.approx(whole, abs=1e-6)
+
+
+@pytest.mark.parametrize("measure", ["query-side", "paper-a", "paper-b"])
+def test_an_empty_window_has_no_scores(model, measure):
+    assert compare(measure, "car", [], model).scores.tolist() == []
