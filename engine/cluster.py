@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Self
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import msgspec
 from opensearchpy import OpenSearch, exceptions
@@ -35,22 +36,28 @@ class Cluster:
 
     @classmethod
     def at(cls, url: str) -> Self:
-        try:
-            return cls(OpenSearch(url))
-        except (ValueError, TypeError, exceptions.ImproperlyConfigured):
-            # The cause may quote a password.
-            raise EngineError(
-                "the URL is not of the form http[s]://[user:password@]host:port"
-            ) from None
+        # The cause of a failure may quote a password.
+        with suppress(ValueError, TypeError, exceptions.ImproperlyConfigured):
+            parts = urlsplit(url if "://" in url else f"http://{url}")
+            # The client reads a mistyped scheme as plain HTTP, and half a password as a path.
+            if parts.scheme in ("http", "https") and parts.netloc.count("@") == url.count("@"):
+                return cls(OpenSearch(url))
+        raise EngineError(
+            "the URL is not of the form http[s]://[user:password@]host:port, "
+            "with any / ? or # in the password percent-encoded"
+        )
 
     def version(self) -> str:
         """Also the check that a search engine answers here, and soon."""
         try:
-            greeting = self._send("GET", "/", None, {}, _GREETING_SECONDS)
-            version = msgspec.json.decode(greeting)["version"]
-            return f"{version.get('distribution', 'elasticsearch')} {version['number']}"
-        except (msgspec.DecodeError, KeyError, TypeError, AttributeError):
-            raise EngineError(f"{self.url} answers, but not as a search engine does") from None
+            with suppress(msgspec.DecodeError, KeyError, TypeError, AttributeError):
+                greeting = self._send("GET", "/", None, {}, _GREETING_SECONDS)
+                version = msgspec.json.decode(greeting)["version"]
+                return f"{version.get('distribution', 'elasticsearch')} {version['number']}"
+        except EngineError as error:
+            if error.status in (None, 401, 403, *BUSY_STATUSES):
+                raise
+        raise EngineError(f"{self.url} answers, but not as a search engine does")
 
     def request(
         self,

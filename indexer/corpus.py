@@ -115,20 +115,27 @@ def open_corpus(given: Input) -> Iterator[Corpus]:
     if isinstance(given, Mapping):
         raise InputError("give a list of documents, not one document")
     items: Iterator[Any] = iter([given] if isinstance(given, str | os.PathLike) else given)
-    first = next(items, None)
-    if first is None:
-        raise InputError("there are no documents to index")
+    try:
+        first = next(items)
+    except StopIteration:
+        raise InputError("there are no documents to index") from None
     with TemporaryDirectory(prefix="senserank-") as scratch:
         if isinstance(first, Mapping):
             yield Corpus([(_spool(chain([first], items), Path(scratch, "0")), "document ")])
         else:
-            paths = [Path(item) for item in chain([first], items)]
+            paths = [_path(item) for item in chain([first], items)]
             yield Corpus(
                 [
                     (_rereadable(path, Path(scratch, str(number))), f"{path}, line ")
                     for number, path in enumerate(paths)
                 ]
             )
+
+
+def _path(item: object) -> Path:
+    if not isinstance(item, str | os.PathLike):
+        raise InputError(f"give either paths or dicts, not {type(item).__name__}")
+    return Path(item)
 
 
 def _rereadable(path: Path, copy: Path) -> Path:
