@@ -1,6 +1,7 @@
 """Installing OpenSearch and a JDK from conda-forge."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rattler import VirtualPackage, install, solve
@@ -16,7 +17,8 @@ def install_opensearch(prefix: Path) -> None:
         await install(records, prefix, show_progress=False)
 
     try:
-        asyncio.run(run())
+        with ThreadPoolExecutor(1) as thread:  # the caller's may run an event loop, as notebooks do
+            thread.submit(asyncio.run, run()).result()
     except Exception as error:  # rattler's errors have no common base
         raise EngineError(
             f"cannot install OpenSearch from conda-forge ({error}); "

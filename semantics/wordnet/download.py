@@ -6,6 +6,7 @@ import logging
 import socket
 import zipfile
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,7 +67,8 @@ def _from_conda_forge() -> dict[str, bytes]:
         return {name: content for name, path in paths.items() if (content := contents[path])}
 
     try:
-        return asyncio.run(read())
+        with ThreadPoolExecutor(1) as thread:  # the caller's may run an event loop, as notebooks do
+            return thread.submit(asyncio.run, read()).result()
     except Exception as error:  # rattler's errors have no common base
         raise WordNetError(
             f"cannot download WordNet 3.0 from NLTK or conda-forge ({error}); without a network, "
