@@ -1,0 +1,102 @@
+"""Searching on a real engine, through the library."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from corpora import EVERYDAY, random_texts
+from helpers import ids_of
+from opensearchpy import OpenSearch, RequestsHttpConnection
+
+import senserank
+from senserank.semantics.measures import MEASURE_NAMES
+
+QUERIES = {str(number): f"water {text.body}" for number, text in enumerate(random_texts(7, 40, 4))}
+
+
+@pytest.fixture(params=MEASURE_NAMES)
+def searcher(request, client, everyday_index):
+    return senserank.Searcher(everyday_index, measure=request.param, client=client)
+
+
+def test_hits_come_best_first_with_the_users_own_fields(searcher):
+    hits = searcher.search("water money patient", size=5)
+    scores = [hit.score for hit in hits]
+    assert len(hits) == 5
+    assert scores == sorted(scores, reverse=True)
+    assert all({"_id": hit.id, **hit.source} in EVERYDAY for hit in hits)
+
+
+def test_a_related_word_finds_documents_that_lack_the_querys_word(client, everyday_index):
+    hits = senserank.search(
+        "valley", everyday_index, measure="query-side", explain=True, client=client
+    )
+    (match,) = next(hit for hit in hits if hit.id == "river").explanation.matches
+    assert (match.query_word, match.document_word, match.via) == ("valley", "water", "related")
+    assert 0 < match.relevance < 1
+
+
+def test_a_query_with_no_candidates_has_no_hits(searcher):
+    assert searcher.search("xyzzyplugh", explain=True) == []
+
+
+def test_a_batch_equals_one_search_at_a_time(searcher):
+    queries = {"none": "xyzzyplugh", **QUERIES}  # more than go in one request
+    expected = [(key, searcher.search(text, explain=True)) for key, text in queries.items()]
+    assert list(searcher.search_batch(queries, explain=True)) == expected
+
+
+def test_unusable_queries_do_not_shift_the_rest_of_a_batch(searcher):
+    queries = {"a": "", "b": "automobile", "c": "of the", "d": "zorblat", "e": "x " * 30_000}
+    results = {key: ids_of(hits)[:1] for key, hits in searcher.search_batch(queries)}
+    assert results == {"a": [], "b": ["automobile"], "c": [], "d": ["cluster"], "e": []}
+
+
+def test_threads_may_share_a_searcher(searcher):
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(searcher.search, QUERIES.values()))
+    assert together == [hits for _, hits in searcher.search_batch(QUERIES)]
+
+
+def test_a_size_above_the_window_widens_it(client, everyday_index):
+    searcher = senserank.Searcher(everyday_index, window=1, client=client)
+    assert len(searcher.search("water", size=4)) == 4
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        'zorblat AND (title:* OR "a\\ ~2^ /[',
+        "zorblat \ud800 \0 😀",
+        "zorblat zorblat " + " ".join(f"w{number}" for number in range(3000)),
+    ],
+    ids=["query syntax", "odd characters", "too many clauses"],
+)
+def test_any_text_is_a_query(client, everyday_index, query):
+    assert ids_of(senserank.search(query, everyday_index, client=client))[0] == "cluster"
+
+
+def test_a_cluster_that_forbids_ids_in_doc_values_gives_the_same_hits(client, everyday_index):
+    def allow(value):
+        client.cluster.put_settings(body={"transient": {"indices.id_field_data.enabled": value}})
+
+    expected = senserank.search("car", everyday_index, client=client)
+    allow(False)
+    try:
+        assert senserank.search("car", everyday_index, client=client) == expected
+    finally:
+        allow(None)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"connection_class": RequestsHttpConnection}, {"http_compress": True}],
+    ids=["plain", "requests", "gzip"],
+)
+def test_the_library_works_with_the_users_own_client(cluster_url, index_name, options):
+    with OpenSearch(cluster_url, **options) as own:
+        senserank.index([{"_id": "1", "text": "Un café, an automobile"}], index_name, client=own)
+        (hit,) = senserank.search("car", index_name, client=own)
+        assert hit.source == {"text": "Un café, an automobile"}
+        assert senserank.status(index_name, client=own).index.documents == 1
+        with pytest.raises(senserank.InputError, match="no index"):
+            senserank.search("car", "absent", client=own)
