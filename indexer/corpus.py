@@ -16,6 +16,7 @@ import msgspec
 from xxhash import xxh3_128_hexdigest
 
 from senserank.indexer.json_lines import (
+    LINE_ERRORS,
     Line,
     Problem,
     id_from,
@@ -69,7 +70,7 @@ class Corpus:
                     continue
                 try:
                     yield _document(line, fields, id_field, occurrences)
-                except (ValueError, RecursionError) as error:
+                except LINE_ERRORS as error:
                     yield Problem(line.place, reason_for(error))
 
     def _lines(self) -> Iterator[Line | Problem]:

@@ -11,6 +11,8 @@ from senserank.semantics.errors import InputError
 
 MAX_LINE_CHARACTERS = 20_000_000
 MAX_ID_BYTES = 512  # the engine's limit; past it, it refuses a whole bulk request
+# Older releases of msgspec don't derive their errors from ValueError.
+LINE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 
 _decode_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
@@ -51,11 +53,11 @@ def read_lines(stream: TextIO, label: str) -> Iterator[Line | Problem]:
         elif text := text.removeprefix("\ufeff").strip():  # joined files have one at each seam
             try:
                 yield Line(place, _decode_object(text), len(text))
-            except (ValueError, RecursionError) as error:
+            except LINE_ERRORS as error:
                 yield Problem(place, reason_for(error))
 
 
-def reason_for(error: ValueError | RecursionError) -> str:
+def reason_for(error: Exception) -> str:
     if isinstance(error, UnicodeError):
         return "not UTF-8 text; save the file as UTF-8, uncompressed"
     if isinstance(error, RecursionError):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from senserank.indexer.json_lines import (
+    LINE_ERRORS,
     Line,
     Problem,
     id_from,
@@ -28,7 +29,7 @@ def read_query_file(path: Path) -> tuple[dict[str, str], list[Problem]]:
                 continue
             try:
                 _add(line, queries)
-            except (ValueError, RecursionError) as error:
+            except LINE_ERRORS as error:
                 problems.append(Problem(line.place, reason_for(error)))
     if not queries:
         raise InputError(f"no line is a query; {problems[0]}" if problems else f"{path} is empty")
