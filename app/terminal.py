@@ -1,5 +1,6 @@
 """Messages on standard error, and users' text made safe to print."""
 
+import io
 import logging
 import re
 import sys
@@ -20,6 +21,8 @@ class _AboveProgressBar(logging.Handler):
 
 
 def show_messages() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # the locale's may lack a document's letters
     logger = logging.getLogger("senserank")
     logger.handlers = [_AboveProgressBar()]
     logger.setLevel(logging.INFO)

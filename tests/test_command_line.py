@@ -129,3 +129,8 @@ def test_real_processes_index_a_pipe_and_search_it(cluster_url, index_name):
 
 def test_a_real_process_fails_with_one_line(tmp_path):
     assert "absent.jsonl" in run_process("index", tmp_path / "absent.jsonl", "--index", "x").error
+
+
+def test_output_is_utf_8_whatever_the_locale():
+    outcome = run_process("senses", "漢", env={**os.environ, "PYTHONIOENCODING": "cp1252"})
+    assert (outcome.status, outcome.out.split()[0]) == (0, "漢")
