@@ -18,14 +18,16 @@ def enrich(texts: Sequence[Text], stored: StoredModel) -> list[dict[str, Any]]:
     ids = model.wordnet.senses.ids[senses.features - model.vocabulary.first_sense]
     names = list(map(bytes.decode, ids.tolist()))
     counts, bounds = senses.counts.tolist(), senses.offsets.tolist()
+    encoded = profile_format.encode(profiles, texts, stored.id)
     return [
         {
             "senses": dict(zip(names[start:end], counts[start:end], strict=True)),
+            "title": {str(title): 1} if title else {},
             "model": {stored.id: 1},
             "profile": profile,
         }
-        for start, end, profile in zip(
-            bounds, bounds[1:], profile_format.encode(profiles, texts, stored.id), strict=False
+        for start, end, title, profile in zip(
+            bounds, bounds[1:], profiles.title_keys.tolist(), encoded, strict=False
         )
     ]
 

@@ -5,16 +5,16 @@ from typing import Any
 
 import msgspec
 
-from senserank.semantics.profiles import Text
+from senserank.semantics.profiles import PARAGRAPH, Text
 
 OUR_OBJECT = "_senserank"
 SENSES_FIELD = f"{OUR_OBJECT}.senses"
 MODEL_FIELD = f"{OUR_OBJECT}.model"
+TITLE_FIELD = f"{OUR_OBJECT}.title"
 PROFILE_FIELD = f"{OUR_OBJECT}.profile"
 
 Source = Mapping[str, msgspec.Raw]  # values stay as the user wrote them, to the digit
 
-_PARAGRAPH = "\n\n"
 _decode = msgspec.json.Decoder(float_hook=str).decode
 
 
@@ -33,7 +33,7 @@ class Fields(msgspec.Struct, frozen=True):
         body: list[str] = []
         for name in self.names:
             (prominent if name in self.prominent else body).extend(_strings(source, name.lower()))
-        return Text(_PARAGRAPH.join(prominent), _PARAGRAPH.join(body))
+        return Text(PARAGRAPH.join(prominent), PARAGRAPH.join(body))
 
 
 def _strings(value: Any, path: str) -> Iterator[str]:

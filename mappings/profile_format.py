@@ -15,8 +15,10 @@ FORMAT = 1
 _STAMP_BYTES = 9  # format and model id: a multiple of 3, so they are a prefix in base64 too
 _HEADER_BYTES = _STAMP_BYTES + 8
 _MAX_NUMBER_BYTES = 6
+_NUMBERS = 3  # length, concept total and title key
 
 Bytes = NDArray[np.uint8]
+Columns = tuple[Ints, Ints, Ints, Ints, Flags]  # those of `Counts`
 
 
 def stamp(model_id: str) -> str:
@@ -30,8 +32,9 @@ def encode(profiles: Profiles, texts: Sequence[Text], model_id: str) -> list[str
     heads = np.hstack([text_hashes.view(np.uint8).reshape(-1, 8), profiles.vectors.view(np.uint8)])
     packed, offsets = _pack(
         heads,
-        (profiles.lengths, profiles.concept_totals, table.offsets),
-        (table.features, table.counts, table.prominent_counts, table.is_concept),
+        np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys]),
+        (table.offsets, table.features, table.counts, table.prominent_counts, table.is_concept),
+        (profiles.order_offsets, profiles.order),
     )
     prefix, data, bounds = stamp(model_id), packed.data, offsets.tolist()
     return [
@@ -42,12 +45,13 @@ def encode(profiles: Profiles, texts: Sequence[Text], model_id: str) -> list[str
 
 def decode(encoded: Sequence[str], model: Model) -> Profiles:
     blobs = [a2b_base64(item + "==") for item in encoded]  # the engine leaves out the padding
-    vectors, lengths, concept_totals, columns = _unpack(
+    vectors, numbers, columns, order = _unpack(
         np.frombuffer(b"".join(blobs), np.uint8),
         offsets_of([len(blob) for blob in blobs]),
         model.space.dimensions,
     )
-    return Profiles(Counts(*columns), lengths, concept_totals, vectors.view(np.int8))
+    lengths, concept_totals, titles = numbers.T
+    return Profiles(Counts(*columns), lengths, concept_totals, vectors.view(np.int8), *order, titles)
 
 
 @njit(cache=True, nogil=True)
@@ -75,18 +79,21 @@ def _take(data: Bytes, at: int, end: int) -> tuple[int, int]:
 
 @njit(cache=True, nogil=True)
 def _pack(
-    heads: Bytes, rows: tuple[Ints, Ints, Ints], columns: tuple[Ints, Ints, Ints, Flags]
+    heads: Bytes, numbers: Ints, columns: Columns, words: tuple[Ints, Ints]
 ) -> tuple[Bytes, Ints]:
-    lengths, concept_totals, offsets = rows
-    features, counts, prominent_counts, is_concept = columns
-    data = np.empty(heads.size + 3 * _MAX_NUMBER_BYTES * (len(heads) + len(features)), np.uint8)
+    offsets, features, counts, prominent_counts, is_concept = columns
+    order_offsets, order = words
+    most_numbers = numbers.size + len(heads) + 3 * len(features) + len(order)
+    data = np.empty(heads.size + _MAX_NUMBER_BYTES * most_numbers, np.uint8)
     bounds = np.zeros(len(offsets), np.int64)
     at = 0
     for row in range(len(heads)):
         for byte in heads[row]:
             data[at] = byte
             at += 1
-        at = _put(data, _put(data, at, lengths[row]), concept_totals[row])
+        for number in numbers[row]:
+            at = _put(data, at, number)
+        at = _put(data, at, offsets[row + 1] - offsets[row])
         previous = 0
         for cell in range(offsets[row], offsets[row + 1]):
             is_prominent = prominent_counts[cell] > 0
@@ -99,6 +106,8 @@ def _pack(
                 at = _put(data, at, counts[cell] << 1 | is_prominent)
             if is_prominent:
                 at = _put(data, at, prominent_counts[cell])
+        for word in range(order_offsets[row], order_offsets[row + 1]):
+            at = _put(data, at, order[word] - offsets[row])
         bounds[row + 1] = at
     return data, bounds
 
@@ -106,23 +115,24 @@ def _pack(
 @njit(cache=True, nogil=True)
 def _unpack(
     data: Bytes, bounds: Ints, dimensions: int
-) -> tuple[Bytes, Ints, Ints, tuple[Ints, Ints, Ints, Ints, Flags]]:
+) -> tuple[Bytes, Ints, Columns, tuple[Ints, Ints]]:
     size = len(bounds) - 1
-    vectors = np.zeros((size, dimensions), np.uint8)
-    lengths, concept_totals = np.zeros(size, np.int64), np.zeros(size, np.int64)
-    offsets = np.zeros(size + 1, np.int64)
+    vectors, numbers = np.zeros((size, dimensions), np.uint8), np.zeros((size, _NUMBERS), np.int64)
+    offsets, order_offsets = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
     features = np.empty(len(data), np.int64)
     counts, prominent = np.empty_like(features), np.empty_like(features)
-    is_concept = np.empty(len(data), np.bool_)
-    cell = 0
+    order, is_concept = np.empty_like(features), np.empty(len(data), np.bool_)
+    cell = word = 0
     for row in range(size):
         at, end = bounds[row] + _HEADER_BYTES, bounds[row + 1]
         for dimension in range(min(dimensions, end - at)):
             vectors[row, dimension] = data[at + dimension]
-        lengths[row], at = _take(data, at + dimensions, end)
-        concept_totals[row], at = _take(data, at, end)
+        at += dimensions
+        for column in range(_NUMBERS):
+            numbers[row, column], at = _take(data, at, end)
+        cells, at = _take(data, at, end)
         feature = 0
-        while at < end:
+        while at < end and cell < offsets[row] + cells:
             step, at = _take(data, at, end)
             feature += step >> 2
             features[cell], is_concept[cell] = feature, step & 2
@@ -133,6 +143,11 @@ def _unpack(
                 if number & 1:
                     prominent[cell], at = _take(data, at, end)
             cell += 1
-        offsets[row + 1] = cell
+        while at < end:
+            slot, at = _take(data, at, end)
+            if slot < cells:
+                order[word] = offsets[row] + slot
+                word += 1
+        offsets[row + 1], order_offsets[row + 1] = cell, word
     columns = (offsets, features[:cell], counts[:cell], prominent[:cell], is_concept[:cell])
-    return vectors, lengths, concept_totals, columns
+    return vectors, numbers, columns, (order_offsets, order[:word])

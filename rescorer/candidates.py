@@ -20,8 +20,7 @@ RELATED_BOOST = 0.3
 
 def candidate_query(query: Query, model: Model, fields: list[str]) -> dict[str, Any]:
     links, vocabulary = query.links, model.vocabulary
-    idfs = model.idf(query.terms)
-    weights = query.counts * idfs
+    weights = query.weights
     room = max(MOST_CLAUSES // len(fields) - MOST_RELATED, 1)
     by_weight = np.argsort(-weights, kind="stable")
     words = [

@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from senserank.semantics.analysis import Analysis, analyze
 from senserank.semantics.arrays import Floats, Ints, Strings, offsets_of
 from senserank.semantics.model import Model, Vocabulary
-from senserank.semantics.profiles import Sample, count_features, read, space_weights
+from senserank.semantics.profiles import Counts, Sample, count_features, read, space_weights
 from senserank.semantics.sense_training import SenseTraining, train_senses
 from senserank.semantics.space import fit_space
 from senserank.semantics.wordnet.compiled import WordNet
@@ -16,12 +16,21 @@ MOST_TERMS = 200_000
 MOST_SPACE_TERMS = 20_000
 MIN_SPACE_DOCUMENTS = 3  # a term in fewer documents would be related to all their other words
 SENSE_TRAINING_CHARACTERS = 4_000_000
+_BURSTINESS_PRIOR = 3  # in documents
 
 
 def bm25_idf(document_frequencies: Ints, document_count: int) -> Floats:
     """Unlike the papers' log(n / df), it is positive for a term in every document or in none."""
     odds = (document_count - document_frequencies + 0.5) / (document_frequencies + 0.5)
     return np.log1p(odds).astype(np.float32)
+
+
+def burstiness(terms: Counts) -> Floats:
+    """A word that documents repeat is one that they are about (Church and Gale, 1995)."""
+    uses, documents = np.bincount(terms.features, terms.counts), np.bincount(terms.features)
+    usual = uses.sum() / max(documents.sum(), 1)
+    own = (uses + _BURSTINESS_PRIOR * usual) / (documents + _BURSTINESS_PRIOR)
+    return (own / usual).astype(np.float32)
 
 
 def fit(sample: Sample, wordnet: WordNet) -> Model:
@@ -46,6 +55,7 @@ def fit(sample: Sample, wordnet: WordNet) -> Model:
         vocabulary=vocabulary,
         space=fit_space((normalize(weights) if weights.nnz else weights).T.tocsr()),
         idfs=idfs,
+        burstiness=burstiness(table.where(table.features < vocabulary.first_sense)),
         mean_length=max(words / max(reading.size, 1), 1.0),
         sample_size=reading.size,
         sample_was_full=sample.is_full,

@@ -69,6 +69,7 @@ class Model:
     vocabulary: Vocabulary
     space: Space
     idfs: Floats  # per feature, and one for all unseen terms
+    burstiness: Floats  # per known term: its mean count where it occurs, against all terms' mean
     mean_length: float  # in words
     sample_size: int
     sample_was_full: bool  # the corpus offered more than a sample holds

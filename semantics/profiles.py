@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
+import regex
 from scipy import sparse
 
 from senserank.semantics.analysis import Analysis, analyze
@@ -12,18 +13,25 @@ from senserank.semantics.arrays import (
     Flags,
     Floats,
     Ints,
+    keys_of,
     offsets_of,
     offsets_of_rows,
     ranks_within,
     rows_of,
+    spans,
 )
 from senserank.semantics.disambiguation import Choices, SenseModel, disambiguate
 from senserank.semantics.model import FEATURE_BITS, Model, Vocabulary
+from senserank.semantics.tokens import fold
 from senserank.semantics.wordnet.compiled import WordNet
 
+PARAGRAPH = "\n\n"  # between the fields of a text
 KEY_SHARE = 0.3  # paper A's key senses
 MIN_KEPT_SENSES = 40
 MAX_KEPT_SENSES = 5000
+MAX_ORDERED_WORDS = 1000
+
+_TITLE_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+[+#]*")
 
 
 class Text(NamedTuple):
@@ -62,7 +70,7 @@ class Counts:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def at(self, positions: Ints, offsets: Ints) -> "Counts":
+    def at(self, positions: Ints | slice, offsets: Ints) -> "Counts":
         columns = (getattr(self, field.name) for field in fields(self)[1:])
         return Counts(offsets, *(column[positions] for column in columns))
 
@@ -81,9 +89,26 @@ class Profiles:
     lengths: Ints  # in words
     concept_totals: Ints  # before senses were dropped
     vectors: Ints  # int8, scaled so that the largest magnitude is 127
+    order_offsets: Ints
+    order: Ints  # each text's first words, as positions in the table
+    title_keys: Ints  # 0 for no title
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    def row(self, row: int) -> "Profiles":
+        start, end = self.table.offsets[row : row + 2]
+        order = self.order[self.order_offsets[row] : self.order_offsets[row + 1]] - start
+        one = slice(row, row + 1)
+        return Profiles(
+            self.table.at(slice(start, end), np.array([0, end - start])),
+            self.lengths[one],
+            self.concept_totals[one],
+            self.vectors[one],
+            np.array([0, len(order)]),
+            order,
+            self.title_keys[one],
+        )
 
 
 def read(texts: Sequence[Text], wordnet: WordNet, sense_model: SenseModel) -> Reading:
@@ -149,15 +174,35 @@ def fold_in(table: Counts, model: Model) -> Ints:
     return np.rint(127 * vectors / largest).astype(np.int8)
 
 
+def title_keys(titles: Sequence[str]) -> Ints:
+    """32-bit hashes of whole titles, stop words included, whatever the case and punctuation."""
+    plain = [" ".join(_TITLE_WORD.findall(fold(title))) for title in titles]
+    return np.where([bool(title) for title in plain], keys_of(plain) >> 32, 0).astype(np.int64)
+
+
 def profile_texts(texts: Sequence[Text], model: Model) -> Profiles:
-    reading = read(texts, model.wordnet, model.sense_model)
+    titles = [text.prominent.partition(PARAGRAPH)[0] for text in texts]
+    return profile_reading(read(texts, model.wordnet, model.sense_model), titles, model)
+
+
+def profile_reading(reading: Reading, titles: Sequence[str], model: Model) -> Profiles:
     table = count_features(reading, model.vocabulary)
     is_sense = model.vocabulary.is_sense(table.features)
     concept_totals = table.total(table.is_concept).astype(np.int64)
     limits = key_counts(concept_totals).clip(MIN_KEPT_SENSES, MAX_KEPT_SENSES)
+    kept = table.where(~is_sense | top_features(table, model, is_sense, limits))
+
+    rows = reading.analysis.word_text >> 1
+    offsets = offsets_of_rows(rows, reading.size)
+    starts, ends = offsets[:-1], offsets[1:]
+    words, order_offsets = spans(starts, np.minimum(ends, starts + MAX_ORDERED_WORDS))
+    cells = rows[words] << FEATURE_BITS | model.vocabulary.word_terms(reading.analysis)[words]
     return Profiles(
-        table=table.where(~is_sense | top_features(table, model, is_sense, limits)),
-        lengths=np.bincount(reading.analysis.word_text >> 1, minlength=reading.size),
+        table=kept,
+        lengths=ends - starts,
         concept_totals=concept_totals,
         vectors=fold_in(table, model),
+        order_offsets=order_offsets,
+        order=(rows_of(kept.offsets) << FEATURE_BITS | kept.features).searchsorted(cells),
+        title_keys=title_keys(titles),
     )

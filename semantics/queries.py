@@ -6,10 +6,13 @@ from enum import IntEnum
 
 import numpy as np
 
-from senserank.semantics.arrays import Floats, Ints, offsets_of_rows, rows_of, select_rows
+from senserank.semantics.arrays import Floats, Ints, find, offsets_of_rows, rows_of, select_rows, unit_rows
+from senserank.semantics.analysis import Analysis
+from senserank.semantics.term_weights import term_weights
+from senserank.semantics.wordnet.compiled import WordNet
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Reading, Text, read
+from senserank.semantics.profiles import Profiles, Reading, Text, profile_reading, read
 
 MAX_QUERY_CHARACTERS = 50_000
 
@@ -36,7 +39,14 @@ class Query:
     terms: Ints  # distinct
     words: list[str]  # per term, as written
     counts: Ints  # per term
+    weights: Floats  # per term
+    order: Ints  # its words, as indexes into `terms`
     links: Links
+    profile: Profiles  # with all of the query as its title
+
+    @property
+    def vector(self) -> Floats:
+        return unit_rows(self.profile.vectors.astype(np.float32))[0]
 
 
 def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputError]:
@@ -45,21 +55,31 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
     reading = read(bounded, model.wordnet, model.sense_model)
     analysis = reading.analysis
     word_terms = model.vocabulary.word_terms(analysis)
+    profiles = profile_reading(reading, [text.body for text in bounded], model)
+    generality = _generality(analysis, model.wordnet)
     offsets = offsets_of_rows(analysis.word_text >> 1, len(texts))
     for row, text in enumerate(texts):
         words = np.arange(offsets[row], offsets[row + 1])
-        if not len(words):
-            yield InputError(_why_unusable(text))
+        if not len(words) and not profiles.title_keys[row]:
+            yield InputError(why_unusable(text))
             continue
         terms, first, word_rows, counts = np.unique(
             word_terms[words], return_index=True, return_inverse=True, return_counts=True
         )
         spellings = [analysis.word_as_written(word) for word in words[first]]
         links = _links(terms, word_rows, analysis.word_mention[words], reading, model)
-        yield Query(bounded[row], terms, spellings, counts, links)
+        weights = term_weights(terms, counts, generality[words[first]], model)
+        yield Query(
+            bounded[row], terms, spellings, counts, weights, word_rows, links, profiles.row(row)
+        )
 
 
-def _why_unusable(text: str) -> str:
+def _generality(analysis: Analysis, wordnet: WordNet) -> Ints:
+    columns = find(wordnet.definition_evidence.term_keys, analysis.term_keys)
+    return np.where(columns < 0, 0, wordnet.definition_uses[columns])[analysis.word_spelling]
+
+
+def why_unusable(text: str) -> str:
     if len(text) > MAX_QUERY_CHARACTERS:
         return f"the query has {len(text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}"
     if text.strip():

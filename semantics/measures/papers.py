@@ -9,7 +9,7 @@ from senserank.semantics.arrays import Floats, Ints, find, rows_of, select_rows,
 from senserank.semantics.measures.comparison import SIGMA, Comparison, pwf, query_share
 from senserank.semantics.measures.concepts import concept_similarity
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Counts, Profiles, key_counts, profile_texts, top_features
+from senserank.semantics.profiles import Counts, Profiles, key_counts, top_features
 from senserank.semantics.queries import Query
 
 _BLOCK_CELLS = 2_000_000  # bounds the relevance matrix for long queries and wide windows
@@ -22,7 +22,7 @@ class TextSim:
     wf: Callable[[Floats, Floats], Floats]  # of the mean share and VectSim
 
     def __call__(self, query: Query, documents: Profiles, model: Model) -> Comparison:
-        left = self.terms(profile_texts([query.text], model), model)
+        left = self.terms(query.profile, model)
         right = self.terms(documents, model)
         block_of_row = right.offsets[:-1] * len(left.features) // _BLOCK_CELLS
         blocks = np.split(np.arange(len(right)), np.flatnonzero(np.diff(block_of_row)) + 1)

@@ -1,4 +1,4 @@
-"""TextSim from the query's side: wf × Σ idf × max(relevance² × saturated tf)."""
+"""TextSim from the query's side: wf × Σ weight × max(relevance² × saturated tf)."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ SYNONYM_RELEVANCE = 0.8  # another word in the sense that the query most likely 
 OTHER_SENSE_RELEVANCE = 0.9  # the same word in a sense that the query can't mean
 
 
-def saturated(tf: Floats, relative_lengths: Floats) -> Floats:
+def saturated(tf: Floats, relative_lengths: Floats | float) -> Floats:
     """BM25's term frequency (Robertson and others, 1994)."""
     return tf * (K1 + 1) / (tf + K1 * (1 - B + B * relative_lengths))
 
@@ -38,9 +38,8 @@ def query_side(query: Query, documents: Profiles, model: Model) -> Comparison:
     met = np.append(table.features[positions], -1)[winner]
     met_relevance = np.append(relevance, 0)[winner]
 
-    tf_idf = query.counts * model.idf(query.terms)
-    wf = 1 + query_share(tf_idf, best_relevance) / 2
-    return Comparison(query.terms, met, met_relevance, wf[:, None] * tf_idf * strongest, wf)
+    wf = 1 + query_share(query.weights, best_relevance) / 2
+    return Comparison(query.terms, met, met_relevance, wf[:, None] * query.weights * strongest, wf)
 
 
 def _relevance(cells: Ints, via: Ints, strengths: Floats, cell_count: int) -> Floats:

@@ -22,7 +22,7 @@ from senserank.semantics.storage import (
 
 log = logging.getLogger(__name__)
 
-_COMPILER_VERSION = 1  # raise it whenever compiling gives other arrays
+_COMPILER_VERSION = 2  # raise it whenever compiling gives other arrays
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Senses:
     hypernym_offsets: Ints
     hypernyms: Ints
     depths: Ints  # the shortest path to a root
+    vectors: Ints  # int8
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -45,6 +46,7 @@ class WordNet:
     lexicon: Lexicon
     senses: Senses
     definition_evidence: Evidence
+    definition_uses: Ints  # per term of `definition_evidence`: how general a word it is
     grammar: Grammar
     license: Strings  # Princeton asks that its notice go with every copy
 

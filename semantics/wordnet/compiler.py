@@ -30,6 +30,7 @@ from senserank.semantics.wordnet.files import (
     read_synsets,
 )
 from senserank.semantics.wordnet.inflection import Inflector
+from senserank.semantics.wordnet.meanings import sense_vectors
 
 PSEUDO_COUNT = 1.0  # added to a first sense's count; the nth sense gets an nth of it
 NEIGHBOUR_WEIGHT = 0.3
@@ -45,6 +46,8 @@ def compile_wordnet(folder: Path) -> WordNet:
     hypernyms = _links(synsets, row_of, only=("@", "@i"))
     roots = np.flatnonzero(np.diff(hypernyms.indptr) == 0)
     depths = dijkstra(hypernyms.T, indices=roots, unweighted=True, min_only=True)
+    links = _links(synsets, row_of)
+    term_keys, (lemmas, definitions, examples) = _count_terms(synsets, lexicon)
     senses = Senses(
         ids=np.array(list(row_of), "S10"),
         names=Strings.of(", ".join(synset.lemmas) for synset in synsets),
@@ -53,11 +56,13 @@ def compile_wordnet(folder: Path) -> WordNet:
         hypernyms=hypernyms.indices,
         # A few verbs sit on a cycle that reaches no root.
         depths=np.nan_to_num(depths, posinf=0).astype(np.int8),
+        vectors=sense_vectors(lemmas, definitions, links),
     )
     return WordNet(
         lexicon=lexicon,
         senses=senses,
-        definition_evidence=_definition_evidence(synsets, _links(synsets, row_of), lexicon),
+        definition_evidence=_definition_evidence(lemmas + definitions + examples, term_keys, links, lexicon),
+        definition_uses=definitions.sum(axis=0).astype(np.int32),
         grammar=_grammar(synsets, lexicon),
         license=Strings.of([(folder / "LICENSE").read_text("utf-8")]),
     )
@@ -158,19 +163,23 @@ def _form_keys(tokens: Tokens, form_count: int) -> tuple[Keys, Keys]:
     return keys[offsets[1:] - 1], np.delete(keys, offsets[1:] - 1)
 
 
+def _count_terms(synsets: list[Synset], lexicon: Lexicon) -> tuple[Keys, list[sparse.csr_array]]:
+    """The terms, and sense × term counts of the lemmas, the definitions and the examples."""
+    parts = [(", ".join(item.lemmas), item.definition, item.examples) for item in synsets]
+    analysis = analyze([text for texts in parts for text in texts], lexicon)
+    term_keys, columns = np.unique(analysis.term_keys[analysis.word_spelling], return_inverse=True)
+    counts = sparse.csr_array(
+        (np.ones(len(columns)), (analysis.word_text, columns)), (3 * len(synsets), len(term_keys))
+    )
+    return term_keys, [counts[part::3] for part in range(3)]
+
+
 def _definition_evidence(
-    synsets: list[Synset], links: sparse.csr_array, lexicon: Lexicon
+    own: sparse.csr_array, term_keys: Keys, links: sparse.csr_array, lexicon: Lexicon
 ) -> Evidence:
     """Treat the words of a sense's entry, and of its neighbours' entries, as its contexts."""
-    texts = [f"{', '.join(item.lemmas)}. {item.definition}. {item.examples}" for item in synsets]
-    analysis = analyze(texts, lexicon)
-    term_keys, columns = np.unique(analysis.term_keys[analysis.word_spelling], return_inverse=True)
-    own = sparse.csr_array(
-        (np.ones(len(columns)), (analysis.word_text, columns)),
-        shape=(len(synsets), len(term_keys)),
-    )
     is_rival = np.diff(lexicon.candidate_offsets)[rows_of(lexicon.candidate_offsets)] > 1
-    has_rival = np.bincount(lexicon.candidate_senses[is_rival], minlength=len(synsets)) > 0
+    has_rival = np.bincount(lexicon.candidate_senses[is_rival], minlength=own.shape[0]) > 0
     counts = sparse.diags_array(has_rival * 1.0) @ (own + NEIGHBOUR_WEIGHT * (links @ own))
     return evidence_from_counts(
         counts.tocsr(),

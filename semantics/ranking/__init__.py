@@ -1,0 +1,1 @@
+"""The default ranker: TextSim blended with other signals over a window of candidates."""

@@ -1,0 +1,120 @@
+"""The signals. Each gives one number for every candidate, and more is better."""
+
+import numpy as np
+from numba import njit
+
+from senserank.semantics.arrays import Floats, Ints, find, unit_rows
+from senserank.semantics.measures.query_side import saturated
+from senserank.semantics.ranking.window import CORE, Window
+
+OPENING_WORDS = 20  # a word this far in counts 1/e of the first
+PAIR_REACH = 4
+LOOSE_PAIR = 0.25  # the worth of two words that are near each other, but not as the query has them
+BORROWING = 1.5
+FEEDBACK_TEMPERATURE = 1.0
+
+
+def textsim(window: Window) -> Floats:
+    return window.comparison.scores
+
+
+def share(window: Window) -> Floats:
+    return window.comparison.relevance @ window.query.weights
+
+
+def opening(window: Window) -> Floats:
+    """The query's words early in the document."""
+    found, weights = window.occurrences, window.query.weights
+    cells = found.rows * len(weights) + found.columns
+    tf = np.bincount(cells, np.exp(-found.places / OPENING_WORDS), window.size * len(weights))
+    return saturated(tf.reshape(window.size, len(weights)), 1.0) @ weights
+
+
+def pairs(window: Window) -> Floats:
+    """Words that follow each other in the query, close together in the document."""
+    query, found = window.query, window.occurrences
+    width = len(query.terms)
+    firsts, seconds = query.order[:-1], query.order[1:]
+    wanted = np.unique((firsts * width + seconds)[firsts != seconds])
+    tf = _count_pairs((found.rows, found.columns, found.places), wanted, width, window.size, PAIR_REACH, LOOSE_PAIR)
+    weights = query.weights / query.counts
+    worth = np.minimum(weights[wanted // max(width, 1)], weights[wanted % max(width, 1)])
+    return saturated(tf, window.relative_lengths[:, None]) @ worth
+
+
+def context(window: Window) -> Floats:
+    """The query's words in the document or, where it lacks them, in its neighbours."""
+    own = window.counts / (0.25 + 0.75 * window.relative_lengths[:, None])
+    return saturated(own + BORROWING * (window.neighbours @ own[:CORE]), 1.0) @ window.query.weights
+
+
+def topic(window: Window) -> Floats:
+    """The cosine of query and document in the corpus's SVD space."""
+    return window.vectors @ window.query.vector
+
+
+def senses(window: Window) -> Floats:
+    """The cosine of the query's senses and the document's, in WordNet's SVD space."""
+    model = window.model
+    known = model.idfs, model.vocabulary.first_sense, model.wordnet.senses.vectors
+    in_query, in_documents = (
+        unit_rows(_sum_senses((table.offsets, table.features, table.counts), *known))
+        for table in (window.query.profile.table, window.documents.table)
+    )
+    return in_documents @ in_query[0]
+
+
+def sense_match(window: Window) -> Floats:
+    from senserank.semantics.arrays import join
+    model, q, d = window.model, window.query.profile.table, window.documents.table
+    q = q.where(model.vocabulary.is_sense(q.features))
+    pos, used = join(d.features, q.features)
+    rows = d.offsets.searchsorted(pos, "right") - 1
+    return np.bincount(rows, (q.counts * model.idf(q.features))[used] * saturated(d.counts[pos], window.relative_lengths[rows]), window.size)
+
+
+def neighbours(window: Window, first_pass: Floats) -> Floats:
+    """How well the most similar candidates scored."""
+    return window.neighbours @ first_pass[:CORE]
+
+
+def feedback(window: Window, first_pass: Floats) -> Floats:
+    """Similarity to the candidates that scored best."""
+    trust = np.exp((first_pass[:CORE] - first_pass[:CORE].max()) / FEEDBACK_TEMPERATURE)
+    return window.similarity @ (trust / trust.sum())
+
+
+@njit(cache=True, nogil=True)
+def _count_pairs(
+    occurrences: tuple[Ints, Ints, Ints], wanted: Ints, width: int, size: int, reach, loose
+) -> Floats:
+    rows, columns, places = occurrences
+    tf = np.zeros((size, len(wanted)), np.float32)
+    for first in range(len(rows)):
+        for second in range(first + 1, len(rows)):
+            distance = places[second] - places[first]
+            if rows[second] != rows[first] or distance > reach:
+                break
+            for left, right in ((first, second), (second, first)):
+                pair = columns[left] * width + columns[right]
+                at = np.searchsorted(wanted, pair)
+                if at < len(wanted) and wanted[at] == pair:
+                    tf[rows[first], at] += 1 if distance == 1 and left == first else loose
+    return tf
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _sum_senses(
+    table: tuple[Ints, Ints, Ints], idfs: Floats, first_sense: int, vectors: Ints
+) -> Floats:
+    offsets, features, counts = table
+    sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
+    for row in range(len(sums)):
+        total = sums[row]
+        for cell in range(offsets[row], offsets[row + 1]):
+            if 0 <= features[cell] - first_sense < len(vectors):
+                weight = np.log1p(np.float32(counts[cell])) * idfs[features[cell]]
+                vector = vectors[features[cell] - first_sense]
+                for dimension in range(len(total)):
+                    total[dimension] += weight * np.float32(vector[dimension])
+    return sums

@@ -1,0 +1,32 @@
+"""How much each word of a query matters: its idf, corrected for what idf can't see."""
+
+import numpy as np
+
+from senserank.semantics.arrays import Floats, Ints, unit_rows
+from senserank.semantics.model import Model
+
+COUNT_POWER = 1.0
+IDF_POWER = 1.0
+BURSTINESS_POWER = 0.4
+GENERALITY_POWER = 0.05
+REDUNDANCY = 0.6
+
+
+def term_weights(terms: Ints, counts: Ints, definition_uses: Ints, model: Model) -> Floats:
+    """`terms` are in ascending order, so the ones that the model knows come first."""
+    weights = counts**COUNT_POWER * model.idf(terms) ** IDF_POWER
+    # "Describe" may be rare in a corpus, but the dictionary shows it to be a word for all uses.
+    weights /= (1.0 + definition_uses) ** GENERALITY_POWER
+    known = terms[terms < len(model.burstiness)]
+    weights[: len(known)] *= model.burstiness[known] ** BURSTINESS_POWER
+    placed = terms[terms < len(model.space.word_vectors)]
+    repeated = redundancy(model.space.word_vectors[placed], weights[: len(placed)])
+    weights[: len(placed)] *= np.exp(-REDUNDANCY * repeated)
+    return weights
+
+
+def redundancy(vectors: Floats, weights: Floats) -> Floats:
+    """Each word's cosine with the rest. Words that always occur together say one thing twice."""
+    directions = unit_rows(vectors)
+    rest = weights @ directions - weights[:, None] * directions
+    return (unit_rows(rest) * directions).sum(axis=1) if len(vectors) > 1 else np.zeros(len(vectors))
