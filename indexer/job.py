@@ -156,7 +156,8 @@ class IndexJob:
         log.info(f"Fitting a model on {len(sample.texts):,} documents")
         stored = self._store.save_model(fit(sample, wordnet))
         self._state = indexes.prepare(self._cluster, self._index, self._state, self._fields)
-        self._store.save_record(self._state, Record(stored.id, self._fields))
+        weights = self._record.weights if self._record else {}
+        self._store.save_record(self._state, Record(stored.id, self._fields, weights))
         self._report.fitted = True
         return stored
 

@@ -14,6 +14,7 @@ class OpenIndex:
     state: indexes.IndexState
     fields: Fields
     stored: StoredModel
+    tuned_weights: dict[str, float]
 
 
 def open_index(cluster: Cluster, name: str) -> OpenIndex:
@@ -24,4 +25,4 @@ def open_index(cluster: Cluster, name: str) -> OpenIndex:
     record = store.record(state)
     if record is None:
         raise InputError(f"the index {name!r} has no model yet; `senserank index` fits one")
-    return OpenIndex(state, record.fields, store.load_model(record.model))
+    return OpenIndex(state, record.fields, store.load_model(record.model), record.weights)

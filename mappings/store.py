@@ -41,6 +41,7 @@ Digest = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]+\Z")]  # it becomes a 
 class Record(msgspec.Struct, frozen=True):
     model: Digest
     fields: Fields
+    weights: dict[str, float] = {}  # by signal; none unless `tune` stored them
     format: int = FORMAT
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from senserank.mappings.fields import SENSES_FIELD
+from senserank.mappings.fields import SENSES_FIELD, TITLE_FIELD
 from senserank.semantics.arrays import Floats, Ints
 from senserank.semantics.measures.query_side import K1
 from senserank.semantics.model import Model
@@ -16,17 +16,21 @@ MOST_RELATED = 10
 MIN_SENSE_ODDS = 0.3
 SENSE_BOOST = 0.6
 RELATED_BOOST = 0.3
+TITLE_BOOST = 1000
 
 
-def candidate_query(query: Query, model: Model, fields: list[str]) -> dict[str, Any]:
+def candidate_query(
+    query: Query, model: Model, fields: list[str], most_clauses: int = MOST_CLAUSES
+) -> dict[str, Any]:
     links, vocabulary = query.links, model.vocabulary
     weights = query.weights
-    room = max(MOST_CLAUSES // len(fields) - MOST_RELATED, 1)
+    room = max(most_clauses // len(fields) - MOST_RELATED, 1)
     by_weight = np.argsort(-weights, kind="stable")
     words = [
         query.words[row] for row in by_weight.repeat(query.counts[by_weight].clip(1, 3))[:room]
     ]
-    clauses = [_match(words, fields, 1)]
+    by_title = {"field": f"{TITLE_FIELD}.{query.profile.title_keys[0]}", "linear": {}}
+    clauses = [_match(words, fields, 1), {"rank_feature": {**by_title, "boost": TITLE_BOOST}}]
 
     gains = weights[links.rows] * links.strengths**2
     is_new = ~np.isin(links.features, query.terms)

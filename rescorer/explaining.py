@@ -1,15 +1,15 @@
-"""A comparison's numbers, in the words of the query and of the document."""
+"""A score's parts, in the words of the query and of the document."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from senserank.semantics.measures.comparison import Comparison
 from senserank.semantics.model import Model
 from senserank.semantics.naming import Sense, sense_at, spellings_by_feature
 from senserank.semantics.profiles import Text, read
-from senserank.semantics.queries import Query
+from senserank.semantics.ranking.scoring import Scoring
+from senserank.semantics.ranking.window import Window
 
 
 @dataclass(frozen=True)
@@ -23,29 +23,41 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Explanation:
-    """The scores of the matches add up to the hit's."""
+class Signal:
+    name: str
+    value: float  # in its own unit
+    score: float
 
+
+@dataclass(frozen=True)
+class Explanation:
+    """The signals' scores add up to the hit's, and the matches' to that of the first, TextSim."""
+
+    signals: list[Signal]
     wf: float
     matches: list[Match]
 
 
 def explain(
-    query: Query, comparison: Comparison, rows: Sequence[int], texts: Sequence[Text], model: Model
+    window: Window, scoring: Scoring, rows: Sequence[int], texts: Sequence[Text]
 ) -> list[Explanation]:
-    """Explain some rows of a comparison. Profiles hold no words, so `texts` supplies them."""
-    reading = read([query.text, *texts], model.wordnet, model.sense_model)
+    """Explain some rows of a window. Profiles hold no words, so `texts` supplies them."""
+    model, comparison = window.model, scoring.comparison
+    reading = read([window.query.text, *texts], model.wordnet, model.sense_model)
     in_query, *in_documents = spellings_by_feature(reading, model.vocabulary)
     explanations = []
     for row, in_document in zip(rows, in_documents, strict=True):
+        numbers = scoring.values[row].tolist(), scoring.parts[row].tolist()
+        signals = list(map(Signal, scoring.names, *numbers))
+        scale = signals[0].score / signals[0].value if signals[0].value else 0
         matches = []
         for column in np.argsort(-comparison.parts[row], kind="stable"):
             feature, met = int(comparison.features[column]), int(comparison.met[row, column])
             via, sense = _route(feature, met, model)
-            relevance, score = comparison.relevance[row, column], comparison.parts[row, column]
+            relevance, part = comparison.relevance[row, column], comparison.parts[row, column]
             words = in_query[feature], in_document.get(met)
-            matches.append(Match(*words, via, sense, float(relevance), float(score)))
-        explanations.append(Explanation(float(comparison.wf[row]), matches))
+            matches.append(Match(*words, via, sense, float(relevance), float(scale * part)))
+        explanations.append(Explanation(signals, float(comparison.wf[row]), matches))
     return explanations
 
 

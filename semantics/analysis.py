@@ -49,8 +49,9 @@ def analyze(texts: Sequence[str], lexicon: Lexicon) -> Analysis:
     # Porter's algorithm is frozen, so stored terms outlive library upgrades. A stemmer can't be
     # shared between threads.
     lemmas = list(map(lexicon.lemma_of_irregular.get, tokens.folded, tokens.folded))
-    term_keys = keys_of(Stemmer("porter", 0).stemWords(lemmas))
+    stem_keys = keys_of(Stemmer("porter", 0).stemWords(lemmas))
     spelling_keys = keys_of(tokens.folded)
+    term_keys = np.where(tokens.has_digit, spelling_keys, stem_keys)  # "A10S" is no plural
     token_starts, token_ends, forms = find_mentions(
         spelling_keys[tokens.spelling],
         find(lexicon.form_keys, spelling_keys)[tokens.spelling],
@@ -59,7 +60,7 @@ def analyze(texts: Sequence[str], lexicon: Lexicon) -> Analysis:
         lexicon.form_continues,
         lexicon.candidate_offsets,
     )
-    is_word = ~tokens.is_stop[tokens.spelling]
+    is_word = ~tokens.is_stop
     words = np.flatnonzero(is_word)
     words_before = is_word.cumsum() - is_word
     return Analysis(

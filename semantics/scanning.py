@@ -5,6 +5,7 @@ Words end where the engine's standard tokenizer ends them, so that it finds the 
 
 import sys
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -34,8 +35,14 @@ _classes = np.zeros(sys.maxunicode + 1, np.uint8)
 Codes = NDArray[np.uint32]
 
 
-def scan(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
-    """The distinct spellings, each token's index among them, and each text's first token."""
+class Scan(NamedTuple):
+    spellings: list[str]  # distinct
+    spelling: Ints  # per token
+    text_offsets: Ints
+    hyphenated: Ints  # the tokens that a hyphen joins to the next
+
+
+def scan(texts: Sequence[str]) -> Scan:
     joined = "\0".join([*texts, "\0"])  # the last ones let the loops look ahead
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     for code in np.unique(codes[_classes.take(codes) == _UNKNOWN]).tolist():
@@ -45,7 +52,12 @@ def scan(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
     spelling, firsts = _number_spellings(codes, starts, ends)
     bounds = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
     text_starts = offsets_of([len(text) + 1 for text in texts])
-    return [joined[start:end] for start, end in bounds], spelling, starts.searchsorted(text_starts)
+    return Scan(
+        [joined[start:end] for start, end in bounds],
+        spelling,
+        starts.searchsorted(text_starts),
+        np.flatnonzero((codes[ends[:-1]] == ord("-")) & (starts[1:] == ends[:-1] + 1)),
+    )
 
 
 @njit(cache=True, nogil=True)

@@ -1,5 +1,6 @@
 """Texts → sentences and words."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +35,7 @@ _ABBREVIATIONS = frozenset(
 
 _SENTENCE_ENDS = frozenset([*SENTENCE_ENDS, BLANK_LINE])
 _MARKS = _SENTENCE_ENDS | frozenset(PAUSES)
+_DIGIT = re.compile(r"\d")
 _FOLDED_AWAY = {**dict.fromkeys([*range(0x300, 0x370), 0xAD, 0x200C, 0x200D]), ord("’"): "'"}
 
 
@@ -43,8 +45,9 @@ class Tokens:
 
     spellings: list[str]
     folded: list[str]  # per spelling
-    is_stop: Flags  # per spelling
+    has_digit: Flags  # per spelling
     spelling: Ints  # per word, like all that follow
+    is_stop: Flags
     text: Ints
     sentence: Ints  # numbered across the batch
     after_break: Flags  # punctuation or the start of a text comes before it
@@ -58,7 +61,7 @@ def fold(spelling: str) -> str:
 
 
 def tokenize(texts: Sequence[str]) -> Tokens:
-    spellings, spelling, text_offsets = scan(texts)
+    spellings, spelling, text_offsets, hyphenated = scan(texts)
     text = rows_of(text_offsets)
     folded = [fold(item) for item in spellings]
     is_mark = _flags(spellings, _MARKS)[spelling]
@@ -70,12 +73,17 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     sentence = (starts_text | ends_sentence).cumsum()
     after_break = starts_text | _previous(is_mark & ~ends_abbreviation, False)
     words = np.flatnonzero(~is_mark)
-    is_stop = _flags(folded, STOP_WORDS)
+    has_digit = np.fromiter(map(bool, map(_DIGIT.search, folded)), np.bool_, len(folded))
+    is_stop = _flags(folded, STOP_WORDS)[spelling]
+    # In "A-100" and "20-IT" the letters tell one code from another.
+    is_stop[hyphenated[has_digit[spelling[hyphenated + 1]]]] = False
+    is_stop[hyphenated[has_digit[spelling[hyphenated]]] + 1] = False
     return Tokens(
         spellings,
         folded,
-        is_stop,
+        has_digit,
         spelling[words],
+        is_stop[words],
         text[words],
         sentence[words],
         after_break[words],

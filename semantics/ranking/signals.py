@@ -64,15 +64,6 @@ def senses(window: Window) -> Floats:
     return in_documents @ in_query[0]
 
 
-def sense_match(window: Window) -> Floats:
-    from senserank.semantics.arrays import join
-    model, q, d = window.model, window.query.profile.table, window.documents.table
-    q = q.where(model.vocabulary.is_sense(q.features))
-    pos, used = join(d.features, q.features)
-    rows = d.offsets.searchsorted(pos, "right") - 1
-    return np.bincount(rows, (q.counts * model.idf(q.features))[used] * saturated(d.counts[pos], window.relative_lengths[rows]), window.size)
-
-
 def neighbours(window: Window, first_pass: Floats) -> Floats:
     """How well the most similar candidates scored."""
     return window.neighbours @ first_pass[:CORE]
@@ -82,6 +73,10 @@ def feedback(window: Window, first_pass: Floats) -> Floats:
     """Similarity to the candidates that scored best."""
     trust = np.exp((first_pass[:CORE] - first_pass[:CORE].max()) / FEEDBACK_TEMPERATURE)
     return window.similarity @ (trust / trust.sum())
+
+
+FIRST_PASS = (textsim, share, opening, pairs, context, topic, senses)
+SECOND_PASS = (neighbours, feedback)
 
 
 @njit(cache=True, nogil=True)

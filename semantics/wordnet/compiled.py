@@ -22,7 +22,7 @@ from senserank.semantics.storage import (
 
 log = logging.getLogger(__name__)
 
-_COMPILER_VERSION = 2  # raise it whenever compiling gives other arrays
+_COMPILER_VERSION = 3  # raise it whenever compiling gives other arrays
 
 
 @dataclass(frozen=True)

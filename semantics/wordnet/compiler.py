@@ -133,7 +133,7 @@ def _tokenize_lemmas(lemmas: list[str]) -> Tokens:
 
 
 def _word_counts(tokens: Tokens, text_count: int) -> Ints:
-    return np.bincount(tokens.text[~tokens.is_stop[tokens.spelling]], minlength=text_count)
+    return np.bincount(tokens.text[~tokens.is_stop], minlength=text_count)
 
 
 def _usable(entries: list[Entry]) -> Flags:
@@ -145,7 +145,7 @@ def _usable(entries: list[Entry]) -> Flags:
     tokens = _tokenize_lemmas([entry.lemma for entry in entries])
     offsets = offsets_of_rows(tokens.text, len(entries))
     words = _word_counts(tokens, len(entries))
-    begins_with_word = ~tokens.is_stop[tokens.spelling[offsets[:-1]]]
+    begins_with_word = ~tokens.is_stop[offsets[:-1]]
     is_noun = np.array([entry.pos == "n" for entry in entries])
     is_attested = np.array([entry.count > 0 for entry in entries])
     is_padded = (words == 1) & (np.diff(offsets) > 1)

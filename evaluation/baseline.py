@@ -1,0 +1,48 @@
+"""Plain BM25 on the same cluster: the `english` analyzer, with all the text in one field."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from senserank.engine import bulk
+from senserank.engine.cluster import Cluster
+from senserank.engine.errors import EngineError
+from senserank.engine.searching import search_all
+from senserank.evaluation.workspace import scratch_index
+from senserank.indexer.stored_documents import stored_documents
+from senserank.indexer.writing import batches
+from senserank.mappings import indexes
+from senserank.mappings.fields import Fields
+
+_QUERIES_PER_REQUEST = 32
+
+
+@contextmanager
+def plain_copy(cluster: Cluster, index: str, fields: Fields) -> Iterator[str]:
+    """A copy, since the index's own analyzer and fields might make a weaker baseline."""
+    with scratch_index(cluster) as name:
+        indexes.create(cluster, name, indexes.definition("baseline"))
+        for batch in batches(stored_documents(cluster, index, fields, {"match_all": {}})):
+            actions = [bulk.index_action({"text": " ".join(d.text)}, _id=d.id) for d in batch]
+            for outcome in bulk.write(cluster, name, actions):
+                if outcome.error:
+                    raise EngineError(f"cannot index for BM25: {outcome.reason}", outcome.status)
+        cluster.request("POST", (name, "_refresh"))
+        yield name
+
+
+def bm25_query(text: str) -> dict[str, Any]:
+    return {"match": {"text": text.encode(errors="replace").decode()}}
+
+
+def engine_run(
+    cluster: Cluster, index: str, queries: Mapping[str, Any], size: int
+) -> dict[str, dict[str, float]]:
+    """For each engine query, the score of each hit, best first."""
+    bodies = [{"query": query, "size": size, "_source": False} for query in queries.values()]
+    pages = (
+        {hit.id: hit.score or 0.0 for hit in hits}
+        for at in range(0, len(bodies), _QUERIES_PER_REQUEST)
+        for hits in search_all(cluster, index, bodies[at : at + _QUERIES_PER_REQUEST])
+    )
+    return dict(zip(queries, pages, strict=True))

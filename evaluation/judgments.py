@@ -1,0 +1,105 @@
+"""Reading relevance judgments: BEIR's table, TREC's qrels, or a spreadsheet's export of either."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from senserank.indexer.json_lines import open_text
+from senserank.semantics.errors import InputError
+
+Judgments = dict[str, dict[str, int]]  # query id → document id → grade
+
+MAX_GRADE = 100
+_MOST_TITLE_LINES = 10
+_SEPARATORS = "\t,;| "
+_HEADINGS = (
+    re.compile(r"(q|query|question|topic)(id|no)?"),
+    re.compile(r"(d|p|doc|document|corpus|passage)(id|no)?"),
+    re.compile(r"score|rel|relevance|relevancy|relevant|grade|label|judge?ment|rating"),
+)
+_COLUMNS_BY_WIDTH = {3: [0, 1, 2], 4: [0, 2, 3]}  # BEIR's and TREC's
+
+
+def read_judgments(path: Path) -> Judgments:
+    """Any doubtful line is an error, since leaving it out would change the figures."""
+    with open_text(path) as stream:
+        lines = [
+            (number, text)
+            for number, line in enumerate(stream, 1)
+            if (text := line.removeprefix("\ufeff").rstrip()).strip(_SEPARATORS + '"')
+        ]
+    judgments: Judgments = {}
+    for number, query, document, grade in _rows(lines, path):
+        if judgments.setdefault(query, {}).setdefault(document, grade) != grade:
+            raise InputError(
+                f"{path}, line {number}: an earlier line gives document {document!r} another "
+                f"grade for query {query!r}"
+            )
+    return judgments
+
+
+def _rows(lines: list[tuple[int, str]], path: Path) -> Iterator[tuple[int, str, str, int]]:
+    for number, text in lines:
+        if "\0" in text or re.search("[\udc80-\udcff]", text):
+            raise InputError(f"{path}, line {number}: not UTF-8 text; save the file as UTF-8")
+    start, separator, columns = _layout([text for _, text in lines[:_MOST_TITLE_LINES]], path)
+    for number, text in lines[start:]:
+        cells = _cells(text, separator)
+        if _named_columns(cells) == columns:  # joined files repeat their header
+            continue
+        query, document, grade = (cells[at] if at < len(cells) else "" for at in columns)
+        whole = _grade(grade)
+        if not query or not document or whole is None:
+            raise InputError(
+                f"{path}, line {number}: expected a query id, a document id and a whole number "
+                f"up to {MAX_GRADE}; found {text[:80]!r}"
+            )
+        yield number, query, document, whole
+
+
+def _layout(lines: list[str], path: Path) -> tuple[int, str, list[int]]:
+    """The first line of judgments, the separator, and the columns of query, document and grade."""
+    readings = [
+        (at, separator, _cells(text, separator))
+        for at, text in enumerate(lines)
+        for separator in _SEPARATORS
+    ]
+    for at, separator, cells in readings:
+        if columns := _named_columns(cells):
+            return at + 1, separator, columns
+    for at, separator, cells in readings:
+        # With no header to end it, only a line that has no digit can be told to be a title.
+        is_first = not any(map(str.isdigit, "".join(lines[:at])))
+        if is_first and len(cells) in _COLUMNS_BY_WIDTH and _grade(cells[-1]) is not None:
+            return at, separator, _COLUMNS_BY_WIDTH[len(cells)]
+    raise InputError(
+        f"{path} does not begin with judgments; give it the header query-id, corpus-id, score"
+    )
+
+
+def _cells(text: str, separator: str) -> list[str]:
+    if separator == " ":
+        return text.split()
+    try:
+        (cells,) = csv.reader([text.rstrip(separator)], delimiter=separator, skipinitialspace=True)
+    except csv.Error:  # a cell far longer than any id
+        return []
+    return [cell.strip() for cell in cells]
+
+
+def _named_columns(cells: list[str]) -> list[int] | None:
+    names = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
+    found = [[at for at, name in enumerate(names) if kind.fullmatch(name)] for kind in _HEADINGS]
+    return [places[0] for places in found] if all(len(places) == 1 for places in found) else None
+
+
+def _grade(text: str) -> int | None:
+    """Below zero is TREC's "not relevant"."""
+    try:
+        value = float(re.sub(r",0{1,2}$", "", text))
+    except ValueError:
+        return None
+    is_whole = math.isfinite(value) and value.is_integer()
+    return max(int(value), 0) if is_whole and value <= MAX_GRADE else None

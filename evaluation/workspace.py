@@ -1,0 +1,73 @@
+"""The indexes that an evaluation runs on."""
+
+import logging
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from senserank.engine.cluster import Cluster
+from senserank.engine.errors import EngineError
+from senserank.engine.searching import count
+from senserank.evaluation.collection import Collection
+from senserank.indexer.corpus import open_corpus
+from senserank.indexer.job import IndexJob, IndexOptions
+from senserank.mappings import indexes
+from senserank.mappings.store import Store
+from senserank.semantics.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_MOST_TERMS = 60_000  # in one query, below the engine's default limit
+
+
+@contextmanager
+def scratch_index(cluster: Cluster) -> Iterator[str]:
+    """A name for an index that is deleted afterwards, with any model that only it used."""
+    name = f"senserank-scratch-{uuid.uuid4().hex[:12]}"
+    try:
+        yield name
+    finally:
+        try:
+            cluster.request("DELETE", (name,), ignore_unavailable="true")
+            Store(cluster).forget(name)
+        except EngineError as error:
+            log.warning(f"The index {name!r} is left behind: {error}")
+
+
+@contextmanager
+def indexed(
+    cluster: Cluster, collection: Collection, index: str | None, options: IndexOptions
+) -> Iterator[str]:
+    """An index that exists is only read. Otherwise the corpus is indexed, for good if named."""
+    if index is None:
+        with scratch_index(cluster) as name, indexed(cluster, collection, name, options):
+            yield name
+        return
+    if indexes.inspect(cluster, index) is None:
+        with open_corpus(collection.corpus) as corpus:
+            report = IndexJob(cluster, index, corpus, options).run()
+        if report.rejected:
+            log.warning(f"The figures leave out {report.rejected:,} rejected documents")
+    else:
+        log.info(f"Using the documents that are in {index!r}")
+    _check_ids(cluster, index, collection)
+    yield index
+
+
+def _check_ids(cluster: Cluster, index: str, collection: Collection) -> None:
+    judged = collection.judgments.values()
+    relevant = sorted({key for grades in judged for key, grade in grades.items() if grade})
+    found = sum(
+        count(cluster, index, {"ids": {"values": relevant[at : at + _MOST_TERMS]}})
+        for at in range(0, len(relevant), _MOST_TERMS)
+    )
+    if not found:
+        raise InputError(
+            f"no relevant document, such as {relevant[0]!r}, is among the corpus's ids; "
+            "check the judgments' columns and --id-field"
+        )
+    if found < len(relevant):
+        log.warning(
+            f"{len(relevant) - found:,} of {len(relevant):,} relevant documents are not in the "
+            "corpus, and count as missed"
+        )

@@ -1,0 +1,109 @@
+"""Query texts → windows: each query with the profiles of its candidates."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from senserank.engine.cluster import Cluster
+from senserank.engine.errors import EngineError
+from senserank.mappings import profile_format
+from senserank.mappings.enrichment import enrich
+from senserank.mappings.opening import OpenIndex, open_index
+from senserank.mappings.store import Store
+from senserank.rescorer.candidates import MOST_CLAUSES, candidate_query
+from senserank.rescorer.trips import Candidate, Trips
+from senserank.semantics.errors import InputError
+from senserank.semantics.queries import Query, read_queries, why_unusable
+from senserank.semantics.ranking.window import CORE, Window
+
+_CANDIDATES_PER_REQUEST = 3200
+_FEWEST_CLAUSES = 10
+
+
+@dataclass(frozen=True)
+class Gathered:
+    ids: list[str]
+    window: Window
+
+
+class Gatherer:
+    """Safe to share between threads."""
+
+    def __init__(self, cluster: Cluster, index: str) -> None:
+        self._cluster, self._name = cluster, index
+        self.index = open_index(cluster, index)
+        self.trips = Trips(cluster, index)
+
+    def groups(self, texts: Sequence[str], size: int) -> Iterator[list[Gathered | InputError]]:
+        """For each text its window, or the reason why it is no query; a request's worth at once."""
+        step = max(_CANDIDATES_PER_REQUEST // max(size, CORE), 1)
+        for start in range(0, len(texts), step):
+            yield self._group(texts[start : start + step], size)
+
+    def _group(self, texts: Sequence[str], size: int) -> list[Gathered | InputError]:
+        index = self.index
+        readings = list(read_queries(texts, index.stored.model))
+        queries = [query for query in readings if isinstance(query, Query)]
+        gathered = self.gather(queries, size, index)
+        if gathered is None:
+            return self._group(texts, size)
+        results = map(_unless_pointless, gathered)
+        return [item if isinstance(item, InputError) else next(results) for item in readings]
+
+    def gather(self, queries: Sequence[Query], size: int, index: OpenIndex) -> list[Gathered] | None:
+        """None if the index has moved to another model than the one that read the queries."""
+        windows = self._candidates(queries, size, index, MOST_CLAUSES)
+        stamp, model = profile_format.stamp(index.stored.id), index.stored.model
+        stale = {c.id for items in windows for c in items if not c.profile.startswith(stamp)}
+        if stale and self._follow_refit(index):
+            return None
+        if stale:
+            windows = self._with_fresh_profiles(windows, stale, index)
+        return [
+            Gathered(
+                [item.id for item in items],
+                Window(query, profile_format.decode([c.profile for c in items], model), model),
+            )
+            for query, items in zip(queries, windows, strict=True)
+        ]
+
+    def _candidates(
+        self, queries: Sequence[Query], size: int, index: OpenIndex, most_clauses: int
+    ) -> list[list[Candidate]]:
+        model, fields = index.stored.model, index.state.spellings_of(index.fields)
+        try:
+            return self.trips.candidates(
+                [candidate_query(query, model, fields, most_clauses) for query in queries], size
+            )
+        except EngineError as error:
+            # The cluster's limit may be lower, or its analyzer may make many terms of one word.
+            if "maxClauseCount" not in str(error) or most_clauses < _FEWEST_CLAUSES:
+                raise
+            if len(queries) == 1:
+                return self._candidates(queries, size, index, most_clauses // 2)
+            return [self._candidates([query], size, index, most_clauses)[0] for query in queries]
+
+    def _follow_refit(self, index: OpenIndex) -> bool:
+        record = Store(self._cluster).record(index.state)
+        if record is None or record.model == index.stored.id:
+            return False
+        self.index = open_index(self._cluster, self._name)
+        return self.index.stored.id != index.stored.id
+
+    def _with_fresh_profiles(
+        self, windows: list[list[Candidate]], stale: set[str], index: OpenIndex
+    ) -> list[list[Candidate]]:
+        """Profile now what has no profile of this model, so that it scores like all the rest."""
+        sources = self.trips.sources(stale)
+        enriched = enrich([index.fields.text_of(item) for item in sources.values()], index.stored)
+        fresh = {
+            key: Candidate(key, ours["profile"])
+            for key, ours in zip(sources, enriched, strict=True)
+        }
+        gone = stale - fresh.keys()
+        return [[fresh.get(c.id, c) for c in items if c.id not in gone] for items in windows]
+
+
+def _unless_pointless(gathered: Gathered) -> Gathered | InputError:
+    """Stop words alone are a query only where they are some document's title."""
+    query = gathered.window.query
+    return gathered if gathered.ids or len(query.terms) else InputError(why_unusable(query.text.body))

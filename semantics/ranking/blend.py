@@ -1,0 +1,65 @@
+"""The signals, put on one scale and added up."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from senserank.semantics.arrays import Floats
+from senserank.semantics.ranking.exact import exactness
+from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS
+from senserank.semantics.ranking.window import CORE, Window
+
+Weights = Mapping[str, float]
+
+SIGNAL_NAMES = tuple(signal.__name__ for signal in (*FIRST_PASS, *SECOND_PASS))
+PART_NAMES = (*SIGNAL_NAMES, "exact")
+
+# Fitted by `benchmarks/weights.py`.
+DEFAULT_WEIGHTS: Weights = {
+    "textsim": 0.13,
+    "share": 0.06,
+    "opening": 0.13,
+    "pairs": 0.07,
+    "context": 0.09,
+    "topic": 0.05,
+    "senses": 0.09,
+    "neighbours": 0.11,
+    "feedback": 0.2,
+}
+
+
+def in_order(weights: Weights) -> Floats:
+    return np.array([weights.get(name, 0.0) for name in SIGNAL_NAMES])
+
+
+def scaled(values: Floats) -> Floats:
+    """Each column in standard deviations above its lowest value.
+
+    A short window is filled up with zeros, which stand for the documents that matched nothing.
+    Otherwise the slightest difference between two candidates would be blown up.
+    """
+    core = np.zeros((CORE, *values.shape[1:]))
+    core[: len(values)] = values[:CORE]
+    lowest = np.minimum(core.min(axis=0), values.min(axis=0, initial=np.inf))
+    return (values - lowest) / np.maximum(core.std(axis=0), 1e-4)
+
+
+def first_signals(window: Window) -> Floats:
+    return np.column_stack([signal(window) for signal in FIRST_PASS])
+
+
+def all_signals(window: Window, first: Floats, weights: Weights = DEFAULT_WEIGHTS) -> Floats:
+    """Adds the second pass. Tuned weights don't reach it, so that tuning is a linear problem."""
+    first_pass = scaled(scaled(first) @ in_order(weights)[: len(FIRST_PASS)])
+    return np.column_stack([first, *(signal(window, first_pass) for signal in SECOND_PASS)])
+
+
+def blend(window: Window, weights: Weights) -> tuple[Floats, Floats]:
+    """Each signal's value, and its part of the score, as candidate × `PART_NAMES`."""
+    if not window.size:
+        return np.zeros((0, len(PART_NAMES))), np.zeros((0, len(PART_NAMES)))
+    values = all_signals(window, first_signals(window))
+    parts = scaled(values) * in_order(weights)
+    exact = exactness(window)
+    lead = np.ceil(np.ptp(parts.sum(axis=1))) + 1  # more than the other signals can make up
+    return np.column_stack([values, exact]), np.column_stack([parts, lead * exact])
