@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from senserank.api import Searcher, down, index, search, senses, status, up
     from senserank.engine.errors import EngineError
+    from senserank.judging import evaluate_retrieval, reset_weights, tune
     from senserank.semantics.errors import InputError, WordNetError
     from senserank.showcase import demo
 
@@ -16,10 +17,13 @@ __all__ = [
     "WordNetError",
     "demo",
     "down",
+    "evaluate_retrieval",
     "index",
+    "reset_weights",
     "search",
     "senses",
     "status",
+    "tune",
     "up",
 ]
 
@@ -28,6 +32,9 @@ _HOMES = {
     "InputError": "semantics.errors",
     "WordNetError": "semantics.errors",
     "demo": "showcase",
+    "evaluate_retrieval": "judging",
+    "reset_weights": "judging",
+    "tune": "judging",
 }
 
 

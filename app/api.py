@@ -47,8 +47,6 @@ def index(
     They are searchable on return. A bad document is logged and counted in the report, and the
     rest are stored.
     """
-    if isinstance(fields, str) or isinstance(pwf_fields, str):
-        raise InputError("give fields as a list of names")
     check_name(index)
     options = IndexOptions(fields, pwf_fields, id_field, progress)
     with open_corpus(documents) as corpus:
@@ -154,6 +152,7 @@ class IndexStatus:
     terms: int
     svd_rank: int
     turning_point: int
+    tuned_weights: dict[str, float] | None
 
 
 @dataclass(frozen=True)
@@ -201,4 +200,5 @@ def _index_status(cluster: Cluster, name: str) -> IndexStatus:
         terms=len(model.vocabulary.keys),
         svd_rank=len(model.space.singular_values),
         turning_point=model.space.turning_point,
+        tuned_weights=opened.tuned_weights or None,
     )

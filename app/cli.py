@@ -1,8 +1,10 @@
 """The command line. Commands import what they need when they run, so `--help` stays quick."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,13 @@ log = logging.getLogger(__name__)
 url_option = click.option(
     "--url", metavar="URL", help="The cluster. Default: SENSERANK_URL, else the local stack."
 )
+measure_option = click.option(
+    "--measure",
+    type=click.Choice(MEASURE_NAMES, case_sensitive=False),
+    default=DEFAULT_MEASURE,
+    show_default=True,
+    help="The blend of all signals, or one form of TextSim alone.",
+)
 
 
 def index_option(required: bool, help_text: str) -> Callable[[Any], Any]:
@@ -32,6 +41,16 @@ def format_option(*formats: str) -> Callable[[Any], Any]:
 
 def comma_list(_context: Any, _option: Any, value: str | None) -> list[str] | None:
     return None if value is None else [name.strip() for name in value.split(",") if name.strip()]
+
+
+def field_options(command: Any) -> Any:
+    for option in (
+        click.option("--id-field", default="_id", show_default=True, help="The field with the id."),
+        click.option("--pwf-fields", callback=comma_list, help="Those that weigh more. Default: title."),
+        click.option("--fields", callback=comma_list, help="The text fields. Default: title,text."),
+    ):
+        command = option(command)
+    return command
 
 
 def show(lines: Iterable[str]) -> None:
@@ -88,9 +107,7 @@ def status(name: str | None, form: str, url: str | None) -> None:
 @commands.command()
 @click.argument("paths", nargs=-1, required=True, type=Path)
 @index_option(True, "The index to create or add to.")
-@click.option("--fields", callback=comma_list, help="The text fields. Default: title,text.")
-@click.option("--pwf-fields", callback=comma_list, help="Those that weigh more. Default: title.")
-@click.option("--id-field", default="_id", show_default=True, help="The field that holds the id.")
+@field_options
 @url_option
 def index(paths: tuple[Path, ...], name: str, **options: Any) -> None:
     """Enrich and store the documents of JSON Lines files.
@@ -112,13 +129,7 @@ def index(paths: tuple[Path, ...], name: str, **options: Any) -> None:
 @click.option("--queries", type=Path, help="A JSON Lines file of queries, with _id and text.")
 @click.option("--size", default=10, show_default=True, help="Hits for each query.")
 @click.option("--window", default=100, show_default=True, help="Candidates to rescore.")
-@click.option(
-    "--measure",
-    type=click.Choice(MEASURE_NAMES, case_sensitive=False),
-    default=DEFAULT_MEASURE,
-    show_default=True,
-    help="The form of TextSim.",
-)
+@measure_option
 @click.option("--explain", is_flag=True, help="Show the parts of each score.")
 @format_option("json", "trec")
 @url_option
@@ -185,6 +196,65 @@ def senses(words: tuple[str, ...], name: str | None, form: str, url: str | None)
     if not found:
         raise InputError("the text has no words other than stop words")
     show([output.as_json(found)] if form == "json" else output.sense_lines(found))
+
+
+@commands.group()
+def evaluate() -> None:
+    """Measure senserank on judged data."""
+
+
+@evaluate.command()
+@click.argument("folder", metavar="DIR", type=Path)
+@index_option(False, "Use this index, or make and keep it. Default: a temporary one.")
+@click.option("--split", help="The file of judgments in qrels/. Default: test, else dev.")
+@measure_option
+@field_options
+@click.option("--plot", type=Path, help="A .png, .svg or .pdf file. Default: a new file here.")
+@click.option("--no-plot", is_flag=True, help="Write no plot.")
+@format_option("json")
+@url_option
+def retrieval(
+    folder: Path, name: str | None, plot: Path | None, no_plot: bool, form: str, **options: Any
+) -> None:
+    """Compare senserank with BM25 on DIR, a collection in BEIR's layout."""
+    from senserank import output, reports
+
+    plot = None if no_plot else plot or _new_plot_path(folder)
+    result = senserank.evaluate_retrieval(folder, name, plot=plot, progress=True, **options)
+    show([output.as_json(result)] if form == "json" else reports.evaluation_lines(result))
+    if plot:
+        log.info(f"Plot: {plot}")
+
+
+def _new_plot_path(folder: Path) -> Path | None:
+    if not os.access(".", os.W_OK):
+        log.info("No plot, as this folder is read-only; name a file with --plot")
+        return None
+    stem = f"senserank-{folder.resolve().name[:50]}"
+    paths = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.png") for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+@commands.command()
+@click.argument("folder", metavar="DIR", type=Path, required=False)
+@index_option(False, "The index to tune; made if absent. Default: only report, store nothing.")
+@click.option("--split", help="The file of judgments in qrels/. Default: train, dev, else test.")
+@field_options
+@click.option("--reset", is_flag=True, help="Put the index back on the default weights.")
+@format_option("json")
+@url_option
+def tune(folder: Path | None, name: str | None, reset: bool, form: str, **options: Any) -> None:
+    """Fit the weights to DIR's judgments; store them if they beat the defaults."""
+    if reset and name and not folder:
+        senserank.reset_weights(name, url=options["url"])
+        log.info(f"{name} uses the default weights")
+    elif folder and not reset:
+        from senserank import output, reports
+
+        result = senserank.tune(folder, name, progress=True, **options)
+        show([output.as_json(result)] if form == "json" else reports.tuning_lines(result, name))
+    else:
+        raise InputError("give either DIR, or --reset with --index")
 
 
 def main() -> None:

@@ -11,13 +11,24 @@ import msgspec
 
 from senserank.api import Status
 from senserank.indexer.job import IndexReport
-from senserank.rescorer.explaining import Explanation
+from senserank.rescorer.explaining import Explanation, Match
 from senserank.rescorer.searcher import Hit
 from senserank.semantics.naming import WordSense
 from senserank.showcase import SideBySide
 from senserank.terminal import one_line
 
 _WIDTH = 100
+MEANINGS = {
+    "share": "how much of the query it meets",
+    "opening": "the query's words near its start",
+    "pairs": "the query's words side by side",
+    "context": "the query's words in it or in similar candidates",
+    "topic": "cosine in the corpus's SVD space",
+    "senses": "cosine of the WordNet senses",
+    "neighbours": "how well similar candidates score",
+    "feedback": "similarity to the best candidates",
+    "exact": "the query is its title, or a phrase that few others have",
+}
 _BREAKS_TREC_COLUMNS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
 
@@ -42,28 +53,33 @@ def trec_lines(query_id: str, hits: list[Hit]) -> Iterator[str]:
 
 
 def hit_lines(rank: int, hit: Hit, text: tuple[str, str]) -> Iterator[str]:
-    yield f"{rank:>2}. {hit.score:7.3f}  {one_line(hit.id)}  {_summary(text, _WIDTH - 25)}"
+    yield f"{rank:>2}. {hit.score:7.3f}  {one_line(hit.id)}  {summary(text, _WIDTH - 25)}"
     if hit.explanation:
         yield from _explanation_lines(hit.explanation)
 
 
-def _summary(text: tuple[str, str], width: int) -> str:
+def summary(text: tuple[str, str], width: int) -> str:
     line = one_line(": ".join(part[: 4 * width] for part in text if part))
     return line if len(line) <= width else f"{line[: width - 3]}..."
 
 
 def _explanation_lines(explanation: Explanation) -> Iterator[str]:
+    textsim, *others = explanation.signals
+    yield f"    {textsim.score:+7.3f}  textsim {textsim.value:.2f}, with wf = {explanation.wf:.3f}"
     for match in explanation.matches:
-        if match.via is None:
-            line = f"{match.query_word}: not met"
-        else:
-            route = {"word": "same word", "related": "related word"}.get(match.via)
-            if match.sense:
-                route = f"sense {match.sense.id}, {_summary(('', match.sense.definition), 45)}"
-            pair = f"{match.query_word} -> {match.document_word or '?'}"
-            line = f"{pair}, relevance {match.relevance:.2f} ({route})"
-        yield f"    {match.score:+7.3f}  {one_line(line)}"
-    yield f"             each part includes wf = {explanation.wf:.3f}"
+        yield f"             {match.score:+7.3f}  {one_line(_meeting(match))}"
+    for signal in others:
+        yield f"    {signal.score:+7.3f}  {signal.name} {signal.value:.2f}: {MEANINGS[signal.name]}"
+
+
+def _meeting(match: Match) -> str:
+    if match.via is None:
+        return f"{match.query_word}: not met"
+    route = {"word": "same word", "related": "related word"}.get(match.via)
+    if match.sense:
+        route = f"sense {match.sense.id}, {summary(('', match.sense.definition), 35)}"
+    pair = f"{match.query_word} -> {match.document_word or '?'}"
+    return f"{pair}, relevance {match.relevance:.2f} ({route})"
 
 
 def sense_lines(words: list[WordSense]) -> Iterator[str]:
@@ -91,6 +107,8 @@ def status_lines(status: Status) -> Iterator[str]:
     facts = asdict(status)
     index = facts.pop("index") or {}
     for name, value in (facts | {"index": index.pop("name", None)} | index).items():
+        if isinstance(value, dict):
+            value = tuple(f"{key} {number}" for key, number in value.items())
         if value is not None:
             shown = ", ".join(value) if isinstance(value, tuple) else str(value)
             yield f"{name.replace('_', ' ') + ':':<15}{one_line(shown)}"
@@ -102,7 +120,7 @@ def side_by_side_lines(result: SideBySide) -> Iterator[str]:
     yield f"   {'BM25':<{width}}   senserank"
     ours = [text for text, _ in result.senserank]
     for rank, pair in enumerate(zip_longest(result.bm25, ours, fillvalue=("", "")), 1):
-        left, right = (_summary(text, width) for text in pair)
+        left, right = (summary(text, width) for text in pair)
         yield f"{rank}. {left:<{width}}   {right}".rstrip()
     for text, hit in result.senserank[:1]:
         yield "   Why senserank's first hit scores as it does:"

@@ -71,4 +71,5 @@ def demo(
 
 def _is_filled(cluster: Cluster, size: int) -> bool:
     state = indexes.inspect(cluster, DEMO_INDEX)
-    return bool(state and Store(cluster).record(state)) and count(cluster, DEMO_INDEX) >= size
+    record = state and Store(cluster, DEMO_INDEX).record(state)
+    return bool(record) and count(cluster, DEMO_INDEX) >= size

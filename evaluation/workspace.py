@@ -12,7 +12,7 @@ from senserank.evaluation.collection import Collection
 from senserank.indexer.corpus import open_corpus
 from senserank.indexer.job import IndexJob, IndexOptions
 from senserank.mappings import indexes
-from senserank.mappings.store import Store
+from senserank.mappings.store import SCRATCH_PREFIX, Store
 from senserank.semantics.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -22,14 +22,14 @@ _MOST_TERMS = 60_000  # in one query, below the engine's default limit
 
 @contextmanager
 def scratch_index(cluster: Cluster) -> Iterator[str]:
-    """A name for an index that is deleted afterwards, with any model that only it used."""
-    name = f"senserank-scratch-{uuid.uuid4().hex[:12]}"
+    """A name for an index that is deleted afterwards, with its model."""
+    name = f"{SCRATCH_PREFIX}{uuid.uuid4().hex[:12]}"
     try:
         yield name
     finally:
         try:
-            cluster.request("DELETE", (name,), ignore_unavailable="true")
-            Store(cluster).forget(name)
+            for ours in (name, Store(cluster, name).name):
+                cluster.request("DELETE", (ours,), ignore_unavailable="true")
         except EngineError as error:
             log.warning(f"The index {name!r} is left behind: {error}")
 

@@ -38,6 +38,10 @@ class IndexOptions:
     id_field: str = "_id"
     progress: bool = False
 
+    def __post_init__(self) -> None:
+        if isinstance(self.fields, str) or isinstance(self.pwf_fields, str):
+            raise InputError("give fields as a list of names")
+
 
 @dataclass
 class IndexReport:
@@ -80,7 +84,7 @@ class IndexJob:
         if index == STORE_INDEX:
             raise InputError(f"{STORE_INDEX!r} holds the models; choose another index name")
         self._cluster, self._index, self._corpus, self._options = cluster, index, corpus, options
-        self._store = Store(cluster)
+        self._store = Store(cluster, index)
         self._state = indexes.inspect(cluster, index)
         self._record = self._store.record(self._state) if self._state else None
         self._fields = choose_fields(options, self._record.fields if self._record else None)

@@ -21,7 +21,7 @@ def open_index(cluster: Cluster, name: str) -> OpenIndex:
     state = indexes.inspect(cluster, name)
     if state is None:
         raise InputError(f"there is no index {name!r} at {cluster.url}; `senserank index` makes it")
-    store = Store(cluster)
+    store = Store(cluster, name)
     record = store.record(state)
     if record is None:
         raise InputError(f"the index {name!r} has no model yet; `senserank index` fits one")

@@ -31,6 +31,7 @@ from senserank.semantics.storage import (
 )
 
 STORE_INDEX = "senserank-store"
+SCRATCH_PREFIX = "senserank-scratch-"
 FORMAT = 1
 _CHUNK_BYTES = 4 << 20
 
@@ -75,8 +76,10 @@ def _digest(content: bytes) -> str:
 
 
 class Store:
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: Cluster, index: str) -> None:
         self._cluster = cluster
+        # A scratch index has a store of its own, so that deleting both leaves nothing behind.
+        self.name = f"{index}-store" if index.startswith(SCRATCH_PREFIX) else STORE_INDEX
 
     def record(self, index: indexes.IndexState) -> Record | None:
         # A record outlives its index. One made again under that name starts afresh.
@@ -86,7 +89,7 @@ class Store:
         self._write(f"index:{index.name}", record)
 
     def save_model(self, model: Model) -> StoredModel:
-        indexes.create(self._cluster, STORE_INDEX, indexes.definition("store"))
+        indexes.create(self._cluster, self.name, indexes.definition("store"))
         manifest = _Manifest({name: self._save_array(array) for name, array in named_arrays(model)})
         self._write(f"model:{manifest.id}", manifest)  # last, so a model is whole or absent
         return StoredModel(manifest.id, model)
@@ -94,7 +97,7 @@ class Store:
     def load_model(self, model_id: str) -> StoredModel:
         manifest = self._read(f"model:{model_id}", _Manifest)
         if manifest is None or manifest.id != model_id:
-            raise _damaged(f"model {model_id}")
+            raise self._damaged(f"model {model_id}")
         arrays = manifest.arrays
         return StoredModel(model_id, from_arrays(Model, lambda name: self._array(arrays[name])))
 
@@ -104,7 +107,7 @@ class Store:
         content = buffer.getvalue()
         entry = _Array(_digest(content), len(content))
         found = self._cluster.request(
-            "POST", (STORE_INDEX, "_mget"), {"ids": list(entry.chunks)}, stored_fields="_none_"
+            "POST", (self.name, "_mget"), {"ids": list(entry.chunks)}, stored_fields="_none_"
         )
         for (name, at), state in zip(entry.chunks.items(), found["docs"], strict=True):
             if not state.get("found"):
@@ -119,7 +122,7 @@ class Store:
             chunks = (self._read(name, dict[str, Any]) for name in entry.chunks)
             content = b"".join(zlib.decompress(base64.b64decode(c["data"])) for c in chunks if c)
             if _digest(content) != entry.digest:
-                raise _damaged(f"array {entry.digest}")
+                raise self._damaged(f"array {entry.digest}")
             self._cache(entry, content)
         return map_array(path)
 
@@ -128,7 +131,7 @@ class Store:
             draft.write_bytes(content)
 
     def _read(self, name: str, kind: type[T]) -> T | None:
-        source = self._cluster.get(STORE_INDEX, "_source", name)
+        source = self._cluster.get(self.name, "_source", name)
         if source is None:
             return None
         if source.get("format") != FORMAT:
@@ -139,16 +142,15 @@ class Store:
         try:
             return msgspec.convert(source, kind)
         except msgspec.ValidationError as error:
-            raise _damaged(name) from error
+            raise self._damaged(name) from error
 
     def _write(self, name: str, source: Any) -> None:
-        (outcome,) = bulk.write(self._cluster, STORE_INDEX, [bulk.index_action(source, _id=name)])
+        (outcome,) = bulk.write(self._cluster, self.name, [bulk.index_action(source, _id=name)])
         if outcome.error:
             raise EngineError(f"cannot store {name}: {outcome.reason}", outcome.status)
 
-
-def _damaged(what: str) -> InputError:
-    return InputError(
-        f"{what} is missing or damaged in {STORE_INDEX!r}; restore that index, or delete it and "
-        "run `senserank index` again"
-    )
+    def _damaged(self, what: str) -> InputError:
+        return InputError(
+            f"{what} is missing or damaged in {self.name!r}; restore that index, or delete it and "
+            "run `senserank index` again"
+        )

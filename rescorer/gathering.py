@@ -83,7 +83,7 @@ class Gatherer:
             return [self._candidates([query], size, index, most_clauses)[0] for query in queries]
 
     def _follow_refit(self, index: OpenIndex) -> bool:
-        record = Store(self._cluster).record(index.state)
+        record = Store(self._cluster, self._name).record(index.state)
         if record is None or record.model == index.stored.id:
             return False
         self.index = open_index(self._cluster, self._name)

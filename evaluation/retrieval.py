@@ -1,0 +1,109 @@
+"""senserank against BM25 on one collection."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from senserank.engine.cluster import Cluster
+from senserank.evaluation.baseline import bm25_query, engine_run, plain_copy
+from senserank.evaluation.collection import Collection
+from senserank.evaluation.metrics import DEPTH, NDCG, Run, paired_p_value, per_query
+from senserank.mappings.fields import Fields
+from senserank.rescorer.searcher import IndexSearcher, SearchOptions
+from senserank.rescorer.trips import Trips
+from senserank.semantics.arrays import Floats
+from senserank.semantics.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Metric:
+    bm25: float
+    senserank: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class QueryResult:
+    """Its nDCG@10 under each ranker."""
+
+    id: str
+    text: str
+    bm25: float
+    senserank: float
+
+    @property
+    def gain(self) -> float:
+        return self.senserank - self.bm25
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    collection: str
+    split: str
+    measure: str
+    tuned: bool  # the index has weights of its own
+    metrics: dict[str, Metric]
+    queries: list[QueryResult]  # from the largest gain to the largest loss
+
+
+class Scorer:
+    """Measures runs on a collection."""
+
+    def __init__(self, cluster: Cluster, index: str, fields: Fields, judged: Collection) -> None:
+        self._judgments = judged.judgments
+        # Some collections hold each query as a document too. Finding that is no answer.
+        suspects = [key for key, grades in judged.judgments.items() if key not in grades]
+        self._copies = {
+            key
+            for key, source in Trips(cluster, index).sources(suspects).items()
+            for text in [fields.text_of(source)]
+            if judged.queries[key].split() in (text.body.split(), " ".join(text).split())
+        }
+
+    def __call__(self, run: Run) -> dict[str, Floats]:
+        without_copies = {
+            query: [key for key in ids if key != query or key not in self._copies]
+            for query, ids in run.items()
+        }
+        return per_query(without_copies, self._judgments)
+
+
+def senserank_run(searcher: IndexSearcher, queries: dict[str, str], measure: str) -> Run:
+    options = SearchOptions(size=DEPTH, measure=measure, sources=False)
+    run = {}
+    for key, hits in zip(queries, searcher.run(list(queries.values()), options), strict=True):
+        if isinstance(hits, InputError):
+            log.warning(f"Query {key!r} has no hits: {hits}")
+        else:
+            run[key] = [hit.id for hit in hits]
+    return run
+
+
+def evaluate(cluster: Cluster, index: str, collection: Collection, measure: str) -> Evaluation:
+    searcher = IndexSearcher(cluster, index)
+    fields, queries = searcher.index.fields, collection.queries
+    scorer = Scorer(cluster, index, fields, collection)
+    log.info(f"Running {len(queries):,} queries with senserank and with BM25")
+    ours = scorer(senserank_run(searcher, queries, measure))
+    with plain_copy(cluster, index, fields) as copy:
+        plain = engine_run(cluster, copy, {k: bm25_query(t) for k, t in queries.items()}, DEPTH)
+    theirs = scorer({key: list(hits) for key, hits in plain.items()})
+    results = map(QueryResult, queries, queries.values(), theirs[NDCG].tolist(), ours[NDCG].tolist())
+    return Evaluation(
+        collection=collection.name,
+        split=collection.split,
+        measure=measure,
+        tuned=bool(searcher.index.tuned_weights),
+        metrics={
+            name: Metric(
+                float(np.mean(theirs[name])),
+                float(np.mean(ours[name])),
+                paired_p_value(ours[name], theirs[name]),
+            )
+            for name in ours
+        },
+        queries=sorted(results, key=lambda result: -result.gain),
+    )

@@ -1,0 +1,110 @@
+"""Weights for one index, kept only if they beat the defaults on queries they weren't fitted to."""
+
+import logging
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from sklearn.model_selection import KFold
+
+from senserank.engine.cluster import Cluster
+from senserank.evaluation.collection import Collection
+from senserank.evaluation.fitting import JudgedWindow, fit_weights
+from senserank.evaluation.metrics import NDCG, paired_p_value
+from senserank.evaluation.retrieval import Scorer
+from senserank.mappings.opening import open_index
+from senserank.mappings.store import Record, Store
+from senserank.rescorer.gathering import Gathered, Gatherer
+from senserank.semantics.arrays import Floats
+from senserank.semantics.errors import InputError
+from senserank.semantics.ranking.blend import (
+    DEFAULT_WEIGHTS,
+    SIGNAL_NAMES,
+    all_signals,
+    first_signals,
+    in_order,
+)
+from senserank.semantics.ranking.exact import exactness
+from senserank.semantics.ranking.window import CORE
+
+log = logging.getLogger(__name__)
+
+FOLDS = 5
+FEWEST_QUERIES = 10
+MOST_P_VALUE = 0.2  # two-sided: luck alone gives such a gain one time in ten
+_PULL = 5.0  # towards the defaults; shared among the queries, so more of them can move further
+
+
+@dataclass(frozen=True)
+class Tuning:
+    split: str
+    queries: int
+    default_ndcg: float
+    tuned_ndcg: float  # cross-validated
+    p_value: float
+    is_better: bool
+    weights: dict[str, float]  # fitted to all the queries
+    stored: bool
+
+
+def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -> Tuning:
+    gatherer = Gatherer(cluster, index)
+    log.info(f"Running {len(collection.queries):,} queries")
+    ids, windows = _judged_windows(gatherer, collection)
+    queries = np.array(list(windows), object)
+    useful = {key for key, window in windows.items() if window.gains.any()}
+    if len(useful) < FEWEST_QUERIES:
+        raise InputError(
+            f"tuning needs {FEWEST_QUERIES} queries that find a relevant document; "
+            f"this collection has {len(useful)}"
+        )
+    defaults = in_order(DEFAULT_WEIGHTS)
+    scorer = Scorer(cluster, index, gatherer.index.fields, collection)
+
+    def fit(keys: list[str]) -> Floats:
+        return fit_weights([windows[key] for key in keys], defaults, _PULL / len(keys))
+
+    def ndcg(weights: dict[str, Floats]) -> Floats:
+        run = {key: [ids[key][row] for row in windows[key].ranking(w)] for key, w in weights.items()}
+        return scorer(run)[NDCG]
+
+    held_out: dict[str, Floats] = {}
+    for training, testing in KFold(FOLDS, shuffle=True, random_state=0).split(queries):
+        held_out |= dict.fromkeys(queries[testing], fit(queries[training].tolist()))
+    before, after = ndcg(dict.fromkeys(windows, defaults)), ndcg(held_out)
+    p_value = paired_p_value(after, before)
+    is_better = bool(after.mean() > before.mean() and p_value <= MOST_P_VALUE)
+    weights = dict(zip(SIGNAL_NAMES, fit(list(windows)).round(3).tolist(), strict=True))
+    if store and is_better:
+        store_weights(cluster, index, weights)
+    return Tuning(
+        split=collection.split,
+        queries=len(collection.queries),
+        default_ndcg=float(before.mean()),
+        tuned_ndcg=float(after.mean()),
+        p_value=p_value,
+        is_better=is_better,
+        weights=weights,
+        stored=store and is_better,
+    )
+
+
+def _judged_windows(
+    gatherer: Gatherer, collection: Collection
+) -> tuple[dict[str, list[str]], dict[str, JudgedWindow]]:
+    ids, windows = {}, {}
+    groups = gatherer.groups(list(collection.queries.values()), CORE)
+    for key, item in zip(collection.queries, chain.from_iterable(groups), strict=True):
+        if isinstance(item, Gathered) and item.ids:
+            values = all_signals(item.window, first_signals(item.window))
+            grades = collection.judgments[key]
+            ids[key] = item.ids
+            windows[key] = JudgedWindow.of(item.ids, values, exactness(item.window), grades)
+    return ids, windows
+
+
+def store_weights(cluster: Cluster, index: str, weights: dict[str, float]) -> None:
+    """No weights stand for the defaults."""
+    opened = open_index(cluster, index)
+    record = Record(opened.stored.id, opened.fields, weights)
+    Store(cluster, index).save_record(opened.state, record)
