@@ -14,7 +14,9 @@ _SHOWN_QUERIES = 5
 
 def evaluation_lines(result: Evaluation) -> Iterator[str]:
     ranker = f"{result.measure}{' with tuned weights' if result.tuned else ''}"
-    yield one_line(f"{result.collection} ({result.split}): {len(result.queries):,} queries, {ranker}")
+    yield one_line(
+        f"{result.collection} ({result.split}): {len(result.queries):,} queries, {ranker}"
+    )
     yield f"\n{'':<12}{'BM25':>7}{'senserank':>11}{'change':>9}{'p':>8}"
     for name, metric in result.metrics.items():
         change = f"{metric.senserank / metric.bm25 - 1:+.1%}" if metric.bm25 else "-"

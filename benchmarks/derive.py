@@ -1,8 +1,9 @@
 """Makes collections for other kinds of search out of public data, in BEIR's layout.
 
-    python benchmarks/derive.py DATA OUT [NAME...]
+python benchmarks/derive.py DATA OUT [NAME...]
 """
 
+import ast
 import csv
 import json
 import random
@@ -15,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import scipy
 
 from senserank.semantics.storage import cache_folder
 from senserank.semantics.wordnet.compiled import load_wordnet
@@ -100,7 +102,11 @@ def halves(data: Path) -> Derived:
     texts = [item["text"].split(" ")[:2000] for item in stories(data, "[NR]?.jsonl")]
     return with_one_answer(
         [" ".join(words[len(words) // 2 :]) for words in texts],
-        {n: " ".join(words[: len(words) // 2]) for n, words in enumerate(texts) if len(words) > 250},
+        {
+            n: " ".join(words[: len(words) // 2])
+            for n, words in enumerate(texts)
+            if len(words) > 250
+        },
     )
 
 
@@ -114,6 +120,31 @@ def examples(_data: Path) -> Derived:
         {item.sense_id: (", ".join(item.lemmas), item.definition) for item in synsets},
         {f"q{key}": text for key, text in queries.items()},
         {f"q{key}": {key: 1} for key in queries},
+    )
+
+
+def docstrings(_data: Path) -> Derived:
+    """The first line of one of SciPy's docstrings finds the rest of it."""
+    parts = {}
+    for path in sorted(Path(scipy.__path__[0]).rglob("*.py")):
+        for node in [] if "tests" in path.parts else ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                summary, _, rest = (ast.get_docstring(node) or "").partition("\n\n")
+                if len(summary.split()) >= 4 and len(rest.split()) >= 60:
+                    parts[summary] = rest
+    return with_one_answer(list(parts.values()), dict(enumerate(parts)))
+
+
+def faq(_data: Path) -> Derived:
+    """A question of the Perl FAQ finds its answer. Needs Debian's perl-doc."""
+    pages = sorted(Path("/usr/share/perl").glob("*.*.*/pod/perlfaq[1-9].pod"))
+    entries = [
+        entry.split("\n\n", 1)
+        for page in pages
+        for entry in page.read_text("utf-8").split("\n=head2 ")[1:]
+    ]
+    return with_one_answer(
+        [answer for _, answer in entries], dict(enumerate(q for q, _ in entries))
     )
 
 
@@ -137,7 +168,10 @@ def questions(data: Path) -> Derived:
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
     name = "google/flan-t5-base"
-    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModelForSeq2SeqLM.from_pretrained(name)
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(name),
+        AutoModelForSeq2SeqLM.from_pretrained(name),
+    )
     passages = sorted(brown_passages(data))
     chosen = random.Random(0).sample(range(len(passages)), 3 * MOST_QUERIES // 2)
     asked: dict[int, str] = {}
@@ -154,8 +188,8 @@ def questions(data: Path) -> Derived:
 
 RECIPES: dict[str, Callable[[Path], Derived]] = {
     "scifact-train": lambda data: other_split(data / "retrieval" / "scifact", "train"),
-    "nfcorpus-dev": lambda data: other_split(data / "retrieval" / "nfcorpus", "dev"),
-    **{r.__name__: r for r in (paraphrases, headlines, threads, halves, examples, questions)},
+    **{r.__name__: r for r in (paraphrases, headlines, threads, halves, questions)},
+    **{r.__name__: r for r in (examples, docstrings, faq)},
 }
 
 

@@ -24,7 +24,9 @@ class JudgedWindow:
     gains: Floats  # each candidate's grade over the query's ideal DCG@10
 
     @classmethod
-    def of(cls, ids: Sequence[str], values: Floats, exactness: Ints, grades: dict[str, int]) -> Self:
+    def of(
+        cls, ids: Sequence[str], values: Floats, exactness: Ints, grades: dict[str, int]
+    ) -> Self:
         best = sorted(grades.values(), reverse=True)[:10]
         ideal = best @ (1 / np.log2(np.arange(len(best)) + 2))
         gains = np.array([grades.get(key, 0) for key in ids]) / ideal

@@ -34,7 +34,9 @@ def plot(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
         (-0.2, "BM25", _THEIRS, [metric.bm25 for metric in metrics.values()]),
         (0.2, "senserank", _OURS, [metric.senserank for metric in metrics.values()]),
     ):
-        means.bar_label(means.bar(places + shift, values, 0.4, label=label, color=colour), fmt="%.3f")
+        means.bar_label(
+            means.bar(places + shift, values, 0.4, label=label, color=colour), fmt="%.3f"
+        )
     means.set_xticks(places, [f"{name}\np = {m.p_value:.2g}" for name, m in metrics.items()])
     means.set_yticks(np.linspace(0, 1, 6))
     means.set_ylim(0, 1.2)

@@ -91,7 +91,9 @@ def evaluate(cluster: Cluster, index: str, collection: Collection, measure: str)
     with plain_copy(cluster, index, fields) as copy:
         plain = engine_run(cluster, copy, {k: bm25_query(t) for k, t in queries.items()}, DEPTH)
     theirs = scorer({key: list(hits) for key, hits in plain.items()})
-    results = map(QueryResult, queries, queries.values(), theirs[NDCG].tolist(), ours[NDCG].tolist())
+    results = map(
+        QueryResult, queries, queries.values(), theirs[NDCG].tolist(), ours[NDCG].tolist()
+    )
     return Evaluation(
         collection=collection.name,
         split=collection.split,

@@ -65,7 +65,9 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
         return fit_weights([windows[key] for key in keys], defaults, _PULL / len(keys))
 
     def ndcg(weights: dict[str, Floats]) -> Floats:
-        run = {key: [ids[key][row] for row in windows[key].ranking(w)] for key, w in weights.items()}
+        run = {
+            key: [ids[key][row] for row in windows[key].ranking(w)] for key, w in weights.items()
+        }
         return scorer(run)[NDCG]
 
     held_out: dict[str, Floats] = {}

@@ -51,7 +51,9 @@ def decode(encoded: Sequence[str], model: Model) -> Profiles:
         model.space.dimensions,
     )
     lengths, concept_totals, titles = numbers.T
-    return Profiles(Counts(*columns), lengths, concept_totals, vectors.view(np.int8), *order, titles)
+    return Profiles(
+        Counts(*columns), lengths, concept_totals, vectors.view(np.int8), *order, titles
+    )
 
 
 @njit(cache=True, nogil=True)

@@ -11,12 +11,13 @@ from senserank.semantics.model import Model
 from senserank.semantics.queries import Query, Via
 
 MOST_CLAUSES = 800  # for words; with the rest, this stays below the engine's limit of 1,024
+MOST_WORDS = 128  # the rest of a long query hardly changes the candidates
 MOST_SENSES = 10
 MOST_RELATED = 10
 MIN_SENSE_ODDS = 0.3
 SENSE_BOOST = 0.6
-RELATED_BOOST = 0.3
-TITLE_BOOST = 1000
+RELATED_BOOST = 0.15
+TITLE_BOOST = 1000  # a document titled as the query is always a candidate
 
 
 def candidate_query(
@@ -24,7 +25,7 @@ def candidate_query(
 ) -> dict[str, Any]:
     links, vocabulary = query.links, model.vocabulary
     weights = query.weights
-    room = max(most_clauses // len(fields) - MOST_RELATED, 1)
+    room = min(max(most_clauses // len(fields) - MOST_RELATED, 1), MOST_WORDS)
     by_weight = np.argsort(-weights, kind="stable")
     words = [
         query.words[row] for row in by_weight.repeat(query.counts[by_weight].clip(1, 3))[:room]

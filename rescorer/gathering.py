@@ -49,7 +49,9 @@ class Gatherer:
         results = map(_unless_pointless, gathered)
         return [item if isinstance(item, InputError) else next(results) for item in readings]
 
-    def gather(self, queries: Sequence[Query], size: int, index: OpenIndex) -> list[Gathered] | None:
+    def gather(
+        self, queries: Sequence[Query], size: int, index: OpenIndex
+    ) -> list[Gathered] | None:
         """None if the index has moved to another model than the one that read the queries."""
         windows = self._candidates(queries, size, index, MOST_CLAUSES)
         stamp, model = profile_format.stamp(index.stored.id), index.stored.model
@@ -106,4 +108,6 @@ class Gatherer:
 def _unless_pointless(gathered: Gathered) -> Gathered | InputError:
     """Stop words alone are a query only where they are some document's title."""
     query = gathered.window.query
-    return gathered if gathered.ids or len(query.terms) else InputError(why_unusable(query.text.body))
+    return (
+        gathered if gathered.ids or len(query.terms) else InputError(why_unusable(query.text.body))
+    )

@@ -6,13 +6,21 @@ from enum import IntEnum
 
 import numpy as np
 
-from senserank.semantics.arrays import Floats, Ints, find, offsets_of_rows, rows_of, select_rows, unit_rows
 from senserank.semantics.analysis import Analysis
-from senserank.semantics.term_weights import term_weights
-from senserank.semantics.wordnet.compiled import WordNet
+from senserank.semantics.arrays import (
+    Floats,
+    Ints,
+    find,
+    offsets_of_rows,
+    rows_of,
+    select_rows,
+    unit_rows,
+)
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles, Reading, Text, profile_reading, read
+from senserank.semantics.term_weights import term_weights
+from senserank.semantics.wordnet.compiled import WordNet
 
 MAX_QUERY_CHARACTERS = 50_000
 

@@ -5,16 +5,15 @@ import numpy as np
 from senserank.semantics.arrays import Floats, Ints, unit_rows
 from senserank.semantics.model import Model
 
-COUNT_POWER = 1.0
-IDF_POWER = 1.0
+COUNT_POWER = 0.75
 BURSTINESS_POWER = 0.4
 GENERALITY_POWER = 0.05
-REDUNDANCY = 0.6
+REDUNDANCY = 0.8
 
 
 def term_weights(terms: Ints, counts: Ints, definition_uses: Ints, model: Model) -> Floats:
     """`terms` are in ascending order, so the ones that the model knows come first."""
-    weights = counts**COUNT_POWER * model.idf(terms) ** IDF_POWER
+    weights = counts**COUNT_POWER * model.idf(terms)
     # "Describe" may be rare in a corpus, but the dictionary shows it to be a word for all uses.
     weights /= (1.0 + definition_uses) ** GENERALITY_POWER
     known = terms[terms < len(model.burstiness)]
@@ -29,4 +28,6 @@ def redundancy(vectors: Floats, weights: Floats) -> Floats:
     """Each word's cosine with the rest. Words that always occur together say one thing twice."""
     directions = unit_rows(vectors)
     rest = weights @ directions - weights[:, None] * directions
-    return (unit_rows(rest) * directions).sum(axis=1) if len(vectors) > 1 else np.zeros(len(vectors))
+    return (
+        (unit_rows(rest) * directions).sum(axis=1) if len(vectors) > 1 else np.zeros(len(vectors))
+    )

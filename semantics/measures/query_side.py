@@ -10,7 +10,7 @@ from senserank.semantics.queries import Query, Via
 
 K1 = 1.5
 B = 0.75
-SYNONYM_RELEVANCE = 0.8  # another word in the sense that the query most likely means
+SYNONYM_RELEVANCE = 0.9  # another word in the sense that the query most likely means
 OTHER_SENSE_RELEVANCE = 0.9  # the same word in a sense that the query can't mean
 
 

@@ -6,17 +6,17 @@ from senserank.semantics.arrays import Flags, Ints
 from senserank.semantics.ranking.window import Window
 
 FEW = 3
+MOST_NAME_WORDS = 3  # a document that quotes a longer query is often only citing the right one
 
 
 def exactness(window: Window) -> Ints:
-    """How many tests a candidate passes: it is titled as the query, or among few that quote it."""
+    """2 if the query is a candidate's title, plus 1 if it is a name or code that few others have."""
     key = window.query.profile.title_keys[0]
     is_title = (window.documents.title_keys == key) & (key != 0)
-    return 2 * is_title + _if_few(_has_phrase(window))
-
-
-def _if_few(flags: Flags) -> Flags:
-    return flags & (flags.sum() <= FEW)
+    if len(window.query.text.body.split()) > MOST_NAME_WORDS:
+        return 2 * is_title
+    has_name = _has_phrase(window)
+    return 2 * is_title + (has_name & (has_name.sum() <= FEW))
 
 
 def _has_phrase(window: Window) -> Flags:

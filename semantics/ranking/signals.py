@@ -3,22 +3,24 @@
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Floats, Ints, find, unit_rows
+from senserank.semantics.arrays import Floats, Ints, unit_rows
 from senserank.semantics.measures.query_side import saturated
 from senserank.semantics.ranking.window import CORE, Window
 
 OPENING_WORDS = 20  # a word this far in counts 1/e of the first
 PAIR_REACH = 4
-LOOSE_PAIR = 0.25  # the worth of two words that are near each other, but not as the query has them
-BORROWING = 1.5
-FEEDBACK_TEMPERATURE = 1.0
+LOOSE_PAIR = 0.15  # the worth of two words that are near each other, but not as the query has them
+BORROWING = 2.0
+FEEDBACK_TEMPERATURE = 0.6
 
 
 def textsim(window: Window) -> Floats:
+    """The query-side form, with wf."""
     return window.comparison.scores
 
 
 def share(window: Window) -> Floats:
+    """How much of the query the document meets at all: wf's share, with no threshold."""
     return window.comparison.relevance @ window.query.weights
 
 
@@ -36,7 +38,7 @@ def pairs(window: Window) -> Floats:
     width = len(query.terms)
     firsts, seconds = query.order[:-1], query.order[1:]
     wanted = np.unique((firsts * width + seconds)[firsts != seconds])
-    tf = _count_pairs((found.rows, found.columns, found.places), wanted, width, window.size, PAIR_REACH, LOOSE_PAIR)
+    tf = _count_pairs((found.rows, found.columns, found.places), wanted, width, window.size)
     weights = query.weights / query.counts
     worth = np.minimum(weights[wanted // max(width, 1)], weights[wanted % max(width, 1)])
     return saturated(tf, window.relative_lengths[:, None]) @ worth
@@ -81,20 +83,20 @@ SECOND_PASS = (neighbours, feedback)
 
 @njit(cache=True, nogil=True)
 def _count_pairs(
-    occurrences: tuple[Ints, Ints, Ints], wanted: Ints, width: int, size: int, reach, loose
+    occurrences: tuple[Ints, Ints, Ints], wanted: Ints, width: int, size: int
 ) -> Floats:
     rows, columns, places = occurrences
     tf = np.zeros((size, len(wanted)), np.float32)
     for first in range(len(rows)):
         for second in range(first + 1, len(rows)):
             distance = places[second] - places[first]
-            if rows[second] != rows[first] or distance > reach:
+            if rows[second] != rows[first] or distance > PAIR_REACH:
                 break
             for left, right in ((first, second), (second, first)):
                 pair = columns[left] * width + columns[right]
                 at = np.searchsorted(wanted, pair)
                 if at < len(wanted) and wanted[at] == pair:
-                    tf[rows[first], at] += 1 if distance == 1 and left == first else loose
+                    tf[rows[first], at] += 1 if distance == 1 and left == first else LOOSE_PAIR
     return tf
 
 

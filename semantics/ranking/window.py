@@ -14,7 +14,7 @@ from senserank.semantics.profiles import Profiles
 from senserank.semantics.queries import Query
 
 CORE = 100  # the first candidates set the scales and act as neighbours, however wide the window
-SVD_SHARE = 0.4
+SVD_SHARE = 0.3
 NEIGHBOUR_POWER = 5
 LONELINESS = 0.2  # a candidate with no neighbour this similar gets little from its neighbours
 
@@ -49,7 +49,9 @@ class Window:
         """Candidate × query term."""
         table, (positions, columns) = self.documents.table, self._shared_terms
         counts = np.zeros((self.size, len(self.query.terms)), np.float32)
-        counts[table.offsets.searchsorted(positions, "right") - 1, columns] = table.counts[positions]
+        counts[table.offsets.searchsorted(positions, "right") - 1, columns] = table.counts[
+            positions
+        ]
         return counts
 
     @cached_property

@@ -61,7 +61,9 @@ def compile_wordnet(folder: Path) -> WordNet:
     return WordNet(
         lexicon=lexicon,
         senses=senses,
-        definition_evidence=_definition_evidence(lemmas + definitions + examples, term_keys, links, lexicon),
+        definition_evidence=_definition_evidence(
+            lemmas + definitions + examples, term_keys, links, lexicon
+        ),
         definition_uses=definitions.sum(axis=0).astype(np.int32),
         grammar=_grammar(synsets, lexicon),
         license=Strings.of([(folder / "LICENSE").read_text("utf-8")]),
