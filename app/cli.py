@@ -46,9 +46,7 @@ def comma_list(_context: Any, _option: Any, value: str | None) -> list[str] | No
 def field_options(command: Any) -> Any:
     for option in (
         click.option("--id-field", default="_id", show_default=True, help="The field with the id."),
-        click.option(
-            "--pwf-fields", callback=comma_list, help="Those that weigh more. Default: title."
-        ),
+        click.option("--pwf-fields", callback=comma_list, help="Weightier ones. Default: title."),
         click.option("--fields", callback=comma_list, help="The text fields. Default: title,text."),
     ):
         command = option(command)

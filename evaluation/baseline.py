@@ -8,11 +8,13 @@ from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.engine.searching import search_all
+from senserank.evaluation.metrics import DEPTH, Run
 from senserank.evaluation.workspace import scratch_index
 from senserank.indexer.stored_documents import stored_documents
 from senserank.indexer.writing import batches
 from senserank.mappings import indexes
 from senserank.mappings.fields import Fields
+from senserank.mappings.opening import open_index
 
 _QUERIES_PER_REQUEST = 32
 
@@ -31,15 +33,20 @@ def plain_copy(cluster: Cluster, index: str, fields: Fields) -> Iterator[str]:
         yield name
 
 
+def bm25_run(cluster: Cluster, index: str, queries: Mapping[str, str]) -> Run:
+    with plain_copy(cluster, index, open_index(cluster, index).fields) as copy:
+        return engine_run(cluster, copy, {key: bm25_query(text) for key, text in queries.items()})
+
+
 def bm25_query(text: str) -> dict[str, Any]:
     return {"match": {"text": text.encode(errors="replace").decode()}}
 
 
 def engine_run(
-    cluster: Cluster, index: str, queries: Mapping[str, Any], size: int
+    cluster: Cluster, index: str, queries: Mapping[str, Any]
 ) -> dict[str, dict[str, float]]:
     """For each engine query, the score of each hit, best first."""
-    bodies = [{"query": query, "size": size, "_source": False} for query in queries.values()]
+    bodies = [{"query": query, "size": DEPTH, "_source": False} for query in queries.values()]
     pages = (
         {hit.id: hit.score or 0.0 for hit in hits}
         for at in range(0, len(bodies), _QUERIES_PER_REQUEST)

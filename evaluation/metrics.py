@@ -1,6 +1,6 @@
 """trec_eval's measures, and whether two rankers differ in them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pytrec_eval
@@ -9,7 +9,7 @@ from scipy import stats
 from senserank.evaluation.judgments import Judgments
 from senserank.semantics.arrays import Floats
 
-Run = Mapping[str, Sequence[str]]  # query id → document ids, best first
+Run = Mapping[str, Iterable[str]]  # query id → document ids, best first
 
 NDCG = "nDCG@10"
 DEPTH = 100
@@ -21,7 +21,7 @@ def per_query(run: Run, judgments: Judgments) -> dict[str, Floats]:
     grades, ranks = {}, {}
     for row, (query, judged) in enumerate(judgments.items()):
         # trec_eval takes C strings and reorders ties, so it gets numbers for ids and for scores.
-        ranked = run.get(query, ())[:DEPTH]
+        ranked = list(run.get(query, ()))[:DEPTH]
         numbers = {key: str(n) for n, key in enumerate(dict.fromkeys([*ranked, *judged]))}
         grades[str(row)] = {numbers[key]: grade for key, grade in judged.items()}
         if ranked:

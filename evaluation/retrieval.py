@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from senserank.engine.cluster import Cluster
-from senserank.evaluation.baseline import bm25_query, engine_run, plain_copy
+from senserank.evaluation.baseline import bm25_run
 from senserank.evaluation.collection import Collection
 from senserank.evaluation.metrics import DEPTH, NDCG, Run, paired_p_value, per_query
 from senserank.mappings.fields import Fields
@@ -88,9 +88,7 @@ def evaluate(cluster: Cluster, index: str, collection: Collection, measure: str)
     scorer = Scorer(cluster, index, fields, collection)
     log.info(f"Running {len(queries):,} queries with senserank and with BM25")
     ours = scorer(senserank_run(searcher, queries, measure))
-    with plain_copy(cluster, index, fields) as copy:
-        plain = engine_run(cluster, copy, {k: bm25_query(t) for k, t in queries.items()}, DEPTH)
-    theirs = scorer({key: list(hits) for key, hits in plain.items()})
+    theirs = scorer(bm25_run(cluster, index, queries))
     results = map(
         QueryResult, queries, queries.values(), theirs[NDCG].tolist(), ours[NDCG].tolist()
     )

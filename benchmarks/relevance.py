@@ -1,0 +1,118 @@
+"""nDCG@10 of senserank and its peers, all in one run on one cluster."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from minilm import MiniLM
+from suite import SEVEN, Suite, open_suite, print_table
+
+from senserank.engine.cluster import Cluster
+from senserank.evaluation.baseline import bm25_query, engine_run, plain_copy
+from senserank.evaluation.metrics import DEPTH, NDCG, Run
+from senserank.evaluation.retrieval import Scorer, senserank_run
+from senserank.indexer.corpus import Document, open_corpus
+from senserank.rescorer.searcher import IndexSearcher
+from senserank.semantics.measures import MEASURE_NAMES
+
+Scored = dict[str, dict[str, float]]  # query id → document id → score
+
+RM3_DOCUMENTS, RM3_TERMS, RM3_QUERY_WEIGHT = 10, 10, 0.5  # Anserini's defaults
+RM3_MOST_DOCUMENT_SHARE = 0.1
+MOST_ENCODED = 20_000  # documents; MiniLM is slow
+
+
+def rm3_query(cluster: Cluster, index: str, text: str, first: Mapping[str, float]) -> Any:
+    """Lavrenko and Croft's relevance model, mixed with the query."""
+    analysed = cluster.request("POST", (index, "_analyze"), {"field": "text", "text": text})
+    own = Counter(token["token"] for token in analysed["tokens"])
+    expansion: Counter[str] = Counter()
+    wanted = {"fields": ["text"], "term_statistics": True, "positions": False, "offsets": False}
+    body = {"ids": list(first)[:RM3_DOCUMENTS], "parameters": wanted}
+    for item in cluster.request("POST", (index, "_mtermvectors"), body)["docs"] if first else []:
+        field = item["term_vectors"]["text"]
+        most = RM3_MOST_DOCUMENT_SHARE * field["field_statistics"]["doc_count"]
+        usable = Counter(
+            {
+                term: facts["term_freq"]
+                for term, facts in field["terms"].items()
+                if facts["doc_freq"] <= most and term.isalnum() and len(term) > 1
+            }
+        )
+        for term, share in normalised(usable, RM3_TERMS).items():
+            expansion[term] += share * first[item["_id"]]
+    clauses = [
+        {"term": {"text": {"value": term, "boost": weight * share}}}
+        for weight, shares in (
+            (RM3_QUERY_WEIGHT, normalised(own, 1000)),
+            (1 - RM3_QUERY_WEIGHT, normalised(expansion, RM3_TERMS)),
+        )
+        for term, share in shares.items()
+    ]
+    return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
+
+
+def normalised(counts: Counter[str], most: int) -> dict[str, float]:
+    top = dict(counts.most_common(most))
+    total = sum(top.values())
+    return {term: count / total for term, count in top.items()}
+
+
+def dense_run(encoder: MiniLM, documents: list[Document], queries: dict[str, str]) -> Scored:
+    vectors = encoder.cached([" ".join(document.text).strip() for document in documents])
+    cosines = encoder.cached(list(queries.values())) @ vectors.T
+    return {
+        key: {documents[at].id: float(row[at]) for at in np.argsort(-row)[:DEPTH]}
+        for key, row in zip(queries, cosines, strict=True)
+    }
+
+
+def hybrid_run(*runs: Scored) -> Scored:
+    """The sum of min-max scaled scores, each over its top 100."""
+    fused: dict[str, Counter[str]] = {key: Counter() for key in runs[0]}
+    for run in runs:
+        for key, hits in run.items():
+            low, high = min(hits.values(), default=0), max(hits.values(), default=0)
+            fused[key].update({d: (s - low) / (high - low or 1) for d, s in hits.items()})
+    return {key: dict(scores.most_common(DEPTH)) for key, scores in fused.items()}
+
+
+def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, float]:
+    cluster, index, collection = suite.cluster, suite.index(name), suite.collections[name]
+    searcher, queries = IndexSearcher(cluster, index), collection.queries
+    fields = searcher.index.fields
+    with plain_copy(cluster, index, fields) as copy:
+        bm25 = engine_run(cluster, copy, {k: bm25_query(text) for k, text in queries.items()})
+        expanded = {key: rm3_query(cluster, copy, queries[key], bm25[key]) for key in queries}
+        runs: dict[str, Run] = {"BM25": bm25, "BM25 + RM3": engine_run(cluster, copy, expanded)}
+    with open_corpus(collection.corpus) as corpus:
+        documents = [item for item in corpus.documents(fields, "_id") if isinstance(item, Document)]
+    if len(documents) <= MOST_ENCODED:
+        dense = dense_run(encoder, documents, queries)
+        runs |= {"MiniLM": dense, "hybrid": hybrid_run(bm25, dense)}
+    for form in reversed(MEASURE_NAMES):
+        runs[form] = senserank_run(searcher, queries, form)
+    scorer = Scorer(cluster, index, fields, collection)
+    return {ranker: float(scorer(run)[NDCG].mean()) for ranker, run in runs.items()}
+
+
+def main() -> None:
+    suite, encoder = open_suite(__doc__), MiniLM()
+    results = {name: measure(suite, name, encoder) for name in suite.collections}
+    rankers = list(max(results.values(), key=len))
+    if seven := [results[name] for name in results if name in SEVEN]:
+        results["mean of the seven"] = {
+            ranker: float(np.mean([figures[ranker] for figures in seven])) for ranker in seven[0]
+        }
+    print_table(
+        ["collection", *rankers, "blend against BM25"],
+        (
+            [name, *(row.get(r, "") for r in rankers), f"{row['blend'] / row['BM25'] - 1:+.1%}"]
+            for name, row in results.items()
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
