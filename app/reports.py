@@ -14,14 +14,13 @@ _SHOWN_QUERIES = 5
 
 def evaluation_lines(result: Evaluation) -> Iterator[str]:
     ranker = f"{result.measure}{' with tuned weights' if result.tuned else ''}"
-    yield one_line(
-        f"{result.collection} ({result.split}): {len(result.queries):,} queries, {ranker}"
-    )
+    yield f"{one_line(result.title)}, {ranker}"
     yield f"\n{'':<12}{'BM25':>7}{'senserank':>11}{'change':>9}{'p':>8}"
     for name, metric in result.metrics.items():
         change = f"{metric.senserank / metric.bm25 - 1:+.1%}" if metric.bm25 else "-"
-        yield f"{name:<12}{metric.bm25:7.4f}{metric.senserank:11.4f}{change:>9}{metric.p_value:8.4f}"
-    yield "p: paired randomisation test, two-sided. Below 0.05, a difference is unlikely to be luck."
+        means = f"{metric.bm25:7.4f}{metric.senserank:11.4f}"
+        yield f"{name:<12}{means}{change:>9}{metric.p_value:8.4f}"
+    yield "p: paired randomisation test, two-sided. Below 0.05, a difference is hardly luck."
     for verb, queries in (
         ("gained", [query for query in result.queries if query.gain > 0]),
         ("lost", [query for query in reversed(result.queries) if query.gain < 0]),

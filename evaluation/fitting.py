@@ -79,7 +79,7 @@ def fit_weights(
     def loss(weights: Floats) -> tuple[float, Floats]:
         value, gradient = smooth_ndcg(weights)
         away = weights - prior
-        return pull * away @ away - value, 2 * pull * away - gradient
+        return pull * float(away @ away) - value, 2 * pull * away - gradient
 
     bounds = [(0, None)] * len(prior)
     fitted = minimize(loss, prior, jac=True, bounds=bounds, options={"ftol": 1e-6}).x

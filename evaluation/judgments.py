@@ -44,14 +44,16 @@ def _rows(lines: list[tuple[int, str]], path: Path) -> Iterator[tuple[int, str, 
     for number, text in lines:
         if "\0" in text or re.search("[\udc80-\udcff]", text):
             raise InputError(f"{path}, line {number}: not UTF-8 text; save the file as UTF-8")
-    start, separator, columns = _layout([text for _, text in lines[:_MOST_TITLE_LINES]], path)
+    start, separator, columns, width = _layout(
+        [text for _, text in lines[:_MOST_TITLE_LINES]], path
+    )
     for number, text in lines[start:]:
         cells = _cells(text, separator)
         if _named_columns(cells) == columns:  # joined files repeat their header
             continue
         query, document, grade = (cells[at] if at < len(cells) else "" for at in columns)
         whole = _grade(grade)
-        if not query or not document or whole is None:
+        if not query or not document or whole is None or len(cells) > width:
             raise InputError(
                 f"{path}, line {number}: expected a query id, a document id and a whole number "
                 f"up to {MAX_GRADE}; found {text[:80]!r}"
@@ -59,8 +61,8 @@ def _rows(lines: list[tuple[int, str]], path: Path) -> Iterator[tuple[int, str, 
         yield number, query, document, whole
 
 
-def _layout(lines: list[str], path: Path) -> tuple[int, str, list[int]]:
-    """The first line of judgments, the separator, and the columns of query, document and grade."""
+def _layout(lines: list[str], path: Path) -> tuple[int, str, list[int], int]:
+    """The first line of judgments, the separator, the three columns to read, and how many exist."""
     readings = [
         (at, separator, _cells(text, separator))
         for at, text in enumerate(lines)
@@ -68,12 +70,12 @@ def _layout(lines: list[str], path: Path) -> tuple[int, str, list[int]]:
     ]
     for at, separator, cells in readings:
         if columns := _named_columns(cells):
-            return at + 1, separator, columns
+            return at + 1, separator, columns, len(cells)
     for at, separator, cells in readings:
         # With no header to end it, only a line that has no digit can be told to be a title.
         is_first = not any(map(str.isdigit, "".join(lines[:at])))
         if is_first and len(cells) in _COLUMNS_BY_WIDTH and _grade(cells[-1]) is not None:
-            return at, separator, _COLUMNS_BY_WIDTH[len(cells)]
+            return at, separator, _COLUMNS_BY_WIDTH[len(cells)], len(cells)
     raise InputError(
         f"{path} does not begin with judgments; give it the header query-id, corpus-id, score"
     )

@@ -26,8 +26,7 @@ def plot(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
     """The means side by side, and what each query gained or lost."""
     figure = Figure((11, 4), dpi=120, layout="constrained")
     means, each = figure.subplots(1, 2, width_ratios=(2, 3))
-    title = f"{evaluation.collection} ({evaluation.split}, {len(evaluation.queries):,} queries)"
-    figure.suptitle(title, parse_math=False)
+    figure.suptitle(evaluation.title, parse_math=False)
 
     metrics, places = evaluation.metrics, np.arange(len(evaluation.metrics))
     for shift, label, colour, values in (

@@ -48,6 +48,10 @@ class Evaluation:
     metrics: dict[str, Metric]
     queries: list[QueryResult]  # from the largest gain to the largest loss
 
+    @property
+    def title(self) -> str:
+        return f"{self.collection} ({self.split}): {len(self.queries):,} queries"
+
 
 class Scorer:
     """Measures runs on a collection."""

@@ -17,7 +17,9 @@ MOST_RELATED = 10
 MIN_SENSE_ODDS = 0.3
 SENSE_BOOST = 0.6
 RELATED_BOOST = 0.15
-TITLE_BOOST = 1000  # a document titled as the query is always a candidate
+# What the `exact` signal would put first must be a candidate, however common its words.
+TITLE_BOOST = 1000
+NAME_BOOST = 100
 
 
 def candidate_query(
@@ -32,6 +34,9 @@ def candidate_query(
     ]
     by_title = {"field": f"{TITLE_FIELD}.{query.profile.title_keys[0]}", "linear": {}}
     clauses = [_match(words, fields, 1), {"rank_feature": {**by_title, "boost": TITLE_BOOST}}]
+    if query.may_be_name and len(query.order) > 1:
+        name = _match([query.text.body.encode(errors="replace").decode()], fields, 1, "phrase")
+        clauses.append({"constant_score": {"filter": name, "boost": NAME_BOOST}})
 
     gains = weights[links.rows] * links.strengths**2
     is_new = ~np.isin(links.features, query.terms)
@@ -49,8 +54,10 @@ def candidate_query(
     return {"bool": {"should": clauses}}
 
 
-def _match(words: list[str], fields: list[str], boost: float) -> dict[str, Any]:
-    match = {"query": " ".join(words), "fields": fields, "type": "most_fields"}
+def _match(
+    words: list[str], fields: list[str], boost: float, kind: str = "most_fields"
+) -> dict[str, Any]:
+    match = {"query": " ".join(words), "fields": fields, "type": kind}
     return {"multi_match": {**match, "boost": boost, "lenient": True}}
 
 

@@ -108,6 +108,6 @@ class Gatherer:
 def _unless_pointless(gathered: Gathered) -> Gathered | InputError:
     """Stop words alone are a query only where they are some document's title."""
     query = gathered.window.query
-    return (
-        gathered if gathered.ids or len(query.terms) else InputError(why_unusable(query.text.body))
-    )
+    if gathered.ids or len(query.terms):
+        return gathered
+    return InputError(why_unusable(query.text.body))

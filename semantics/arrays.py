@@ -30,6 +30,11 @@ def rows_of(offsets: Ints) -> Ints:
     return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
 
 
+def rows_at(offsets: Ints, positions: Ints) -> Ints:
+    """The rows of only some values."""
+    return offsets.searchsorted(positions, "right") - 1
+
+
 def spans(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """Every position of every range `start:end`, and the offsets of the ranges among them."""
     lengths = ends - starts

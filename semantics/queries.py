@@ -23,6 +23,8 @@ from senserank.semantics.term_weights import term_weights
 from senserank.semantics.wordnet.compiled import WordNet
 
 MAX_QUERY_CHARACTERS = 50_000
+MOST_NAME_WORDS = 3  # a document that quotes a longer query is often only citing the right one
+MOST_NAME_CHARACTERS = 100
 
 
 class Via(IntEnum):
@@ -51,6 +53,12 @@ class Query:
     order: Ints  # its words, as indexes into `terms`
     links: Links
     profile: Profiles  # with all of the query as its title
+
+    @property
+    def may_be_name(self) -> bool:
+        """Or a product code."""
+        text = self.text.body.strip()
+        return len(text) <= MOST_NAME_CHARACTERS and len(text.split()) <= MOST_NAME_WORDS
 
     @property
     def vector(self) -> Floats:

@@ -26,8 +26,8 @@ def term_weights(terms: Ints, counts: Ints, definition_uses: Ints, model: Model)
 
 def redundancy(vectors: Floats, weights: Floats) -> Floats:
     """Each word's cosine with the rest. Words that always occur together say one thing twice."""
+    if len(vectors) < 2:
+        return np.zeros(len(vectors))
     directions = unit_rows(vectors)
     rest = weights @ directions - weights[:, None] * directions
-    return (
-        (unit_rows(rest) * directions).sum(axis=1) if len(vectors) > 1 else np.zeros(len(vectors))
-    )
+    return (unit_rows(rest) * directions).sum(axis=1)

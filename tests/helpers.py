@@ -9,6 +9,9 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
+from senserank.semantics.profiles import profile_texts
+from senserank.semantics.queries import read_queries
+from senserank.semantics.ranking.window import Window
 from senserank.stack.local import LocalStack
 
 
@@ -66,6 +69,25 @@ def write_lines(path, lines):
     texts = (line if isinstance(line, str) else json.dumps(line) for line in lines)
     path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
     return path
+
+
+def query_of(text, model):
+    (query,) = read_queries([text], model)
+    return query
+
+
+def window_of(query, texts, model):
+    return Window(query_of(query, model), profile_texts(texts, model), model)
+
+
+def write_collection(folder, documents, queries, judgments):
+    """In BEIR's layout."""
+    (folder / "qrels").mkdir(parents=True)
+    write_lines(folder / "corpus.jsonl", documents)
+    write_lines(folder / "queries.jsonl", [{"_id": k, "text": t} for k, t in queries.items()])
+    rows = [f"{q}\t{d}\t{grade}" for q, grades in judgments.items() for d, grade in grades.items()]
+    write_lines(folder / "qrels" / "test.tsv", ["query-id\tcorpus-id\tscore", *rows])
+    return folder
 
 
 def ids_of(hits):

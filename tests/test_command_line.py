@@ -10,6 +10,7 @@ from helpers import run_process, write_lines
 
 import senserank
 from senserank import showcase
+from senserank.semantics.ranking.blend import PART_NAMES
 
 QUERIES = [{"_id": "q1", "text": "car"}, {"_id": 2, "text": "river banks"}]
 
@@ -45,6 +46,14 @@ def test_explain_shows_words_senses_relevance_and_wf(search):
     out = search("red car zorblat", "--explain", "--measure", "query-side").out
     for part in ("red -> red", "car -> automobile, relevance", "02958343-n", "not met", "wf = "):
         assert part in out
+
+
+def test_explain_shows_every_signal(search):
+    lines = search("red car", "--explain", "--size", 1).out.splitlines()
+    parts = [line.split() for line in lines if line.startswith("     +")]
+    assert tuple(part[1] for part in parts) == PART_NAMES
+    total = float(lines[0].split()[1])
+    assert sum(float(part[0]) for part in parts) == pytest.approx(total, abs=0.006)
 
 
 def test_json_output_equals_the_librarys_hits(search, client, everyday_index):

@@ -67,6 +67,8 @@ def test_the_parts_of_an_explanation_add_up_to_the_score(client, everyday_index,
     hits = searcher.search(query, explain=True)
     assert hits
     for hit in hits:
-        assert sum(match.score for match in hit.explanation.matches) == pytest.approx(hit.score)
+        signals, matches = hit.explanation.signals, hit.explanation.matches
+        assert sum(signal.score for signal in signals) == pytest.approx(hit.score)
+        assert sum(match.score for match in matches) == pytest.approx(signals[0].score)
     plain = searcher.search(query)
     assert [(hit.id, hit.score) for hit in plain] == [(hit.id, hit.score) for hit in hits]

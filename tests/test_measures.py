@@ -5,14 +5,14 @@ from math import ceil, hypot, log2, sqrt
 import numpy as np
 import pytest
 from corpora import random_texts
-from helpers import cells_of
+from helpers import cells_of, query_of, window_of
 
 from senserank.semantics.measures import papers, query_side
 from senserank.semantics.measures.comparison import pwf
 from senserank.semantics.measures.concepts import concept_similarity
-from senserank.semantics.measures.registry import measure_named
 from senserank.semantics.profiles import Text, profile_texts
-from senserank.semantics.queries import Via, read_queries
+from senserank.semantics.queries import Via
+from senserank.semantics.ranking.scoring import score
 
 QUERIES = [
     "car",
@@ -22,13 +22,8 @@ QUERIES = [
 ]
 
 
-def query_of(text, model):
-    (query,) = read_queries([text], model)
-    return query
-
-
 def compare(measure, query, texts, model):
-    return measure_named(measure)(query_of(query, model), profile_texts(texts, model), model)
+    return score(window_of(query, texts, model), measure, {}).comparison
 
 
 def idf(feature, model):
@@ -43,7 +38,7 @@ def saturated(cell, length, model):
 def naive_query_side(query, cells, length, model):
     links = query.links
     total = met = whole = 0
-    for row, (term, count) in enumerate(zip(query.terms, query.counts, strict=True)):
+    for row, weight in enumerate(query.weights):
         present = [
             (links.via[link], links.features[link], links.strengths[link])
             for link in np.flatnonzero(links.rows == row)
@@ -59,7 +54,6 @@ def naive_query_side(query, cells, length, model):
             }[via]
             best_relevance = max(best_relevance, relevance)
             strongest = max(strongest, relevance**2 * saturated(cells[feature], length, model))
-        weight = count * idf(term, model)
         total += weight * strongest
         met += weight * (best_relevance >= 0.7)
         whole += weight

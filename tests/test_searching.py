@@ -75,6 +75,17 @@ def test_any_text_is_a_query(client, everyday_index, query):
     assert ids_of(senserank.search(query, everyday_index, client=client))[0] == "cluster"
 
 
+def test_an_analyzer_that_multiplies_words_stays_within_the_clause_limit(client, index_name):
+    grams = {"type": "ngram", "min_gram": 2, "max_gram": 3}
+    analysis = {"tokenizer": {"grams": grams}, "analyzer": {"default": {"tokenizer": "grams"}}}
+    client.indices.create(index=index_name, body={"settings": {"analysis": analysis}})
+    senserank.index(EVERYDAY, index_name, client=client)
+    long = "zorblat " * 3 + " ".join(f"qq{number}xxzz{number}" for number in range(300))
+    searcher = senserank.Searcher(index_name, client=client)
+    results = dict(searcher.search_batch({"long": long, "short": "automobile"}))
+    assert [hits[0].id for hits in results.values()] == ["cluster", "automobile"]
+
+
 def test_a_cluster_that_forbids_ids_in_doc_values_gives_the_same_hits(client, everyday_index):
     def allow(value):
         client.cluster.put_settings(body={"transient": {"indices.id_field_data.enabled": value}})

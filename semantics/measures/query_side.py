@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from senserank.semantics.arrays import Floats, Ints, join
+from senserank.semantics.arrays import Floats, Ints, join, rows_at
 from senserank.semantics.measures.comparison import Comparison, pwf, query_share
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles
@@ -23,7 +23,7 @@ def query_side(query: Query, documents: Profiles, model: Model) -> Comparison:
     table, links = documents.table, query.links
     shape = (len(documents), len(query.terms))
     positions, used = join(table.features, links.features)
-    rows = table.offsets.searchsorted(positions, side="right") - 1
+    rows = rows_at(table.offsets, positions)
     cells = rows * shape[1] + links.rows[used]
     relevance = _relevance(cells, links.via[used], links.strengths[used], shape[0] * shape[1])
     tf = table.counts[positions] * pwf(table.prominent_counts[positions])

@@ -16,15 +16,15 @@ PART_NAMES = (*SIGNAL_NAMES, "exact")
 
 # Fitted by `benchmarks/weights.py`.
 DEFAULT_WEIGHTS: Weights = {
-    "textsim": 0.13,
-    "share": 0.06,
-    "opening": 0.13,
-    "pairs": 0.07,
-    "context": 0.09,
-    "topic": 0.05,
+    "textsim": 0.11,
+    "share": 0.11,
+    "opening": 0.11,
+    "pairs": 0.06,
+    "context": 0.11,
+    "topic": 0.1,
     "senses": 0.09,
-    "neighbours": 0.11,
-    "feedback": 0.2,
+    "neighbours": 0.13,
+    "feedback": 0.18,
 }
 
 

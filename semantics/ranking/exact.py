@@ -6,14 +6,13 @@ from senserank.semantics.arrays import Flags, Ints
 from senserank.semantics.ranking.window import Window
 
 FEW = 3
-MOST_NAME_WORDS = 3  # a document that quotes a longer query is often only citing the right one
 
 
 def exactness(window: Window) -> Ints:
-    """2 if the query is a candidate's title, plus 1 if it is a name or code that few others have."""
+    """2 if the query is a candidate's title, plus 1 if it is a name or code that few have."""
     key = window.query.profile.title_keys[0]
     is_title = (window.documents.title_keys == key) & (key != 0)
-    if len(window.query.text.body.split()) > MOST_NAME_WORDS:
+    if not window.query.may_be_name:
         return 2 * is_title
     has_name = _has_phrase(window)
     return 2 * is_title + (has_name & (has_name.sum() <= FEW))
@@ -22,7 +21,7 @@ def exactness(window: Window) -> Ints:
 def _has_phrase(window: Window) -> Flags:
     """All the query's words in a row, stop words aside."""
     phrase, found = window.query.order, window.occurrences
-    has_words = window.counts.all(axis=1) & (len(phrase) > 0)
+    has_words: Flags = np.logical_and(window.counts.all(axis=1), len(phrase) > 0)
     if len(phrase) < 2 or not has_words.any():
         return has_words
     # A gap between documents, so that no phrase runs from one into the next.

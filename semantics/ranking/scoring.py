@@ -1,5 +1,6 @@
 """The measures by name, behind one contract: a score is the sum of named parts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from senserank.semantics.arrays import Floats
@@ -8,10 +9,17 @@ from senserank.semantics.measures import DEFAULT_MEASURE, MEASURE_NAMES
 from senserank.semantics.measures.comparison import Comparison
 from senserank.semantics.measures.papers import PAPER_A, PAPER_B
 from senserank.semantics.measures.query_side import query_side
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Profiles
+from senserank.semantics.queries import Query
 from senserank.semantics.ranking.blend import PART_NAMES, Weights, blend
 from senserank.semantics.ranking.window import Window
 
-_TEXTSIM_ALONE = {"query-side": query_side, "paper-a": PAPER_A, "paper-b": PAPER_B}
+_TEXTSIM_ALONE: dict[str, Callable[[Query, Profiles, Model], Comparison]] = {
+    "query-side": query_side,
+    "paper-a": PAPER_A,
+    "paper-b": PAPER_B,
+}
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def opening(window: Window) -> Floats:
     found, weights = window.occurrences, window.query.weights
     cells = found.rows * len(weights) + found.columns
     tf = np.bincount(cells, np.exp(-found.places / OPENING_WORDS), window.size * len(weights))
-    return saturated(tf.reshape(window.size, len(weights)), 1.0) @ weights
+    return saturated(tf.astype(float).reshape(window.size, len(weights)), 1.0) @ weights
 
 
 def pairs(window: Window) -> Floats:

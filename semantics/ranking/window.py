@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Floats, Ints, join, unit_rows
+from senserank.semantics.arrays import Floats, Ints, join, rows_at, unit_rows
 from senserank.semantics.measures.comparison import Comparison
 from senserank.semantics.measures.query_side import query_side
 from senserank.semantics.model import Model
@@ -49,9 +49,7 @@ class Window:
         """Candidate × query term."""
         table, (positions, columns) = self.documents.table, self._shared_terms
         counts = np.zeros((self.size, len(self.query.terms)), np.float32)
-        counts[table.offsets.searchsorted(positions, "right") - 1, columns] = table.counts[
-            positions
-        ]
+        counts[rows_at(table.offsets, positions), columns] = table.counts[positions]
         return counts
 
     @cached_property
@@ -61,7 +59,7 @@ class Window:
         column_at[positions] = columns
         in_order = column_at.take(documents.order)
         words = np.flatnonzero(in_order >= 0)
-        rows = documents.order_offsets.searchsorted(words, "right") - 1
+        rows = rows_at(documents.order_offsets, words)
         return Occurrences(rows, in_order[words], words - documents.order_offsets[rows])
 
     @cached_property
