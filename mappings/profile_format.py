@@ -122,8 +122,8 @@ def _unpack(
     vectors, numbers = np.zeros((size, dimensions), np.uint8), np.zeros((size, _NUMBERS), np.int64)
     offsets, order_offsets = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
     features = np.empty(len(data), np.int64)
-    counts, prominent = np.empty_like(features), np.empty_like(features)
-    order, is_concept = np.empty_like(features), np.empty(len(data), np.bool_)
+    counts, prominent = np.empty(len(data), np.int32), np.empty(len(data), np.int32)
+    order, is_concept = np.empty_like(counts), np.empty(len(data), np.bool_)
     cell = word = 0
     for row in range(size):
         at, end = bounds[row] + _HEADER_BYTES, bounds[row + 1]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_intdigest
 
@@ -12,6 +13,8 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
+
+_JOIN_SLOTS = 1 << 13
 
 
 def offsets_of(lengths: ArrayLike) -> Ints:
@@ -65,22 +68,28 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
     return np.where(sorted_keys[positions] == wanted, positions, -1)
 
 
+@njit(cache=True, nogil=True)
 def join(many: Ints, few: Ints) -> tuple[Ints, Ints]:
     """All pairs of positions that hold the same value, in the order of `many`."""
-    maybe = np.zeros(1 << 16, np.bool_)  # a cheap filter in front of the binary search
-    maybe[few & 0xFFFF] = True
-    positions = np.flatnonzero(maybe[many & 0xFFFF])
-    order = few.argsort(kind="stable")
-    ascending, values = few[order], many[positions]
-    matches, offsets = spans(
-        ascending.searchsorted(values), ascending.searchsorted(values, "right")
-    )
-    return positions[rows_of(offsets)], order[matches]
+    first = np.full(_JOIN_SLOTS, -1, np.int32)  # values with the same low bits form a chain
+    following = np.empty(len(few), np.int32)
+    for right in range(len(few) - 1, -1, -1):
+        slot = few[right] & (_JOIN_SLOTS - 1)
+        following[right], first[slot] = first[slot], right
+    lefts, rights = [], []
+    for left in range(len(many)):
+        right = first[many[left] & (_JOIN_SLOTS - 1)]
+        while right >= 0:
+            if few[right] == many[left]:
+                lefts.append(left)
+                rights.append(right)
+            right = following[right]
+    return np.array(lefts, np.int64), np.array(rights, np.int64)
 
 
 def unit_rows(vectors: Floats) -> Floats:
     """Rows of length 1. A row of zeros stays."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]
 
 
 def keys_of(strings: Sequence[str]) -> Keys:

@@ -157,10 +157,15 @@ def top_features(table: Counts, model: Model, among: Flags, limits: Ints) -> Fla
     return top
 
 
+def log_tf_idf(table: Counts, idfs: Floats) -> Floats:
+    """log(1 + tf) × idf for each cell. Unseen terms share the last idf."""
+    return np.log1p(table.counts.astype(np.float32)) * idfs.take(table.features, mode="clip")
+
+
 def space_weights(table: Counts, idfs: Floats, term_count: int) -> sparse.csr_array:
-    """Text × term, over the terms of the space: log(1 + tf) × idf."""
+    """Text × term, over the terms of the space."""
     placed = table.where(table.features < term_count)
-    weights = np.log1p(placed.counts, dtype=np.float32) * idfs[placed.features]
+    weights = log_tf_idf(placed, idfs)
     return sparse.csr_array((weights, placed.features, placed.offsets), (len(table), term_count))
 
 

@@ -133,10 +133,9 @@ def test_neighbours_context_and_feedback_worked_example(model):
 
 
 def test_a_signal_is_scaled_by_its_spread_over_a_full_window():
-    full = np.array([1.0, 3.0] * (window.CORE // 2))
-    assert scaled(full)[:2].tolist() == [0, 2]
-    assert scaled(np.array([10.0])) == pytest.approx([10 / np.std([10] + [0] * 99)])
-    assert not scaled(np.full(window.CORE, 7.0)).any()
+    full = np.array([[1.0, 7], [3, 7]] * (window.CORE // 2))
+    assert scaled(full)[:2].tolist() == [[0, 0], [2, 0]]
+    assert scaled(np.array([[10.0]]))[0] == pytest.approx([10 / np.std([10] + [0] * 99)])
 
 
 def test_the_default_weights_name_every_signal_and_add_up_to_1():

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numba import njit
 
 from senserank.semantics.arrays import Floats
 from senserank.semantics.ranking.exact import exactness
@@ -32,16 +33,19 @@ def in_order(weights: Weights) -> Floats:
     return np.array([weights.get(name, 0.0) for name in SIGNAL_NAMES])
 
 
+@njit(cache=True, nogil=True)
 def scaled(values: Floats) -> Floats:
     """Each column in standard deviations above its lowest value.
 
     A short window is filled up with zeros, which stand for the documents that matched nothing.
     Otherwise the slightest difference between two candidates would be blown up.
     """
-    core = np.zeros((CORE, *values.shape[1:]))
-    core[: len(values)] = values[:CORE]
-    lowest = np.minimum(core.min(axis=0), values.min(axis=0, initial=np.inf))
-    return (values - lowest) / np.maximum(core.std(axis=0), 1e-4)
+    parts = np.empty(values.shape)
+    for column in range(values.shape[1]):
+        filled = np.zeros(max(len(values), CORE))
+        filled[: len(values)] = values[:, column]
+        parts[:, column] = (values[:, column] - filled.min()) / max(filled[:CORE].std(), 1e-4)
+    return parts
 
 
 def first_signals(window: Window) -> Floats:
@@ -50,7 +54,7 @@ def first_signals(window: Window) -> Floats:
 
 def all_signals(window: Window, first: Floats, weights: Weights = DEFAULT_WEIGHTS) -> Floats:
     """Adds the second pass. Tuned weights don't reach it, so that tuning is a linear problem."""
-    first_pass = scaled(scaled(first) @ in_order(weights)[: len(FIRST_PASS)])
+    first_pass = scaled(scaled(first) @ in_order(weights)[: len(FIRST_PASS), None])[:, 0]
     return np.column_stack([first, *(signal(window, first_pass) for signal in SECOND_PASS)])
 
 

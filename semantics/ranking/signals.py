@@ -5,6 +5,7 @@ from numba import njit
 
 from senserank.semantics.arrays import Floats, Ints, unit_rows
 from senserank.semantics.measures.query_side import saturated
+from senserank.semantics.profiles import log_tf_idf
 from senserank.semantics.ranking.window import CORE, Window
 
 OPENING_WORDS = 20  # a word this far in counts 1/e of the first
@@ -57,11 +58,14 @@ def topic(window: Window) -> Floats:
 
 def senses(window: Window) -> Floats:
     """The cosine of the query's senses and the document's, in WordNet's SVD space."""
-    model = window.model
-    known = model.idfs, model.vocabulary.first_sense, model.wordnet.senses.vectors
+    model, asked = window.model, window.query.profile.table
+    known = model.vocabulary.first_sense, model.wordnet.senses.vectors
     in_query, in_documents = (
-        unit_rows(_sum_senses((table.offsets, table.features, table.counts), *known))
-        for table in (window.query.profile.table, window.documents.table)
+        unit_rows(_sum_senses((table.offsets, table.features, weights), *known))
+        for table, weights in (
+            (asked, log_tf_idf(asked, model.idfs)),
+            (window.documents.table, window.tf_idf),
+        )
     )
     return in_documents @ in_query[0]
 
@@ -101,17 +105,13 @@ def _count_pairs(
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _sum_senses(
-    table: tuple[Ints, Ints, Ints], idfs: Floats, first_sense: int, vectors: Ints
-) -> Floats:
-    offsets, features, counts = table
+def _sum_senses(table: tuple[Ints, Ints, Floats], first_sense: int, vectors: Ints) -> Floats:
+    offsets, features, weights = table
     sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
     for row in range(len(sums)):
-        total = sums[row]
         for cell in range(offsets[row], offsets[row + 1]):
-            if 0 <= features[cell] - first_sense < len(vectors):
-                weight = np.log1p(np.float32(counts[cell])) * idfs[features[cell]]
-                vector = vectors[features[cell] - first_sense]
-                for dimension in range(len(total)):
-                    total[dimension] += weight * np.float32(vector[dimension])
+            sense, weight = features[cell] - first_sense, weights[cell]
+            if 0 <= sense < len(vectors):
+                for dimension in range(vectors.shape[1]):
+                    sums[row, dimension] += weight * np.float32(vectors[sense, dimension])
     return sums

@@ -10,7 +10,7 @@ from senserank.semantics.arrays import Floats, Ints, join, rows_at, unit_rows
 from senserank.semantics.measures.comparison import Comparison
 from senserank.semantics.measures.query_side import query_side
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Profiles
+from senserank.semantics.profiles import Profiles, log_tf_idf
 from senserank.semantics.queries import Query
 
 CORE = 100  # the first candidates set the scales and act as neighbours, however wide the window
@@ -63,6 +63,10 @@ class Window:
         return Occurrences(rows, in_order[words], words - documents.order_offsets[rows])
 
     @cached_property
+    def tf_idf(self) -> Floats:
+        return log_tf_idf(self.documents.table, self.model.idfs)
+
+    @cached_property
     def vectors(self) -> Floats:
         return unit_rows(self.documents.vectors.astype(np.float32))
 
@@ -71,8 +75,7 @@ class Window:
         """Candidate × core candidate: their tf-idf cosine mixed with their SVD cosine."""
         table, vocabulary = self.documents.table, self.model.vocabulary
         by_words = _tf_idf_cosines(
-            (table.offsets, table.features, table.counts),
-            self.model.idfs,
+            (table.offsets, table.features, self.tf_idf),
             (vocabulary.first_sense, vocabulary.first_unseen),
             min(self.size, CORE),
         )
@@ -88,27 +91,24 @@ class Window:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _tf_idf_cosines(
-    table: tuple[Ints, Ints, Ints], idfs: Floats, senses: tuple[int, int], core: int
-) -> Floats:
+def _tf_idf_cosines(table: tuple[Ints, Ints, Floats], senses: tuple[int, int], core: int) -> Floats:
     """Each term is multiplied with its earlier uses, which hang in a chain from its hash."""
-    offsets, features, counts = table
+    offsets, features, weights = table
     cosines = np.zeros((len(offsets) - 1, core), np.float32)
     norms = np.full(len(cosines), 1e-12, np.float32)
     last_use = np.full(_HASH_SLOTS, -1, np.int32)
     earlier, owners = np.empty(offsets[core], np.int32), np.empty(offsets[core], np.int32)
-    weights = np.empty(offsets[core], np.float32)
     for row in range(len(cosines)):
         for cell in range(offsets[row], offsets[row + 1]):
             feature = features[cell]
             if senses[0] <= feature < senses[1]:
                 continue
-            weight = np.log1p(np.float32(counts[cell])) * idfs[min(feature, len(idfs) - 1)]
+            weight = weights[cell]
             norms[row] += weight * weight
             slot = feature & (_HASH_SLOTS - 1)
             use = last_use[slot]
             if row < core:
-                earlier[cell], owners[cell], weights[cell], last_use[slot] = use, row, weight, cell
+                earlier[cell], owners[cell], last_use[slot] = use, row, cell
             while use >= 0:
                 if features[use] == feature:
                     cosines[row, owners[use]] += weight * weights[use]
