@@ -18,7 +18,7 @@ from senserank.semantics.profiles import Text
 from senserank.semantics.wordnet.compiled import load_wordnet
 
 DEMO_INDEX = "senserank-demo"
-QUERIES = ("physician for kids", "automobile with no roof", "fear of tall places")
+QUERIES = ("shop that sells medicine", "illness from lack of vitamin C", "physician for kids")
 _SIZE = 5
 _MIN_DEFINITION_WORDS = 6
 
