@@ -3,9 +3,8 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
-from itertools import chain
 from statistics import median
 from typing import Any
 
@@ -32,10 +31,6 @@ def seconds(work: Callable[[], Any]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
-
-
-def typical(work: Callable[[Any], Any], items: Iterable[Any]) -> float:
-    return median(seconds(partial(work, item)) for item in items)
 
 
 def command(*arguments: object) -> None:
@@ -79,12 +74,20 @@ def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, str]:
         for text in queries * (WARM_UP_REQUESTS // len(queries)):
             search_plainly(text)
             searcher.search(text)
-        request, search = typical(search_plainly, queries), typical(searcher.search, queries)
+        # In turns, so that a change in the machine's speed reaches all three.
+        turns = [
+            [
+                seconds(partial(search_plainly, text)),
+                seconds(partial(searcher.search, text)),
+                seconds(partial(blend, item.window, DEFAULT_WEIGHTS)),
+            ]
+            for text in queries
+            for (item,) in gatherer.groups([text], CORE)
+            if isinstance(item, Gathered)
+        ]
+        request, search, scoring = map(median, zip(*turns, strict=True))
         batch = seconds(lambda: list(searcher.search_batch(collection.queries))) / len(queries)
 
-    found = chain.from_iterable(gatherer.groups(queries, CORE))
-    windows = (item.window for item in found if isinstance(item, Gathered))
-    scoring = typical(lambda window: blend(window, DEFAULT_WEIGHTS), windows)
     one_off = seconds(lambda: command("search", "--index", index, "--", queries[0]))
     return {
         "documents": f"{len(documents):,}",

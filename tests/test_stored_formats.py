@@ -46,12 +46,10 @@ def test_words_and_titles_keep_their_stored_keys(wordnet):
 
 def test_a_profile_written_byte_by_byte_is_read(model):
     vector = list(range(model.space.dimensions))
-    blob = bytes(
-        [1, *range(8), *range(8), *vector]  # format, model id, text hash, vector
-        + [4, 1, 0x81, 0x01, 2]  # words, concepts, title key, features
-        + [5 << 2, 2 << 2 | 2 | 1, 3 << 1 | 1, 2]  # feature 5; then 7, a concept used thrice
-        + [1, 1, 0, 1]
-    )
+    head = [1, *range(8), *range(8), *vector]  # format, model id, text hash, vector
+    numbers = [4, 1, 0x81, 0x01, 2]  # words, concepts, title key, features
+    features = [5 << 2, 2 << 2 | 2 | 1, 3 << 1 | 1, 2]  # 5; then 7, a concept used three times
+    blob = bytes([*head, *numbers, *features, 1, 1, 0, 1])
     profiles = profile_format.decode([base64.b64encode(blob).decode()], model)
     assert cells_of(profiles) == [{5: (1, 0, False), 7: (3, 2, True)}]
     assert profiles.table.features[profiles.order].tolist() == [7, 7, 5, 7]
