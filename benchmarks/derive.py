@@ -18,8 +18,7 @@ from pathlib import Path
 import numpy as np
 import scipy
 
-from senserank.semantics.storage import cache_folder
-from senserank.semantics.wordnet.compiled import load_wordnet
+from senserank.semantics.wordnet.compiled import source_folder
 from senserank.semantics.wordnet.files import read_synsets
 
 MOST_QUERIES = 400
@@ -112,8 +111,7 @@ def halves(data: Path) -> Derived:
 
 def examples(_data: Path) -> Derived:
     """A WordNet noun's example sentence finds its entry, among all 117,659."""
-    load_wordnet()
-    synsets = read_synsets(cache_folder("wordnet-3.0") / "files")
+    synsets = read_synsets(source_folder())
     quoted = {item.sense_id: item.examples.split('"')[0] for item in synsets}
     queries = {key: text for key, text in quoted.items() if key[-1] == "n" and len(text) > 30}
     return Derived(

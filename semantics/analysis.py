@@ -52,7 +52,7 @@ def analyze(texts: Sequence[str], lexicon: Lexicon) -> Analysis:
     stem_keys = keys_of(Stemmer("porter", 0).stemWords(lemmas))
     spelling_keys = keys_of(tokens.folded)
     term_keys = np.where(tokens.has_digit, spelling_keys, stem_keys)  # "A10S" is no plural
-    token_starts, token_ends, forms = find_mentions(
+    mentions = find_mentions(
         spelling_keys[tokens.spelling],
         find(lexicon.form_keys, spelling_keys)[tokens.spelling],
         tokens.after_break,
@@ -60,6 +60,13 @@ def analyze(texts: Sequence[str], lexicon: Lexicon) -> Analysis:
         lexicon.form_continues,
         lexicon.candidate_offsets,
     )
+    return with_mentions(tokens, spelling_keys, term_keys, mentions)
+
+
+def with_mentions(
+    tokens: Tokens, spelling_keys: Keys, term_keys: Keys, mentions: tuple[Ints, Ints, Ints]
+) -> Analysis:
+    token_starts, token_ends, forms = mentions
     is_word = ~tokens.is_stop
     words = np.flatnonzero(is_word)
     words_before = is_word.cumsum() - is_word

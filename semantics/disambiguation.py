@@ -7,6 +7,8 @@ from numba import njit
 
 from senserank.semantics.analysis import Analysis
 from senserank.semantics.arrays import Floats, Ints, find, offsets_of_rows, select_rows
+from senserank.semantics.cues import add_cues, cue_places
+from senserank.semantics.discourse import add_discourse
 from senserank.semantics.evidence import Evidence
 from senserank.semantics.wordnet.compiled import WordNet
 
@@ -47,26 +49,48 @@ def context_bounds(analysis: Analysis) -> tuple[Ints, Ints]:
     )
 
 
+def untrained(wordnet: WordNet) -> SenseModel:
+    """A model that no corpus has added to."""
+    offsets = np.zeros(len(wordnet.senses) + 1, np.int32)
+    nothing = Evidence(np.zeros(0, np.uint64), offsets, np.zeros(0, np.uint32), np.zeros(0, "f4"))
+    return SenseModel(nothing, np.zeros(len(wordnet.senses), np.float32))
+
+
+def generality(analysis: Analysis, wordnet: WordNet) -> Ints:
+    """For each word, how often WordNet's definitions use it."""
+    columns = find(wordnet.definition_evidence.term_keys, analysis.term_keys)
+    return np.where(columns < 0, 0, wordnet.definition_uses[columns])[analysis.word_spelling]
+
+
 def disambiguate(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Choices:
-    lexicon, forms = wordnet.lexicon, analysis.mention_form
+    """Texts `2i` and `2i + 1` are the two parts of one document."""
+    lexicon, forms, starts = wordnet.lexicon, analysis.mention_form, analysis.mention_start
     candidates, offsets = select_rows(lexicon.candidate_offsets, forms)
     senses = lexicon.candidate_senses[candidates]
-    scores = lexicon.candidate_priors[candidates] + model.priors[senses]
-    cues = wordnet.grammar.log_odds(analysis)
-    _add_grammar(scores, offsets, lexicon.candidate_pos[candidates], cues)
     by_form = np.sort(forms << 32 | np.arange(len(forms))) & 0xFFFFFFFF
-    bounds = context_bounds(analysis)
+    mentions, bounds = (by_form, forms, offsets, senses), context_bounds(analysis)
+
+    evidence = np.zeros(len(senses), np.float32)
     for table in (wordnet.definition_evidence, model.evidence):
         # Unsigned indexes spare the loop its checks for negative ones; -1 becomes a spare column.
         columns = find(table.term_keys, analysis.term_keys) % (len(table.term_keys) + 1)
         _add_evidence(
-            scores,
-            (by_form, forms, offsets, senses),
-            (columns.astype(np.uint32)[analysis.word_spelling], analysis.mention_start, *bounds),
+            evidence,
+            mentions,
+            (columns.astype(np.uint32)[analysis.word_spelling], starts, *bounds),
             (table.offsets, table.columns, table.weights),
             len(table.term_keys),
         )
-    return Choices(offsets, candidates, senses, scores, _best_in_rows(scores, offsets))
+    scores = lexicon.candidate_priors[candidates] + model.priors[senses] + evidence
+    _add_grammar(
+        scores, offsets, lexicon.candidate_pos[candidates], wordnet.grammar.log_odds(analysis)
+    )
+    entries = lexicon.candidate_entries[candidates]
+    add_cues(scores, offsets, entries, cue_places(analysis), wordnet.cues)
+    rarities = np.log(len(wordnet.senses) / (1 + generality(analysis, wordnet)[starts]))
+    documents = analysis.word_text[starts] >> 1
+    add_discourse(scores, evidence, mentions, (documents, rarities), wordnet.senses.vectors)
+    return Choices(offsets, candidates, senses, scores, best_in_rows(scores, offsets))
 
 
 @njit(cache=True, nogil=True)
@@ -116,7 +140,7 @@ def _add_evidence(
 
 
 @njit(cache=True, nogil=True)
-def _best_in_rows(scores: Floats, offsets: Ints) -> Ints:
+def best_in_rows(scores: Floats, offsets: Ints) -> Ints:
     best = offsets[:-1].copy()
     for row in range(len(best)):
         for position in range(offsets[row] + 1, offsets[row + 1]):

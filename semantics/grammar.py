@@ -26,7 +26,7 @@ class Grammar:
 
 
 def learn_grammar(analysis: Analysis, mentions: Ints, parts_of_speech: Ints) -> Grammar:
-    neighbours = [keys[mentions] for keys in _neighbours(analysis, _keys(analysis))]
+    neighbours = [keys[mentions] for keys in neighbour_keys(analysis)]
     keys = np.union1d(*neighbours).astype(np.uint64)
     shares = np.bincount(parts_of_speech, minlength=len(PARTS_OF_SPEECH)) + 1.0
     shares /= shares.sum()
@@ -37,6 +37,10 @@ def learn_grammar(analysis: Analysis, mentions: Ints, parts_of_speech: Ints) -> 
         odds = counts / counts.sum(axis=1, keepdims=True) / shares
         tables.append(np.log(odds).astype(np.float32))
     return Grammar(keys, *tables)
+
+
+def neighbour_keys(analysis: Analysis) -> tuple[Ints, Ints]:
+    return _neighbours(analysis, _keys(analysis))
 
 
 def _keys(analysis: Analysis) -> Keys:

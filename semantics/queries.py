@@ -6,21 +6,19 @@ from enum import IntEnum
 
 import numpy as np
 
-from senserank.semantics.analysis import Analysis
 from senserank.semantics.arrays import (
     Floats,
     Ints,
-    find,
     offsets_of_rows,
     rows_of,
     select_rows,
     unit_rows,
 )
+from senserank.semantics.disambiguation import generality
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles, Reading, Text, profile_reading, read
 from senserank.semantics.term_weights import term_weights
-from senserank.semantics.wordnet.compiled import WordNet
 
 MAX_QUERY_CHARACTERS = 50_000
 MOST_NAME_WORDS = 3  # a document that quotes a longer query is often only citing the right one
@@ -72,7 +70,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
     analysis = reading.analysis
     word_terms = model.vocabulary.word_terms(analysis)
     profiles = profile_reading(reading, [text.body for text in bounded], model)
-    generality = _generality(analysis, model.wordnet)
+    definition_uses = generality(analysis, model.wordnet)
     offsets = offsets_of_rows(analysis.word_text >> 1, len(texts))
     for row, text in enumerate(texts):
         words = np.arange(offsets[row], offsets[row + 1])
@@ -84,15 +82,10 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
         )
         spellings = [analysis.word_as_written(word) for word in words[first]]
         links = _links(terms, word_rows, analysis.word_mention[words], reading, model)
-        weights = term_weights(terms, counts, generality[words[first]], model)
+        weights = term_weights(terms, counts, definition_uses[words[first]], model)
         yield Query(
             bounded[row], terms, spellings, counts, weights, word_rows, links, profiles.row(row)
         )
-
-
-def _generality(analysis: Analysis, wordnet: WordNet) -> Ints:
-    columns = find(wordnet.definition_evidence.term_keys, analysis.term_keys)
-    return np.where(columns < 0, 0, wordnet.definition_uses[columns])[analysis.word_spelling]
 
 
 def why_unusable(text: str) -> str:

@@ -22,7 +22,7 @@ from senserank.semantics.storage import (
 
 log = logging.getLogger(__name__)
 
-_COMPILER_VERSION = 3  # raise it whenever compiling gives other arrays
+_COMPILER_VERSION = 4  # raise it whenever compiling gives other arrays
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class WordNet:
     definition_evidence: Evidence
     definition_uses: Ints  # per term of `definition_evidence`: how general a word it is
     grammar: Grammar
+    cues: Ints  # int8; learnt from SemCor
     license: Strings  # Princeton asks that its notice go with every copy
 
 
@@ -58,11 +59,13 @@ def load_wordnet() -> WordNet:
     if not compiled.exists():
         with FileLock(cache / "lock"):
             if not compiled.exists():
-                _compile_into(compiled, _source_files(cache / "files"))
+                _compile_into(compiled, source_folder())
     return from_arrays(WordNet, lambda name: map_array(compiled / f"{name}.npy"))
 
 
-def _source_files(folder: Path) -> Path:
+def source_folder() -> Path:
+    """WordNet's and SemCor's files, obtained on first use."""
+    folder = cache_folder("wordnet-3.0") / "sources"
     if not folder.exists():
         from senserank.semantics.wordnet.download import obtain_files
 
@@ -77,7 +80,7 @@ def _source_files(folder: Path) -> Path:
 def _compile_into(compiled: Path, files: Path) -> None:
     from senserank.semantics.wordnet.compiler import compile_wordnet
 
-    log.info("Compiling WordNet (once)")
+    log.info("Compiling WordNet (once, half a minute)")
     with written_whole(compiled) as draft:
         draft.mkdir()
         for name, array in named_arrays(compile_wordnet(files)):

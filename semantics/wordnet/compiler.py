@@ -1,5 +1,6 @@
 """WordNet's files → arrays."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from senserank.semantics.arrays import (
     rows_of,
     select_rows,
 )
+from senserank.semantics.cues import TABLE_BITS
 from senserank.semantics.evidence import Evidence, evidence_from_counts
 from senserank.semantics.grammar import Grammar, learn_grammar
 from senserank.semantics.lexicon import PARTS_OF_SPEECH, Lexicon, extend_key
@@ -30,19 +32,28 @@ from senserank.semantics.wordnet.files import (
     read_synsets,
 )
 from senserank.semantics.wordnet.inflection import Inflector
+from senserank.semantics.wordnet.lemmas import entry_weights
 from senserank.semantics.wordnet.meanings import sense_vectors
+from senserank.semantics.wordnet.semcor import read_semcor
+from senserank.semantics.wordnet.teaching import cues_from
 
-PSEUDO_COUNT = 1.0  # added to a first sense's count; the nth sense gets an nth of it
 NEIGHBOUR_WEIGHT = 0.3
 DEFINITION_SMOOTHING = 20.0
-DEFINITION_WEIGHT = 0.45
+DEFINITION_WEIGHT = 0.3
 DEFINITION_TERMS = 120
 
 
 def compile_wordnet(folder: Path) -> WordNet:
+    entries = read_entries(folder)
+    wordnet = without_cues(folder, entries)
+    semcor = read_semcor(path.read_bytes() for path in sorted(folder.glob("br-*")))
+    return replace(wordnet, cues=cues_from(semcor, wordnet, entries))
+
+
+def without_cues(folder: Path, entries: list[Entry]) -> WordNet:
     synsets = read_synsets(folder)
     row_of = {synset.sense_id: row for row, synset in enumerate(synsets)}
-    lexicon = _lexicon(read_entries(folder), read_irregular_forms(folder), row_of)
+    lexicon = _lexicon(entries, read_irregular_forms(folder), row_of)
     hypernyms = _links(synsets, row_of, only=("@", "@i"))
     roots = np.flatnonzero(np.diff(hypernyms.indptr) == 0)
     depths = dijkstra(hypernyms.T, indices=roots, unweighted=True, min_only=True)
@@ -66,6 +77,7 @@ def compile_wordnet(folder: Path) -> WordNet:
         ),
         definition_uses=definitions.sum(axis=0).astype(np.int32),
         grammar=_grammar(synsets, lexicon),
+        cues=np.zeros(1 << TABLE_BITS, np.int8),
         license=Strings.of([(folder / "LICENSE").read_text("utf-8")]),
     )
 
@@ -88,20 +100,20 @@ def _lexicon(
 ) -> Lexicon:
     inflector = Inflector(entries, irregular)
     usable = _usable(entries)
-    forms, form_entries, form_weights = [], [], []
+    forms, form_entries, form_shares = [], [], []
     for number in np.flatnonzero(usable).tolist():
         entry = entries[number]
         for form, share in inflector.forms(entry.lemma, entry.pos).items():
             forms.append(form)
             form_entries.append(number)
-            form_weights.append(share * (entry.count + PSEUDO_COUNT / entry.sense_number))
+            form_shares.append(share)
     tokens = _tokenize_lemmas(forms)
     keys, beginnings = _form_keys(tokens, len(forms))
     form_keys = np.union1d(keys, beginnings)
 
     rows, numbers = form_keys.searchsorted(keys), np.array(form_entries)
     senses = np.array([row_of[entry.sense_id] for entry in entries])[numbers]
-    weights = np.array(form_weights)
+    weights = np.array(form_shares) * entry_weights(entries)[numbers]
     order = np.lexsort((-weights, rows))
     order = order[_word_counts(tokens, len(forms))[order] > 0]  # "does" is no plural of "doe"
     # "e-mail" and "e mail" are one form, which must not list a sense twice.

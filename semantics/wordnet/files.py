@@ -10,7 +10,7 @@ FILE_NAMES = [
     *(f"data.{suffix}" for suffix in FILE_SUFFIX.values()),
     *(f"{suffix}.exc" for suffix in FILE_SUFFIX.values()),
 ]
-_POS_OF_KEY_DIGIT = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
+POS_OF_KEY_DIGIT = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,7 @@ def read_entries(folder: Path) -> list[Entry]:
     for line in _lines(folder / "index.sense"):
         key, offset, number, count = line.split()
         lemma, _, rest = key.partition("%")
-        pos = _POS_OF_KEY_DIGIT[rest[0]]
+        pos = POS_OF_KEY_DIGIT[rest[0]]
         entries.append(Entry(key, lemma, pos, _sense_id(offset, pos), int(number), int(count)))
     return entries
 

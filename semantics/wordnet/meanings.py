@@ -6,9 +6,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from senserank.semantics.arrays import Floats, Ints, unit_rows
+from senserank.semantics.discourse import VECTOR_SCALE
 
 DIMENSIONS = 128
-_SCALE = 200  # hardly any part of a unit vector of this size is above 127/200
 _DEFINITION_WEIGHT = 2
 _LEAST_SHARE = 0.012  # drops the long tail that a sense with hundreds of neighbours would get
 
@@ -27,7 +27,7 @@ def sense_vectors(
     term_vectors = unit_rows(terms * np.sqrt(singular_values))
     vectors = unit_rows((lemmas + definitions) @ (_idfs(own)[:, None] * term_vectors))
     centred = unit_rows(vectors - vectors.mean(axis=0))
-    return np.rint(_SCALE * centred).clip(-127, 127).astype(np.int8)
+    return np.rint(VECTOR_SCALE * centred).clip(-127, 127).astype(np.int8)
 
 
 def _idfs(counts: sparse.csr_array) -> Floats:
