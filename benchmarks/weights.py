@@ -122,7 +122,10 @@ def gather(suite: Suite, name: str, variant: Variant) -> Iterable[tuple[str, Gat
     for (key, query), item in zip(queries.items(), found, strict=True):
         if item.ids:
             documents = variant.documents(item.window.documents)
-            yield key, replace(item, window=variant.window(query, documents, model))
+            yield (
+                key,
+                replace(item, window=variant.window(query, documents, model, item.window.quoting)),
+            )
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from senserank.semantics.ranking.window import CORE
 
 _SHARPNESS = 15  # scores a tenth apart are nearly certain to stay in that order
 _CUTOFF, _CUTOFF_SOFTNESS = 11, 3
+_LEAST_OF_PRIOR = 0.1  # so that no signal drops out of the explanations
 _MOST_RELEVANT = 30  # per query; bounds the work
 
 
@@ -73,7 +74,7 @@ class SmoothNdcg:
 def fit_weights(
     windows: Sequence[JudgedWindow], prior: Floats, pull: float, importance: Floats | None = None
 ) -> Floats:
-    """Weights of 0 or more that add up to 1. `pull` holds them near the prior."""
+    """Positive weights that add up to 1. `pull` holds them near the prior."""
     smooth_ndcg = SmoothNdcg(windows, np.ones(len(windows)) if importance is None else importance)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
@@ -81,6 +82,6 @@ def fit_weights(
         away = weights - prior
         return pull * float(away @ away) - value, 2 * pull * away - gradient
 
-    bounds = [(0, None)] * len(prior)
+    bounds = [(_LEAST_OF_PRIOR * weight, None) for weight in prior]
     fitted = minimize(loss, prior, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
-    return fitted / fitted.sum() if fitted.any() else prior
+    return fitted / fitted.sum()

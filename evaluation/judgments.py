@@ -74,7 +74,7 @@ def _layout(lines: list[str], path: Path) -> tuple[int, str, list[int], int]:
     for at, separator, cells in readings:
         # With no header to end it, only a line that has no digit can be told to be a title.
         is_first = not any(map(str.isdigit, "".join(lines[:at])))
-        if is_first and len(cells) in _COLUMNS_BY_WIDTH and _grade(cells[-1]) is not None:
+        if is_first and len(cells) in _COLUMNS_BY_WIDTH and re.fullmatch(r"-?[\d.,]+", cells[-1]):
             return at, separator, _COLUMNS_BY_WIDTH[len(cells)], len(cells)
     raise InputError(
         f"{path} does not begin with judgments; give it the header query-id, corpus-id, score"

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 import numpy as np
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from senserank.evaluation.metrics import NDCG
@@ -16,10 +15,12 @@ _OURS, _THEIRS, _LOSS = "#1f6fb4", "#9a9a9a", "#d1602a"
 
 def check_plot_path(path: Path) -> None:
     """Called before the work, so that a slip costs no time."""
-    if path.suffix.lower()[1:] not in FigureCanvasBase.get_supported_filetypes():
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"can't tell the plot's format from {path}; end it in .png, .svg or .pdf")
     if not path.parent.is_dir():
         raise InputError(f"cannot write the plot: there is no folder {path.parent}")
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"cannot write the plot to {path}")
 
 
 def plot(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:

@@ -10,8 +10,9 @@ from senserank.engine.errors import EngineError
 from senserank.engine.searching import count
 from senserank.evaluation.collection import Collection
 from senserank.indexer.corpus import open_corpus
-from senserank.indexer.job import IndexJob, IndexOptions
+from senserank.indexer.job import IndexJob, IndexOptions, choose_fields
 from senserank.mappings import indexes
+from senserank.mappings.opening import open_index
 from senserank.mappings.store import SCRATCH_PREFIX, Store
 from senserank.semantics.errors import InputError
 
@@ -27,9 +28,13 @@ def scratch_index(cluster: Cluster) -> Iterator[str]:
     try:
         yield name
     finally:
+        _delete(cluster, name, Store(cluster, name).name)
+
+
+def _delete(cluster: Cluster, *names: str) -> None:
+    for name in names:
         try:
-            for ours in (name, Store(cluster, name).name):
-                cluster.request("DELETE", (ours,), ignore_unavailable="true")
+            cluster.request("DELETE", (name,), ignore_unavailable="true")
         except EngineError as error:
             log.warning(f"The index {name!r} is left behind: {error}")
 
@@ -40,18 +45,29 @@ def indexed(
 ) -> Iterator[str]:
     """An index that exists is only read. Otherwise the corpus is indexed, for good if named."""
     if index is None:
-        with scratch_index(cluster) as name, indexed(cluster, collection, name, options):
+        with scratch_index(cluster) as name:
+            _load(cluster, name, collection, options)
             yield name
         return
     if indexes.inspect(cluster, index) is None:
-        with open_corpus(collection.corpus) as corpus:
-            report = IndexJob(cluster, index, corpus, options).run()
-        if report.rejected:
-            log.warning(f"The figures leave out {report.rejected:,} rejected documents")
+        try:
+            _load(cluster, index, collection, options)
+        except BaseException:
+            _delete(cluster, index)  # or the next run would take half a corpus for the whole
+            raise
     else:
-        log.info(f"Using the documents that are in {index!r}")
-    _check_ids(cluster, index, collection)
+        choose_fields(options, open_index(cluster, index).fields)  # refuses other fields
+        log.info(f"Using the {count(cluster, index):,} documents that are in {index!r}")
+        _check_ids(cluster, index, collection)
     yield index
+
+
+def _load(cluster: Cluster, index: str, collection: Collection, options: IndexOptions) -> None:
+    with open_corpus(collection.corpus) as corpus:
+        report = IndexJob(cluster, index, corpus, options).run()
+    if report.rejected:
+        log.warning(f"The figures leave out {report.rejected:,} rejected documents")
+    _check_ids(cluster, index, collection)
 
 
 def _check_ids(cluster: Cluster, index: str, collection: Collection) -> None:
@@ -69,5 +85,5 @@ def _check_ids(cluster: Cluster, index: str, collection: Collection) -> None:
     if found < len(relevant):
         log.warning(
             f"{len(relevant) - found:,} of {len(relevant):,} relevant documents are not in the "
-            "corpus, and count as missed"
+            "index, and count as missed"
         )

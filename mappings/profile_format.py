@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from senserank.semantics.arrays import Flags, Ints, keys_of, offsets_of
+from senserank.semantics.arrays import Flags, Ints, Keys, keys_of, offsets_of
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Counts, Profiles, Text
 
@@ -28,7 +28,7 @@ def stamp(model_id: str) -> str:
 
 def encode(profiles: Profiles, texts: Sequence[Text], model_id: str) -> list[str]:
     table = profiles.table
-    text_hashes = keys_of(["\0".join(text) for text in texts]).astype("<u8")
+    text_hashes = _hashes(texts)
     heads = np.hstack([text_hashes.view(np.uint8).reshape(-1, 8), profiles.vectors.view(np.uint8)])
     packed, offsets = _pack(
         heads,
@@ -41,6 +41,16 @@ def encode(profiles: Profiles, texts: Sequence[Text], model_id: str) -> list[str
         prefix + b2a_base64(data[bounds[row] : bounds[row + 1]], newline=False).decode()
         for row in range(len(profiles))
     ]
+
+
+def _hashes(texts: Sequence[Text]) -> Keys:
+    return keys_of(["\0".join(text) for text in texts]).astype("<u8")
+
+
+def describes(profile: str, text: Text) -> bool:
+    """False if the document was edited after it was enriched."""
+    header = a2b_base64(profile[: 4 * _HEADER_BYTES // 3 + 2] + "==")
+    return header[_STAMP_BYTES:_HEADER_BYTES] == _hashes([text]).tobytes()
 
 
 def decode(encoded: Sequence[str], model: Model) -> Profiles:

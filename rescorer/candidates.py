@@ -6,6 +6,7 @@ import numpy as np
 
 from senserank.mappings.fields import SENSES_FIELD, TITLE_FIELD
 from senserank.semantics.arrays import Floats, Ints
+from senserank.semantics.chinese import has_han
 from senserank.semantics.measures.query_side import K1
 from senserank.semantics.model import Model
 from senserank.semantics.queries import Query, Via
@@ -18,8 +19,7 @@ MIN_SENSE_ODDS = 0.3
 SENSE_BOOST = 0.6
 RELATED_BOOST = 0.15
 # What the `exact` signal would put first must be a candidate, however common its words.
-TITLE_BOOST = 1000
-NAME_BOOST = 100
+TITLE_BOOST = NAME_BOOST = 10_000  # far above any BM25 score of a short query
 
 
 def candidate_query(
@@ -34,9 +34,12 @@ def candidate_query(
     ]
     by_title = {"field": f"{TITLE_FIELD}.{query.profile.title_keys[0]}", "linear": {}}
     clauses = [_match(words, fields, 1), {"rank_feature": {**by_title, "boost": TITLE_BOOST}}]
-    if query.may_be_name and len(query.order) > 1:
+    if query.may_be_name:
         name = _match([query.text.body.encode(errors="replace").decode()], fields, 1, "phrase")
         clauses.append({"constant_score": {"filter": name, "boost": NAME_BOOST}})
+    # The engine matches Chinese by the character, and only a phrase holds a word together.
+    compounds = [word for word in dict.fromkeys(words) if len(word) > 1 and has_han(word)]
+    clauses += (_match([word], fields, 1, "phrase") for word in compounds[: room // 4])
 
     gains = weights[links.rows] * links.strengths**2
     is_new = ~np.isin(links.features, query.terms)

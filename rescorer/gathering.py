@@ -3,14 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.mappings import profile_format
 from senserank.mappings.enrichment import enrich
 from senserank.mappings.opening import OpenIndex, open_index
 from senserank.mappings.store import Store
-from senserank.rescorer.candidates import MOST_CLAUSES, candidate_query
+from senserank.rescorer.candidates import MOST_CLAUSES, NAME_BOOST, candidate_query
+from senserank.rescorer.quoting import MOST_READ, spelled_as_asked
 from senserank.rescorer.trips import Candidate, Trips
+from senserank.semantics.arrays import Ints
 from senserank.semantics.errors import InputError
 from senserank.semantics.queries import Query, read_queries, why_unusable
 from senserank.semantics.ranking.window import CORE, Window
@@ -21,8 +25,13 @@ _FEWEST_CLAUSES = 10
 
 @dataclass(frozen=True)
 class Gathered:
-    ids: list[str]
+    candidates: list[Candidate]
     window: Window
+    index: OpenIndex
+
+    @property
+    def ids(self) -> list[str]:
+        return [candidate.id for candidate in self.candidates]
 
 
 class Gatherer:
@@ -54,19 +63,41 @@ class Gatherer:
     ) -> list[Gathered] | None:
         """None if the index has moved to another model than the one that read the queries."""
         windows = self._candidates(queries, size, index, MOST_CLAUSES)
-        stamp, model = profile_format.stamp(index.stored.id), index.stored.model
+        stamp = profile_format.stamp(index.stored.id)
         stale = {c.id for items in windows for c in items if not c.profile.startswith(stamp)}
         if stale and self._follow_refit(index):
             return None
         if stale:
             windows = self._with_fresh_profiles(windows, stale, index)
-        return [
-            Gathered(
-                [item.id for item in items],
-                Window(query, profile_format.decode([c.profile for c in items], model), model),
-            )
-            for query, items in zip(queries, windows, strict=True)
+        return [self._window(*pair, index) for pair in zip(queries, windows, strict=True)]
+
+    def again(self, gathered: Gathered, edited: set[str]) -> Gathered:
+        """With fresh profiles for edited documents, less those that only the old text brought."""
+        query, index = gathered.window.query, gathered.index
+        (candidates,) = self._with_fresh_profiles([gathered.candidates], edited, index)
+        scores = self._window(query, candidates, index).window.comparison.scores
+        kept = [
+            c for c, score in zip(candidates, scores, strict=True) if score or c.id not in edited
         ]
+        return self._window(query, kept, index)
+
+    def _window(self, query: Query, candidates: list[Candidate], index: OpenIndex) -> Gathered:
+        model = index.stored.model
+        profiles = profile_format.decode([candidate.profile for candidate in candidates], model)
+        quoting = self._quoting(query, candidates, index) if query.may_be_name else None
+        return Gathered(candidates, Window(query, profiles, model, quoting), index)
+
+    def _quoting(self, query: Query, candidates: list[Candidate], index: OpenIndex) -> Ints:
+        quoting = np.array([c.engine_score >= NAME_BOOST for c in candidates], np.int64)
+        rows = {candidates[row].id: row for row in np.flatnonzero(quoting)}
+        if 1 < len(rows) <= MOST_READ:  # the engine compared stems, so the texts must decide
+            sources = self.trips.sources(rows)
+            spelled = spelled_as_asked(
+                query.text.body, [*map(index.fields.text_of, sources.values())]
+            )
+            if spelled.any():
+                quoting[[rows[key] for key in sources]] = spelled
+        return quoting
 
     def _candidates(
         self, queries: Sequence[Query], size: int, index: OpenIndex, most_clauses: int
@@ -97,17 +128,17 @@ class Gatherer:
         """Profile now what has no profile of this model, so that it scores like all the rest."""
         sources = self.trips.sources(stale)
         enriched = enrich([index.fields.text_of(item) for item in sources.values()], index.stored)
-        fresh = {
-            key: Candidate(key, ours["profile"])
-            for key, ours in zip(sources, enriched, strict=True)
-        }
+        fresh = {key: ours["profile"] for key, ours in zip(sources, enriched, strict=True)}
         gone = stale - fresh.keys()
-        return [[fresh.get(c.id, c) for c in items if c.id not in gone] for items in windows]
+        return [
+            [c._replace(profile=fresh.get(c.id, c.profile)) for c in items if c.id not in gone]
+            for items in windows
+        ]
 
 
 def _unless_pointless(gathered: Gathered) -> Gathered | InputError:
     """Stop words alone are a query only where they are some document's title."""
     query = gathered.window.query
-    if gathered.ids or len(query.terms):
+    if gathered.candidates or len(query.terms):
         return gathered
     return InputError(why_unusable(query.text.body))

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from senserank.engine.cluster import Cluster
+from senserank.mappings import profile_format
 from senserank.mappings.fields import Source
 from senserank.mappings.opening import OpenIndex
 from senserank.rescorer.explaining import Explanation, explain
@@ -18,7 +19,7 @@ from senserank.semantics.errors import InputError
 from senserank.semantics.measures import DEFAULT_MEASURE
 from senserank.semantics.ranking.blend import DEFAULT_WEIGHTS
 from senserank.semantics.ranking.scoring import Scoring, check_measure, score
-from senserank.semantics.ranking.window import CORE, Window
+from senserank.semantics.ranking.window import CORE
 
 DEFAULT_WINDOW = CORE
 
@@ -52,7 +53,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class _Ranking:
-    window: Window
+    gathered: Gathered
     scoring: Scoring
     page: list[tuple[int, str, float]]  # row in the window, id and score
 
@@ -75,25 +76,36 @@ class IndexSearcher:
             yield from (item if isinstance(item, InputError) else next(pages) for item in group)
 
     def _rank(self, gathered: Gathered, options: SearchOptions) -> _Ranking:
-        weights = self.index.tuned_weights or DEFAULT_WEIGHTS
+        weights = gathered.index.tuned_weights or DEFAULT_WEIGHTS
         scoring = score(gathered.window, options.measure, weights)
         scores = scoring.scores
         best_first = np.argsort(-scores, kind="stable")  # ties keep the engine's order
         rows = best_first[: options.size].tolist()
-        page = [(row, gathered.ids[row], float(scores[row])) for row in rows]
-        return _Ranking(gathered.window, scoring, page)
+        page = [(row, gathered.candidates[row].id, float(scores[row])) for row in rows]
+        return _Ranking(gathered, scoring, page)
 
     def _pages(self, rankings: list[_Ranking], options: SearchOptions) -> Iterator[list[Hit]]:
         ids = {key for ranking in rankings for _, key, _ in ranking.page}
         needs_sources = options.sources or options.explain
         sources = self._gatherer.trips.sources(ids) if needs_sources else {key: {} for key in ids}
         for ranking in rankings:
+            gathered = ranking.gathered
             page = [(row, key, score) for row, key, score in ranking.page if key in sources]
+            texts = [gathered.index.fields.text_of(sources[key]) for _, key, _ in page]
+            edited = {
+                key
+                for (row, key, _), text in zip(page, texts, strict=True)
+                if needs_sources
+                and not profile_format.describes(gathered.candidates[row].profile, text)
+            }
+            if edited:  # by another program, since it was enriched
+                again = self._rank(self._gatherer.again(gathered, edited), options)
+                yield from self._pages([again], options)
+                continue
             explanations: Sequence[Explanation | None] = [None] * len(page)
             if options.explain:
                 rows = [row for row, _, _ in page]
-                texts = [self.index.fields.text_of(sources[key]) for _, key, _ in page]
-                explanations = explain(ranking.window, ranking.scoring, rows, texts)
+                explanations = explain(gathered.window, ranking.scoring, rows, texts)
             yield [
                 Hit(key, score, sources[key], explanation)
                 for (_, key, score), explanation in zip(page, explanations, strict=True)

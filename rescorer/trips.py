@@ -16,6 +16,7 @@ _MOST_IDS_ON_HEAP = 1_000_000
 class Candidate(NamedTuple):
     id: str
     profile: str  # empty if it has none
+    engine_score: float
 
 
 class Trips:
@@ -45,7 +46,11 @@ class Trips:
             return self.candidates(queries, window)
         return [
             [
-                Candidate(hit.id or hit.fields["_id"][0], hit.fields.get(PROFILE_FIELD, [""])[0])
+                Candidate(
+                    hit.id or hit.fields["_id"][0],
+                    hit.fields.get(PROFILE_FIELD, [""])[0],
+                    hit.score or 0,
+                )
                 for hit in hits
             ]
             for hits in results

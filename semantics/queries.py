@@ -22,7 +22,7 @@ from senserank.semantics.term_weights import term_weights
 
 MAX_QUERY_CHARACTERS = 50_000
 MOST_NAME_WORDS = 3  # a document that quotes a longer query is often only citing the right one
-MOST_NAME_CHARACTERS = 100
+MOST_NAME_CHARACTERS = 60
 
 
 class Via(IntEnum):
@@ -54,9 +54,11 @@ class Query:
 
     @property
     def may_be_name(self) -> bool:
-        """Or a product code."""
+        """Or a product code, which may have any number of words with digits."""
         text = self.text.body.strip()
-        return len(text) <= MOST_NAME_CHARACTERS and len(text.split()) <= MOST_NAME_WORDS
+        words = (word for word in text.split() if not any(map(str.isdigit, word)))
+        is_short = len(text) <= MOST_NAME_CHARACTERS and len(list(words)) <= MOST_NAME_WORDS
+        return is_short and len(self.terms) > 0
 
     @property
     def vector(self) -> Floats:

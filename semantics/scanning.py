@@ -1,6 +1,6 @@
 """Cutting characters into words and punctuation, in one compiled pass.
 
-Words end where the engine's standard tokenizer ends them, so that it finds the words we send.
+Chinese aside, words end where the engine's standard tokenizer ends them, so it finds them.
 """
 
 import sys
@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 
 from senserank.semantics.arrays import Ints, offsets_of
 
-SENTENCE_ENDS = ".!?。"
-PAUSES = ',;:()[]"“”—'
+SENTENCE_ENDS = ".!?。！？"
+PAUSES = ',;:()[]"“”—，、；：（）《》'
 BLANK_LINE = "\n"  # its spelling
 
 _UNKNOWN, _LETTER, _DIGIT, _COMBINING, _ALONE, _OTHER = range(6)
 _PATTERNS = {
-    _ALONE: regex.compile(rf"[\p{{Han}}\p{{Hiragana}}{regex.escape(SENTENCE_ENDS + PAUSES)}]"),
+    _ALONE: regex.compile(rf"[\p{{Hiragana}}{regex.escape(SENTENCE_ENDS + PAUSES)}]"),
     _LETTER: regex.compile(r"\p{L}"),
     _DIGIT: regex.compile(r"\p{N}"),
     _COMBINING: regex.compile(r"[\p{M}\xad\u200c\u200d]"),

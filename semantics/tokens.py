@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from senserank.semantics import chinese
 from senserank.semantics.arrays import Flags, Ints, rows_of
 from senserank.semantics.scanning import BLANK_LINE, PAUSES, SENTENCE_ENDS, scan
 
@@ -28,6 +29,7 @@ STOP_WORDS = frozenset(
     onto out over through to under until up upon via with within without
     no not only also very too just more most here there e.g i.e etc
     """.split()  # noqa: SIM905
+    + chinese.STOP_WORDS
 )
 _ABBREVIATIONS = frozenset(
     "al approx ca cf dr e.g eq fig i.e jr mr mrs ms prof sr st u.k u.s vol vs".split()  # noqa: SIM905
@@ -61,7 +63,9 @@ def fold(spelling: str) -> str:
 
 
 def tokenize(texts: Sequence[str]) -> Tokens:
-    spellings, spelling, text_offsets, hyphenated = scan(texts)
+    spellings, spelling, text_offsets, hyphenated = scan(
+        [chinese.segmented(text) for text in texts]
+    )
     text = rows_of(text_offsets)
     folded = [fold(item) for item in spellings]
     is_mark = _flags(spellings, _MARKS)[spelling]

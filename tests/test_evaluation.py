@@ -104,11 +104,14 @@ def test_bm25_takes_a_query_past_the_clause_limit(client, everyday_index, tmp_pa
     assert (query.bm25, query.senserank) == (1, 1)
 
 
-def test_judgments_for_another_corpus_are_refused_and_nothing_is_left(client, tmp_path):
+@pytest.mark.parametrize("index", [None, "made-for-evaluation"])
+def test_judgments_for_another_corpus_are_refused_and_nothing_is_left(
+    client, everyday_index, tmp_path, index
+):
     folder = write_collection(tmp_path, EVERYDAY[:3], {"q": "car"}, {"q": {"other": 1}})
     before = all_indexes(client)
     with pytest.raises(senserank.InputError, match="no relevant document, such as 'other'"):
-        senserank.evaluate_retrieval(folder, client=client)
+        senserank.evaluate_retrieval(folder, index, client=client)
     assert all_indexes(client) == before
 
 
@@ -116,10 +119,11 @@ def test_judgments_for_another_corpus_are_refused_and_nothing_is_left(client, tm
     ("arguments", "message"),
     [
         (["absent"], "cannot read the folder absent"),
+        (["$x_^$", "--index", "everyday", "--fields", "other"], "this index uses the fields"),
         (["."], "has no qrels"),
-        (["$x_^$", "--plot", "plot.docx"], "end it in .png"),
+        (["$x_^$", "--plot", "plot.pgf"], "end it in .png"),
         (["$x_^$", "--plot", "absent/plot.png"], "there is no folder absent"),
     ],
 )
-def test_a_slip_gets_one_line(run_on_cluster, folder, arguments, message):
+def test_a_slip_gets_one_line(run_on_cluster, everyday_index, folder, arguments, message):
     assert message in run_on_cluster("evaluate", "retrieval", *arguments).error

@@ -54,6 +54,7 @@ def test_an_id_may_hold_the_other_separators(tmp_path):
         (CLEAN + "q3\td1\n", "line 5: expected"),
         (CLEAN + "q3\td1\thigh\n", "line 5: expected"),
         (CLEAN + "q3\td1\t0.5\n", "line 5: expected"),
+        ("q1\t1\t0.5\n", "line 1: expected"),
         (CLEAN + "q3\td1\tnan\n", "line 5: expected"),
         (CLEAN + "q3\td1\t4000000000\n", "line 5: expected"),
         (BODY + "q3\t0\t7\t1\n", "line 4: expected"),

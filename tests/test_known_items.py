@@ -4,11 +4,11 @@ import random
 
 import pytest
 from corpora import EVERYDAY
-from helpers import ids_of, window_of
+from helpers import ids_of
 
 import senserank
+from senserank.rescorer.quoting import spelled_as_asked
 from senserank.semantics.profiles import MAX_ORDERED_WORDS, Text
-from senserank.semantics.ranking.exact import FEW, exactness
 
 KNOWN = [
     ("title", "Water pump", "Out of stock."),
@@ -20,6 +20,21 @@ KNOWN = [
     ("plural code", "Notes", "The geese hid the AB10S in a canoe."),
     ("name", "Minutes", "Present were the nurse, a baker and Mira Okonkwo."),
     ("one word", "Minutes", "Apologies from Zielinski, who had a fever."),
+    ("will", "Minutes", "The nurse thanked Will Patel for the medicine."),
+    (
+        "deep",
+        "Manual",
+        "XR and 7003 are apart. " + "Bake the dough. " * MAX_ORDERED_WORDS + "QZ-7003",
+    ),
+    ("not deep", "Manual", "QZ-1 and ZR-7003. " * MAX_ORDERED_WORDS),
+    ("base model", "Router", "The salmon in the stream swallowed an RT-900."),
+    *((f"RT {tail}", f"Router RT-900-{tail}", f"The RT-900-{tail} router.") for tail in "BCDEF"),
+    ("plural name", "Minutes", "Bread and butter were brought by Ada Willems."),
+    *((f"ada {number}", "Ada", "Ada Willem, Ada Willem.") for number in range(6)),
+    ("printer", "LJ-4250 printer", "Prints in black, in the office."),
+    *((f"toner {number}", "Toner", "Toner for the LJ-4250. Fits LJ-4250.") for number in range(5)),
+    ("spaced", "Bolt", "Ask the mechanic for PN 11 18 17 at the garage."),
+    *((f"pn {number}", "PN", f"PN 11 17 18, PN 18 {number}") for number in range(5)),
 ]
 
 
@@ -55,6 +70,12 @@ def searcher(client):
         ("ab10s", "plural code"),
         ("Mira Okonkwo", "name"),
         ("Zieliński", "one word"),
+        ("Will Patel", "will"),
+        ("QZ-7003", "deep"),
+        ("RT-900", "base model"),
+        ("Ada Willems", "plural name"),
+        ("LJ-4250", "printer"),
+        ("PN 11 18 17", "spaced"),
     ],
 )
 def test_the_named_document_comes_first(searcher, query, first):
@@ -73,20 +94,21 @@ def test_fields_that_hold_no_phrases_do_not_fail_a_search(client, index_name):
     assert ids_of(senserank.search("XR-2000 \ud800", index_name, client=client)) == ["1"]
 
 
-def exact(query, bodies, model):
-    return exactness(window_of(query, [Text("", body) for body in bodies], model)).tolist()
+def test_a_phrase_that_many_have_is_a_topic(searcher):
+    hits = searcher.search("Mira Patel", explain=True)
+    assert [hit.explanation.signals[-1].value for hit in hits] == [0] * 10
 
 
-def test_a_name_must_be_in_order_and_within_one_document(model):
-    bodies = ["aaq bbq", "bbq aaq", "aaq ccq bbq", "bbq ccq aaq", "bbq aaq", "aaq"]
-    assert exact("aaq bbq", bodies, model) == [1, 0, 0, 0, 0, 0]
-
-
-def test_a_phrase_that_many_have_is_a_topic(model):
-    assert exact("aaq bbq", ["aaq bbq"] * FEW, model) == [1] * FEW
-    assert not any(exact("aaq bbq", ["aaq bbq"] * (FEW + 1), model))
-
-
-def test_a_code_deep_in_a_long_document_counts(model):
-    bodies = ["filler " * MAX_ORDERED_WORDS + "XR-2000", "XR-3000 ZR-2000"]
-    assert exact("XR-2000", bodies, model) == [1, 0]
+def test_a_name_is_spelled_whole_whatever_its_case_accents_and_punctuation():
+    bodies = [
+        "(rt 900).",
+        "RT900",
+        "RT-900's",
+        "型号RT-900的",
+        "RT-900-B",
+        "X-RT-900",
+        "RT-9000",
+        "ART-900",
+    ]
+    texts = [Text("Ŕt-900", ""), *(Text("", body) for body in bodies)]
+    assert spelled_as_asked("RT-900", texts).tolist() == [2, 1, 1, 1, 1, 0, 0, 0, 0]

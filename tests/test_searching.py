@@ -86,6 +86,16 @@ def test_an_analyzer_that_multiplies_words_stays_within_the_clause_limit(client,
     assert [hits[0].id for hits in results.values()] == ["cluster", "automobile"]
 
 
+def test_a_document_edited_by_another_program_is_scored_by_its_new_text(client, index_name):
+    senserank.index(EVERYDAY, index_name, client=client)
+    edit = {"doc": {"text": "A ripe banana"}}
+    client.update(index=index_name, id="automobile", body=edit, refresh=True)
+    searcher = senserank.Searcher(index_name, client=client)
+    assert "automobile" not in ids_of(searcher.search("car"))
+    (hit,) = searcher.search("banana", explain=True)
+    assert hit.explanation.matches[0].document_word == "banana"
+
+
 def test_a_cluster_that_forbids_ids_in_doc_values_gives_the_same_hits(client, everyday_index):
     def allow(value):
         client.cluster.put_settings(body={"transient": {"indices.id_field_data.enabled": value}})

@@ -8,7 +8,7 @@ import regex
 from senserank.semantics.scanning import PAUSES, SENTENCE_ENDS, scan
 from senserank.semantics.tokens import fold, tokenize
 
-ALONE = rf"[\p{{Han}}\p{{Hiragana}}{regex.escape(SENTENCE_ENDS + PAUSES)}]"
+ALONE = rf"[\p{{Hiragana}}{regex.escape(SENTENCE_ENDS + PAUSES)}]"
 LETTER = rf"[\p{{L}}--{ALONE}]"
 DIGIT = rf"[\p{{N}}--{ALONE}]"
 COMBINING = rf"[[\p{{M}}\xad\u200c\u200d]--{ALONE}]"
@@ -65,7 +65,7 @@ def test_many_distinct_spellings_keep_their_identity():
         ("example.org snake_case", ["example.org", "snake_case"]),
         ("'quoted' $5 50%", ["quoted", "5", "50"]),
         ("cafe\u0301 au lait", ["cafe\u0301", "au", "lait"]),
-        ("漢字", ["漢", "字"]),
+        ("ひと", ["ひ", "と"]),
         ("", []),
     ],
 )
@@ -89,6 +89,13 @@ def test_sentences(text, expected):
     assert sentences(text) == expected
 
 
+def test_chinese_is_cut_into_words_and_sentences():
+    assert sentences("医生用iPhone看病。北京大学很大") == [
+        "医生 用 iPhone 看病",
+        "北京 大学 北京大学 很大",
+    ]
+
+
 def test_a_sentence_never_spans_two_texts():
     assert sentences("ask the Dr", "", ". now", "later") == ["ask the Dr", "now", "later"]
 
@@ -110,6 +117,6 @@ def test_folding(spelling, folded):
 
 
 def test_words_end_where_the_engine_ends_them(client):
-    text = "Don't e-mail example.org: 3.14, 1,000 x86_64 naïve U.S.A. (a/b) IL-2 it’s 5mg 漢字"
+    text = "Don't e-mail example.org: 3.14, 1,000 x86_64 naïve U.S.A. (a/b) IL-2 it’s 5mg"
     reply = client.indices.analyze(body={"tokenizer": "standard", "text": text})
     assert " ".join(sentences(text)).split() == [item["token"] for item in reply["tokens"]]

@@ -31,7 +31,12 @@ class Occurrences:
 
 
 class Window:
-    def __init__(self, query: Query, documents: Profiles, model: Model) -> None:
+    """`quoting` is 1 where a candidate has the query as a name or code; 2 if in a pwf field."""
+
+    def __init__(
+        self, query: Query, documents: Profiles, model: Model, quoting: Ints | None = None
+    ) -> None:
+        self.quoting = np.zeros(len(documents), np.int64) if quoting is None else quoting
         self.query, self.documents, self.model = query, documents, model
         self.size = len(documents)
         self.relative_lengths = documents.lengths / model.mean_length

@@ -1,0 +1,22 @@
+"""Which candidates have a name or code as the query spells it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import regex
+
+from senserank.semantics.arrays import Ints
+from senserank.semantics.profiles import Text
+from senserank.semantics.tokens import fold
+
+MOST_READ = 20  # documents fetched for one query
+
+_WORD = r"[\p{L}\p{M}\p{N}--\p{Han}]"
+_PARTS = regex.compile(rf"{_WORD}+|\p{{Han}}", regex.VERSION1)
+
+
+def spelled_as_asked(name: str, texts: Sequence[Text]) -> Ints:
+    """2 in the pwf fields, 1 in the rest, or 0. "RT-900-B" is no "RT-900", nor "Adams" "Adam"."""
+    parts = r"[\W_]*".join(map(regex.escape, _PARTS.findall(fold(name))))
+    has_name = regex.compile(rf"(?<!{_WORD}-?){parts}(?!-?{_WORD})", regex.VERSION1).search
+    return np.array([2 if has_name(fold(a)) else int(bool(has_name(fold(b)))) for a, b in texts])
