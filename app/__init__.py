@@ -4,44 +4,65 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from senserank.api import Searcher, down, index, search, senses, status, up
+    from senserank.api import Searcher, down, index, search, senses, similar, status, up
+    from senserank.comparing import cluster, compare, compare_texts
     from senserank.engine.errors import EngineError
-    from senserank.judging import evaluate_retrieval, reset_weights, tune
+    from senserank.judging import (
+        evaluate_papers,
+        evaluate_retrieval,
+        evaluate_senses,
+        reset_weights,
+        tune,
+    )
     from senserank.semantics.errors import InputError, WordNetError
+    from senserank.semantics.measures.parameters import Parameters
     from senserank.showcase import demo
 
 __all__ = [
     "EngineError",
     "InputError",
+    "Parameters",
     "Searcher",
     "WordNetError",
+    "cluster",
+    "compare",
+    "compare_texts",
     "demo",
     "down",
+    "evaluate_papers",
     "evaluate_retrieval",
+    "evaluate_senses",
     "index",
     "reset_weights",
     "search",
     "senses",
+    "similar",
     "status",
     "tune",
     "up",
 ]
 
-_HOMES = {
-    "EngineError": "engine.errors",
-    "InputError": "semantics.errors",
-    "WordNetError": "semantics.errors",
-    "demo": "showcase",
-    "evaluate_retrieval": "judging",
-    "reset_weights": "judging",
-    "tune": "judging",
+_HOMES = {  # of those that aren't in `api`
+    "comparing": ("cluster", "compare", "compare_texts"),
+    "engine.errors": ("EngineError",),
+    "judging": (
+        "evaluate_papers",
+        "evaluate_retrieval",
+        "evaluate_senses",
+        "reset_weights",
+        "tune",
+    ),
+    "semantics.errors": ("InputError", "WordNetError"),
+    "semantics.measures.parameters": ("Parameters",),
+    "showcase": ("demo",),
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'senserank' has no attribute {name!r}")
-    return getattr(import_module(f"senserank.{_HOMES.get(name, 'api')}"), name)
+    home = next((home for home, names in _HOMES.items() if name in names), "api")
+    return getattr(import_module(f"senserank.{home}"), name)
 
 
 def __dir__() -> list[str]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from opensearchpy import OpenSearch
 
+from senserank.choosing import check_measure, document_ranker, query_ranker
 from senserank.connecting import connect, greet, named_cluster
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
@@ -23,7 +24,9 @@ from senserank.rescorer.searcher import DEFAULT_WINDOW, Hit, IndexSearcher, Sear
 from senserank.semantics.analysis import analyze
 from senserank.semantics.errors import InputError
 from senserank.semantics.measures import DEFAULT_MEASURE
+from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 from senserank.semantics.naming import WordSense, word_senses
+from senserank.semantics.ranking.scoring import QUERY_RANKERS
 from senserank.semantics.sense_training import SenseTraining, train_senses
 from senserank.semantics.wordnet.compiled import load_wordnet
 from senserank.stack.local import LocalStack
@@ -61,12 +64,16 @@ class Searcher:
         index: str,
         *,
         measure: str = DEFAULT_MEASURE,
+        parameters: Parameters = DEFAULTS,
         window: int = DEFAULT_WINDOW,
         client: OpenSearch | None = None,
         url: str | None = None,
     ) -> None:
-        self._defaults = SearchOptions(window=window, measure=measure)
+        check_measure(measure, parameters)
+        options = SearchOptions(window=window)
         self._searcher = IndexSearcher(connect(client, url), index)
+        self._choice = measure, parameters, self._searcher.index
+        self._defaults = replace(options, ranker=query_ranker(*self._choice))
 
     def search(self, query: str, *, size: int = 10, explain: bool = False) -> list[Hit]:
         """The best hits first. Raises InputError for a query with no word to search for."""
@@ -92,6 +99,14 @@ class Searcher:
                 log.warning(f"Query {query_id!r} has no hits: {result}")
             yield query_id, [] if isinstance(result, InputError) else result
 
+    def similar(self, id: str, *, size: int = 10, explain: bool = False) -> list[Hit]:
+        """The documents most like the one with this id, other than itself."""
+        ranker = self._defaults.ranker
+        if self._choice[0] in QUERY_RANKERS:  # between documents the blend is another
+            ranker = document_ranker(*self._choice)
+        options = replace(self._defaults, size=size, explain=explain, ranker=ranker)
+        return self._searcher.similar(str(id), options)
+
     def text_of(self, hit: Hit) -> tuple[str, str]:
         """The text of a hit's pwf fields, and that of its other text fields."""
         return self._searcher.index.fields.text_of(hit.raw_source)
@@ -104,12 +119,29 @@ def search(
     size: int = 10,
     explain: bool = False,
     measure: str = DEFAULT_MEASURE,
+    parameters: Parameters = DEFAULTS,
     client: OpenSearch | None = None,
     url: str | None = None,
 ) -> list[Hit]:
     """One search. For many, keep a `Searcher`."""
-    searcher = Searcher(index, measure=measure, client=client, url=url)
+    searcher = Searcher(index, measure=measure, parameters=parameters, client=client, url=url)
     return searcher.search(query, size=size, explain=explain)
+
+
+def similar(
+    id: str,
+    index: str,
+    *,
+    size: int = 10,
+    explain: bool = False,
+    measure: str = DEFAULT_MEASURE,
+    parameters: Parameters = DEFAULTS,
+    client: OpenSearch | None = None,
+    url: str | None = None,
+) -> list[Hit]:
+    """The documents most like one of the index."""
+    searcher = Searcher(index, measure=measure, parameters=parameters, client=client, url=url)
+    return searcher.similar(id, size=size, explain=explain)
 
 
 def senses(

@@ -1,18 +1,23 @@
-"""The Python equivalents of the commands that read relevance judgments."""
+"""The Python equivalents of the commands that read judged data."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from opensearchpy import OpenSearch
 
+from senserank.choosing import check_measure, query_ranker
 from senserank.connecting import connect
-from senserank.evaluation import retrieval, tuning
+from senserank.evaluation import all_words, plots, retrieval, senses, tuning
 from senserank.evaluation.collection import read_collection
+from senserank.evaluation.papers import EXPERIMENT_NAMES, running
+from senserank.evaluation.papers.results import Table
 from senserank.evaluation.workspace import indexed
 from senserank.indexer.corpus import PathName
 from senserank.indexer.job import IndexOptions
+from senserank.mappings.opening import open_index
+from senserank.semantics.errors import InputError
 from senserank.semantics.measures import DEFAULT_MEASURE
-from senserank.semantics.ranking.scoring import check_measure
+from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 
 
 def evaluate_retrieval(
@@ -21,6 +26,7 @@ def evaluate_retrieval(
     *,
     split: str | None = None,
     measure: str = DEFAULT_MEASURE,
+    parameters: Parameters = DEFAULTS,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
     id_field: str = "_id",
@@ -34,19 +40,40 @@ def evaluate_retrieval(
     An `index` that exists is only read. Otherwise the corpus is indexed: into `index`, or with
     none into one that is deleted afterwards.
     """
-    from senserank.evaluation import plots  # Matplotlib is slow to import
-
-    check_measure(measure)
+    check_measure(measure, parameters)
     if plot is not None:
         plots.check_plot_path(Path(plot))
     options = IndexOptions(fields, pwf_fields, id_field, progress)
     collection = read_collection(Path(folder), split, ["test", "dev"])
     cluster = connect(client, url, may_install=True)
     with indexed(cluster, collection, index, options) as name:
-        evaluation = retrieval.evaluate(cluster, name, collection, measure)
+        ranker = query_ranker(measure, parameters, open_index(cluster, name))
+        evaluation = retrieval.evaluate(cluster, name, collection, measure, ranker)
     if plot is not None:
         plots.plot(evaluation, plot)
     return evaluation
+
+
+def evaluate_senses(
+    data: PathName, gold: PathName | None = None, *, keys_out: PathName | None = None
+) -> senses.SenseEvaluation:
+    """Disambiguate an all-words task. `gold` defaults to the key file beside it, if any."""
+    gold_file = Path(gold) if gold else all_words.gold_beside(Path(data))
+    documents, keys = all_words.read_task(Path(data)), gold_file and all_words.read_keys(gold_file)
+    out = None if keys_out is None else Path(keys_out)
+    if out and out.exists() and any(out.samefile(path) for path in (data, gold_file) if path):
+        raise InputError(f"{out} is an input; name another file for the keys")
+    evaluation = senses.evaluate(documents, keys)
+    if out:
+        out.write_text("".join(f"{line}\n" for line in evaluation.key_lines()), "utf-8")
+    return evaluation
+
+
+def evaluate_papers(
+    data: PathName, out: PathName, *, only: Sequence[str] = EXPERIMENT_NAMES, seeds: int = 5
+) -> list[Table]:
+    """Run the papers' experiments on a data folder, and write tables and figures to `out`."""
+    return list(running.run(Path(data), Path(out), only, seeds))
 
 
 def tune(

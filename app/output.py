@@ -1,7 +1,7 @@
 """Results as text for people, as JSON, and as a TREC run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
@@ -28,6 +28,9 @@ MEANINGS = {
     "neighbours": "how well similar candidates score",
     "feedback": "similarity to the best candidates",
     "exact": "the query is its title, or a phrase that few others have",
+    "words": "cosine of the weighted words",
+    "meaning": "cosine of the WordNet senses",
+    "surroundings": "cosine with the words of the nearest texts added",
 }
 _BREAKS_TREC_COLUMNS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
@@ -52,10 +55,15 @@ def trec_lines(query_id: str, hits: list[Hit]) -> Iterator[str]:
         yield f"{column(query_id)} Q0 {column(hit.id)} {rank} {hit.score:.6f} senserank"
 
 
+def page_lines(hits: list[Hit], text_of: Callable[[Hit], tuple[str, str]]) -> Iterator[str]:
+    for rank, hit in enumerate(hits, 1):
+        yield from hit_lines(rank, hit, text_of(hit))
+
+
 def hit_lines(rank: int, hit: Hit, text: tuple[str, str]) -> Iterator[str]:
     yield f"{rank:>2}. {hit.score:7.3f}  {one_line(hit.id)}  {summary(text, _WIDTH - 25)}"
     if hit.explanation:
-        yield from _explanation_lines(hit.explanation)
+        yield from explanation_lines(hit.explanation)
 
 
 def summary(text: tuple[str, str], width: int) -> str:
@@ -63,9 +71,10 @@ def summary(text: tuple[str, str], width: int) -> str:
     return line if len(line) <= width else f"{line[: width - 3]}..."
 
 
-def _explanation_lines(explanation: Explanation) -> Iterator[str]:
-    textsim, *others = explanation.signals
-    yield f"    {textsim.score:+7.3f}  textsim {textsim.value:.2f}, with wf = {explanation.wf:.3f}"
+def explanation_lines(explanation: Explanation) -> Iterator[str]:
+    first, *others = explanation.signals
+    wf = "" if explanation.wf is None else f", with wf = {explanation.wf:.3f}"
+    yield f"    {first.score:+7.3f}  {first.name} {first.value:.2f}{wf}"
     for match in explanation.matches:
         yield f"             {match.score:+7.3f}  {one_line(_meeting(match))}"
     for signal in others:

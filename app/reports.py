@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from senserank.evaluation.metrics import NDCG
 from senserank.evaluation.retrieval import Evaluation
+from senserank.evaluation.senses import SenseEvaluation
 from senserank.evaluation.tuning import FOLDS, Tuning
 from senserank.output import summary
 from senserank.semantics.ranking.blend import DEFAULT_WEIGHTS
@@ -29,6 +30,14 @@ def evaluation_lines(result: Evaluation) -> Iterator[str]:
         for query in queries[:_SHOWN_QUERIES]:
             numbers = f"{query.gain:+.3f} ({query.bm25:.3f} to {query.senserank:.3f})"
             yield f"  {numbers}  {summary((query.id, query.text), 72)}"
+
+
+def accuracy_lines(result: SenseEvaluation) -> Iterator[str]:
+    yield f"{'accuracy':<12}{'instances':>10}{'senserank':>11}{'first sense':>13}{'raw text':>10}"
+    for name, row in result.accuracy.items():
+        figures = f"{row.senserank:11.4f}{row.first_sense:13.4f}{row.raw_text:10.4f}"
+        yield f"{name:<12}{row.instances:10,}{figures}"
+    yield "Raw text: senserank without the given lemma and part of speech, as when it indexes."
 
 
 def tuning_lines(result: Tuning, index: str | None) -> Iterator[str]:

@@ -8,13 +8,14 @@ import numpy as np
 from minilm import MiniLM
 from suite import SEVEN, Suite, open_suite, print_table
 
+from senserank.choosing import query_ranker
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.baseline import bm25_query, engine_run, plain_copy
 from senserank.evaluation.metrics import DEPTH, NDCG, Run
 from senserank.evaluation.retrieval import Scorer, senserank_run
 from senserank.indexer.corpus import Document, open_corpus
 from senserank.rescorer.searcher import IndexSearcher
-from senserank.semantics.measures import MEASURE_NAMES
+from senserank.semantics.measures.parameters import DEFAULTS
 
 Scored = dict[str, dict[str, float]]  # query id → document id → score
 
@@ -91,8 +92,8 @@ def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, float]:
     if len(documents) <= MOST_ENCODED:
         dense = dense_run(encoder, documents, queries)
         runs |= {"MiniLM": dense, "hybrid": hybrid_run(bm25, dense)}
-    for form in reversed(MEASURE_NAMES):
-        runs[form] = senserank_run(searcher, queries, form)
+    for form in ("paper-b", "paper-a", "query-side", "blend"):
+        runs[form] = senserank_run(searcher, queries, query_ranker(form, DEFAULTS, searcher.index))
     scorer = Scorer(cluster, index, fields, collection)
     return {ranker: float(scorer(run)[NDCG].mean()) for ranker, run in runs.items()}
 

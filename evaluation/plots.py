@@ -1,16 +1,30 @@
-"""An evaluation as a picture."""
+"""An evaluation or a clustering as a picture."""
 
 import os
+import warnings
 from pathlib import Path
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from sklearn.manifold import TSNE
 
 from senserank.evaluation.metrics import NDCG
 from senserank.evaluation.retrieval import Evaluation
+from senserank.semantics.chinese import has_han
+from senserank.semantics.clustering.grouping import Grouping
 from senserank.semantics.errors import InputError
 
 _OURS, _THEIRS, _LOSS = "#1f6fb4", "#9a9a9a", "#d1602a"
+_MOST_POINTS, _MOST_NAMED = 1500, 30
+_CHINESE_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "WenQuanYi Zen Hei",
+    "PingFang SC",
+    "SimHei",
+)
 
 
 def check_plot_path(path: Path) -> None:
@@ -49,3 +63,38 @@ def plot(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
     each.set_xlabel(f"queries: {(gains > 0).sum():,} gained, {(gains < 0).sum():,} lost")
     each.set_ylabel(f"{NDCG}, senserank minus BM25")
     figure.savefig(path)
+
+
+def plot_clusters(grouping: Grouping, path: str | os.PathLike[str]) -> None:
+    """A t-SNE map of the similarities, with each cluster's key terms."""
+    rows = np.random.default_rng(0).permutation(len(grouping.sample))[:_MOST_POINTS]
+    labels, similarity = (
+        grouping.labels[grouping.sample[rows]],
+        grouping.similarity[np.ix_(rows, rows)],
+    )
+    own = similarity.diagonal()
+    distances = np.sqrt((own[:, None] + own - 2 * similarity).clip(0))
+    if len(rows) > 3:
+        perplexity = min(30, len(rows) / 4)
+        tsne = TSNE(metric="precomputed", init="random", perplexity=perplexity, random_state=0)
+        points = tsne.fit_transform(distances)
+    else:
+        points = np.pad(distances, ((0, 0), (0, 1)))[:, :2]
+
+    installed = {font.name for font in fontManager.ttflist}
+    fonts = ["DejaVu Sans", *(name for name in _CHINESE_FONTS if name in installed)]
+    figure = Figure((12, 7), dpi=120, layout="constrained")
+    axes, sizes = figure.subplots(), np.bincount(grouping.labels)
+    colours = colormaps["tab10" if len(sizes) <= 10 else "tab20"]
+    for label in np.unique(labels):
+        terms = [t[:20] for t in grouping.key_terms[label] if len(fonts) > 1 or not has_han(t)]
+        name = (
+            f"{label} ({sizes[label]:,})  {', '.join(terms[:4])}" if label < _MOST_NAMED else None
+        )
+        axes.scatter(*points[labels == label].T, 14, color=colours(label % colours.N), label=name)
+        axes.annotate(str(label), tuple(np.median(points[labels == label], axis=0)), weight="bold")
+    axes.set_axis_off()
+    figure.legend(loc="outside right upper", frameon=False, prop={"family": fonts, "size": 9})
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(path)

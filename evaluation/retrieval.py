@@ -14,6 +14,7 @@ from senserank.rescorer.searcher import IndexSearcher, SearchOptions
 from senserank.rescorer.trips import Trips
 from senserank.semantics.arrays import Floats
 from senserank.semantics.errors import InputError
+from senserank.semantics.ranking.scoring import Ranker
 
 log = logging.getLogger(__name__)
 
@@ -75,8 +76,8 @@ class Scorer:
         return per_query(without_copies, self._judgments)
 
 
-def senserank_run(searcher: IndexSearcher, queries: dict[str, str], measure: str) -> Run:
-    options = SearchOptions(size=DEPTH, measure=measure, sources=False)
+def senserank_run(searcher: IndexSearcher, queries: dict[str, str], ranker: Ranker) -> Run:
+    options = SearchOptions(size=DEPTH, ranker=ranker, sources=False)
     run = {}
     for key, hits in zip(queries, searcher.run(list(queries.values()), options), strict=True):
         if isinstance(hits, InputError):
@@ -86,12 +87,14 @@ def senserank_run(searcher: IndexSearcher, queries: dict[str, str], measure: str
     return run
 
 
-def evaluate(cluster: Cluster, index: str, collection: Collection, measure: str) -> Evaluation:
+def evaluate(
+    cluster: Cluster, index: str, collection: Collection, measure: str, ranker: Ranker
+) -> Evaluation:
     searcher = IndexSearcher(cluster, index)
     fields, queries = searcher.index.fields, collection.queries
     scorer = Scorer(cluster, index, fields, collection)
     log.info(f"Running {len(queries):,} queries with senserank and with BM25")
-    ours = scorer(senserank_run(searcher, queries, measure))
+    ours = scorer(senserank_run(searcher, queries, ranker))
     theirs = scorer(bm25_run(cluster, index, queries))
     results = map(
         QueryResult, queries, queries.values(), theirs[NDCG].tolist(), ours[NDCG].tolist()

@@ -1,7 +1,9 @@
 """Enriching documents in batches and writing them, one batch while the next is enriched."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from operator import attrgetter
+from typing import TypeVar
 
 from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
@@ -13,13 +15,17 @@ from senserank.mappings.store import StoredModel
 BATCH_DOCUMENTS = 1000
 BATCH_CHARACTERS = 1_500_000
 
+T = TypeVar("T")
 
-def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch: list[Document] = []
+
+def batches(
+    documents: Iterable[T], size_of: Callable[[T], int] = attrgetter("size")
+) -> Iterator[list[T]]:
+    batch: list[T] = []
     size = 0
     for document in documents:
         batch.append(document)
-        size += document.size
+        size += size_of(document)
         if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from senserank.semantics.measures.comparison import Scoring
 from senserank.semantics.model import Model
 from senserank.semantics.naming import Sense, sense_at, spellings_by_feature
 from senserank.semantics.profiles import Text, read
-from senserank.semantics.ranking.scoring import Scoring
-from senserank.semantics.ranking.window import Window
 
 
 @dataclass(frozen=True)
@@ -31,19 +30,19 @@ class Signal:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The signals' scores add up to the hit's, and the matches' to that of the first, TextSim."""
+    """The signals' scores add up to the hit's, and the matches' to that of the first signal."""
 
     signals: list[Signal]
-    wf: float
+    wf: float | None  # only TextSim has one
     matches: list[Match]
 
 
 def explain(
-    window: Window, scoring: Scoring, rows: Sequence[int], texts: Sequence[Text]
+    query: Text, scoring: Scoring, rows: Sequence[int], texts: Sequence[Text], model: Model
 ) -> list[Explanation]:
     """Explain some rows of a window. Profiles hold no words, so `texts` supplies them."""
-    model, comparison = window.model, scoring.comparison
-    reading = read([window.query.text, *texts], model.wordnet, model.sense_model)
+    comparison = scoring.by_word()
+    reading = read([query, *texts], model.wordnet, model.sense_model)
     in_query, *in_documents = spellings_by_feature(reading, model.vocabulary)
     explanations = []
     for row, in_document in zip(rows, in_documents, strict=True):
@@ -55,9 +54,10 @@ def explain(
             feature, met = int(comparison.features[column]), int(comparison.met[row, column])
             via, sense = _route(feature, met, model)
             relevance, part = comparison.relevance[row, column], comparison.parts[row, column]
-            words = in_query[feature], in_document.get(met)
+            words = in_query.get(feature, "?"), in_document.get(met)
             matches.append(Match(*words, via, sense, float(relevance), float(scale * part)))
-        explanations.append(Explanation(signals, float(comparison.wf[row]), matches))
+        wf = None if comparison.wf is None else float(comparison.wf[row])
+        explanations.append(Explanation(signals, wf, matches))
     return explanations
 
 

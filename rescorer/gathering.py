@@ -1,7 +1,7 @@
 """Query texts → windows: each query with the profiles of its candidates."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from senserank.mappings.opening import OpenIndex, open_index
 from senserank.mappings.store import Store
 from senserank.rescorer.candidates import MOST_CLAUSES, NAME_BOOST, candidate_query
 from senserank.rescorer.quoting import MOST_READ, spelled_as_asked
-from senserank.rescorer.trips import Candidate, Trips
+from senserank.rescorer.trips import MAX_WINDOW, Candidate, Trips
 from senserank.semantics.arrays import Ints
 from senserank.semantics.errors import InputError
-from senserank.semantics.queries import Query, read_queries, why_unusable
+from senserank.semantics.profiles import PARAGRAPH, profile_texts
+from senserank.semantics.queries import MAX_QUERY_CHARACTERS, Query, read_queries, why_unusable
 from senserank.semantics.ranking.window import CORE, Window
 
 _CANDIDATES_PER_REQUEST = 3200
@@ -28,6 +29,7 @@ class Gathered:
     candidates: list[Candidate]
     window: Window
     index: OpenIndex
+    is_checked: bool = False  # its profiles were made from the documents as they are now
 
     @property
     def ids(self) -> list[str]:
@@ -71,15 +73,31 @@ class Gatherer:
             windows = self._with_fresh_profiles(windows, stale, index)
         return [self._window(*pair, index) for pair in zip(queries, windows, strict=True)]
 
-    def again(self, gathered: Gathered, edited: set[str]) -> Gathered:
-        """With fresh profiles for edited documents, less those that only the old text brought."""
+    def around(self, key: str, size: int) -> Gathered:
+        """A window in which a document of the index takes the place of the query."""
+        source = self.trips.sources([key]).get(key)
+        if source is None:
+            raise InputError(f"{self._name!r} has no document with the id {key!r}")
+        text = self.index.fields.text_of(source)
+        words = PARAGRAPH.join(text)[:MAX_QUERY_CHARACTERS]
+        (found,) = self._group([words], min(size + 1, MAX_WINDOW))
+        if isinstance(found, InputError) or not len(found.window.query.terms):
+            raise InputError(f"the document {key!r} has no words to compare")
+        profile = profile_texts([text], found.window.model)
+        others = [candidate for candidate in found.candidates if candidate.id != key]
+        query = replace(found.window.query, text=text, profile=profile)
+        return self._window(query, others[:size], found.index)
+
+    def checked(self, gathered: Gathered) -> Gathered:
+        """With fresh profiles for edited documents, less those that only their old text brought."""
         query, index = gathered.window.query, gathered.index
-        (candidates,) = self._with_fresh_profiles([gathered.candidates], edited, index)
-        scores = self._window(query, candidates, index).window.comparison.scores
-        kept = [
-            c for c, score in zip(candidates, scores, strict=True) if score or c.id not in edited
-        ]
-        return self._window(query, kept, index)
+        (fresh,) = self._with_fresh_profiles([gathered.candidates], set(gathered.ids), index)
+        scores, as_stored = (
+            self._window(query, fresh, index).window.comparison.scores,
+            {*gathered.candidates},
+        )
+        kept = [c for c, score in zip(fresh, scores, strict=True) if score or c in as_stored]
+        return replace(self._window(query, kept, index), is_checked=True)
 
     def _window(self, query: Query, candidates: list[Candidate], index: OpenIndex) -> Gathered:
         model = index.stored.model
@@ -128,7 +146,10 @@ class Gatherer:
         """Profile now what has no profile of this model, so that it scores like all the rest."""
         sources = self.trips.sources(stale)
         enriched = enrich([index.fields.text_of(item) for item in sources.values()], index.stored)
-        fresh = {key: ours["profile"] for key, ours in zip(sources, enriched, strict=True)}
+        # Unpadded, as the engine gives them.
+        fresh = {
+            key: ours["profile"].rstrip("=") for key, ours in zip(sources, enriched, strict=True)
+        }
         gone = stale - fresh.keys()
         return [
             [c._replace(profile=fresh.get(c.id, c.profile)) for c in items if c.id not in gone]

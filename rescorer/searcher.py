@@ -16,9 +16,8 @@ from senserank.rescorer.explaining import Explanation, explain
 from senserank.rescorer.gathering import Gathered, Gatherer
 from senserank.rescorer.trips import MAX_WINDOW
 from senserank.semantics.errors import InputError
-from senserank.semantics.measures import DEFAULT_MEASURE
-from senserank.semantics.ranking.blend import DEFAULT_WEIGHTS
-from senserank.semantics.ranking.scoring import Scoring, check_measure, score
+from senserank.semantics.measures.comparison import Scoring
+from senserank.semantics.ranking.scoring import Ranker, by_blend
 from senserank.semantics.ranking.window import CORE
 
 DEFAULT_WINDOW = CORE
@@ -28,7 +27,7 @@ DEFAULT_WINDOW = CORE
 class SearchOptions:
     size: int = 10
     window: int = DEFAULT_WINDOW  # the k of "top k"; never less than `size`
-    measure: str = DEFAULT_MEASURE
+    ranker: Ranker = by_blend
     explain: bool = False
     sources: bool = True
 
@@ -36,7 +35,6 @@ class SearchOptions:
         for name, value in (("size", self.size), ("window", self.window)):
             if not 1 <= value <= MAX_WINDOW:
                 raise InputError(f"the {name} is {value:,}; it must be from 1 to {MAX_WINDOW:,}")
-        check_measure(self.measure)
 
 
 @dataclass(frozen=True)
@@ -75,9 +73,13 @@ class IndexSearcher:
             pages = self._pages(rankings, options)
             yield from (item if isinstance(item, InputError) else next(pages) for item in group)
 
+    def similar(self, key: str, options: SearchOptions) -> list[Hit]:
+        """The documents most like one of the index, other than itself."""
+        gathered = self._gatherer.around(key, max(options.window, options.size))
+        return next(self._pages([self._rank(gathered, options)], options))
+
     def _rank(self, gathered: Gathered, options: SearchOptions) -> _Ranking:
-        weights = gathered.index.tuned_weights or DEFAULT_WEIGHTS
-        scoring = score(gathered.window, options.measure, weights)
+        scoring = options.ranker(gathered.window, gathered.index.tuned_weights)
         scores = scoring.scores
         best_first = np.argsort(-scores, kind="stable")  # ties keep the engine's order
         rows = best_first[: options.size].tolist()
@@ -89,23 +91,22 @@ class IndexSearcher:
         needs_sources = options.sources or options.explain
         sources = self._gatherer.trips.sources(ids) if needs_sources else {key: {} for key in ids}
         for ranking in rankings:
-            gathered = ranking.gathered
+            gathered, window = ranking.gathered, ranking.gathered.window
             page = [(row, key, score) for row, key, score in ranking.page if key in sources]
             texts = [gathered.index.fields.text_of(sources[key]) for _, key, _ in page]
-            edited = {
-                key
-                for (row, key, _), text in zip(page, texts, strict=True)
-                if needs_sources
-                and not profile_format.describes(gathered.candidates[row].profile, text)
-            }
-            if edited:  # by another program, since it was enriched
-                again = self._rank(self._gatherer.again(gathered, edited), options)
-                yield from self._pages([again], options)
+            profiles = (gathered.candidates[row].profile for row, _, _ in page)
+            is_sound = not needs_sources or all(map(profile_format.describes, profiles, texts))
+            if not is_sound and not gathered.is_checked:  # another program has edited a document
+                yield from self._pages(
+                    [self._rank(self._gatherer.checked(gathered), options)], options
+                )
                 continue
             explanations: Sequence[Explanation | None] = [None] * len(page)
             if options.explain:
                 rows = [row for row, _, _ in page]
-                explanations = explain(gathered.window, ranking.scoring, rows, texts)
+                explanations = explain(
+                    window.query.text, ranking.scoring, rows, texts, window.model
+                )
             yield [
                 Hit(key, score, sources[key], explanation)
                 for (_, key, score), explanation in zip(page, explanations, strict=True)

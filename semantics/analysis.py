@@ -44,12 +44,16 @@ class Analysis:
         return " ".join(self.tokens.spellings[item] for item in self.tokens.spelling[start:end])
 
 
-def analyze(texts: Sequence[str], lexicon: Lexicon) -> Analysis:
-    tokens = tokenize(texts)
+def term_keys_of(lemmas: list[str]) -> Keys:
     # Porter's algorithm is frozen, so stored terms outlive library upgrades. A stemmer can't be
     # shared between threads.
+    return keys_of(Stemmer("porter", 0).stemWords(lemmas))
+
+
+def analyze(texts: Sequence[str], lexicon: Lexicon) -> Analysis:
+    tokens = tokenize(texts)
     lemmas = list(map(lexicon.lemma_of_irregular.get, tokens.folded, tokens.folded))
-    stem_keys = keys_of(Stemmer("porter", 0).stemWords(lemmas))
+    stem_keys = term_keys_of(lemmas)
     spelling_keys = keys_of(tokens.folded)
     term_keys = np.where(tokens.has_digit, spelling_keys, stem_keys)  # "A10S" is no plural
     mentions = find_mentions(

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
 Ints = NDArray[np.integer[Any]]
@@ -90,6 +91,20 @@ def join(many: Ints, few: Ints) -> tuple[Ints, Ints]:
 def unit_rows(vectors: Floats) -> Floats:
     """Rows of length 1. A row of zeros stays."""
     return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]
+
+
+def unit_sparse_rows(matrix: Any) -> Any:
+    """The same for a sparse matrix in row format, keeping the order of its cells."""
+    rows, scaled = rows_of(matrix.indptr), matrix.copy()
+    scaled.data /= np.maximum(np.sqrt(np.bincount(rows, matrix.data**2.0)), 1e-12)[rows]
+    return scaled
+
+
+def nearest(similarity: Floats, count: int) -> Any:
+    """A sparse matrix of each row's highest positive values: `count` of them, and any that tie."""
+    count = min(count, similarity.shape[1])
+    lowest = np.partition(similarity, -count)[:, [-count]] if count else np.inf
+    return sparse.csr_array(similarity * ((similarity >= lowest) & (similarity > 0)))
 
 
 def keys_of(strings: Sequence[str]) -> Keys:

@@ -6,10 +6,11 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.analysis import Analysis
-from senserank.semantics.arrays import Floats, Ints, find, offsets_of_rows, select_rows
+from senserank.semantics.arrays import Floats, Ints, Keys, find, offsets_of_rows, select_rows
 from senserank.semantics.cues import add_cues, cue_places
-from senserank.semantics.discourse import add_discourse
+from senserank.semantics.discourse import Mentions, add_discourse
 from senserank.semantics.evidence import Evidence
+from senserank.semantics.lexicon import Lexicon
 from senserank.semantics.wordnet.compiled import WordNet
 
 CONTEXT_REACH = 20  # words on each side, so that text with no full stops takes linear time
@@ -56,41 +57,60 @@ def untrained(wordnet: WordNet) -> SenseModel:
     return SenseModel(nothing, np.zeros(len(wordnet.senses), np.float32))
 
 
-def generality(analysis: Analysis, wordnet: WordNet) -> Ints:
-    """For each word, how often WordNet's definitions use it."""
-    columns = find(wordnet.definition_evidence.term_keys, analysis.term_keys)
-    return np.where(columns < 0, 0, wordnet.definition_uses[columns])[analysis.word_spelling]
+def generality(term_keys: Keys, wordnet: WordNet) -> Ints:
+    """How often WordNet's definitions use each term."""
+    columns = find(wordnet.definition_evidence.term_keys, term_keys)
+    return np.where(columns < 0, 0, wordnet.definition_uses[columns])
+
+
+def naive_bayes(analysis: Analysis, lexicon: Lexicon, model: SenseModel) -> Choices:
+    """Paper A's classifier by itself."""
+    candidates, mentions = _candidates(analysis, lexicon)
+    _, _, offsets, senses = mentions
+    scores = lexicon.candidate_priors[candidates] + model.priors[senses]
+    scores += _evidence(analysis, mentions, [model.evidence])
+    return Choices(offsets, candidates, senses, scores, _best_in_rows(scores, offsets))
 
 
 def disambiguate(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Choices:
-    """Texts `2i` and `2i + 1` are the two parts of one document."""
-    lexicon, forms, starts = wordnet.lexicon, analysis.mention_form, analysis.mention_start
-    candidates, offsets = select_rows(lexicon.candidate_offsets, forms)
-    senses = lexicon.candidate_senses[candidates]
-    by_form = np.sort(forms << 32 | np.arange(len(forms))) & 0xFFFFFFFF
-    mentions, bounds = (by_form, forms, offsets, senses), context_bounds(analysis)
-
-    evidence = np.zeros(len(senses), np.float32)
-    for table in (wordnet.definition_evidence, model.evidence):
-        # Unsigned indexes spare the loop its checks for negative ones; -1 becomes a spare column.
-        columns = find(table.term_keys, analysis.term_keys) % (len(table.term_keys) + 1)
-        _add_evidence(
-            evidence,
-            mentions,
-            (columns.astype(np.uint32)[analysis.word_spelling], starts, *bounds),
-            (table.offsets, table.columns, table.weights),
-            len(table.term_keys),
-        )
+    """With all that WordNet and SemCor add. Texts `2i` and `2i + 1` are parts of one document."""
+    lexicon, starts = wordnet.lexicon, analysis.mention_start
+    candidates, mentions = _candidates(analysis, lexicon)
+    _, _, offsets, senses = mentions
+    evidence = _evidence(analysis, mentions, [wordnet.definition_evidence, model.evidence])
     scores = lexicon.candidate_priors[candidates] + model.priors[senses] + evidence
     _add_grammar(
         scores, offsets, lexicon.candidate_pos[candidates], wordnet.grammar.log_odds(analysis)
     )
     entries = lexicon.candidate_entries[candidates]
     add_cues(scores, offsets, entries, cue_places(analysis), wordnet.cues)
-    rarities = np.log(len(wordnet.senses) / (1 + generality(analysis, wordnet)[starts]))
+    uses = generality(analysis.term_keys, wordnet)[analysis.word_spelling[starts]]
+    rarities = np.log(len(wordnet.senses) / (1 + uses))
     documents = analysis.word_text[starts] >> 1
     add_discourse(scores, evidence, mentions, (documents, rarities), wordnet.senses.vectors)
-    return Choices(offsets, candidates, senses, scores, best_in_rows(scores, offsets))
+    return Choices(offsets, candidates, senses, scores, _best_in_rows(scores, offsets))
+
+
+def _candidates(analysis: Analysis, lexicon: Lexicon) -> tuple[Ints, Mentions]:
+    forms = analysis.mention_form
+    candidates, offsets = select_rows(lexicon.candidate_offsets, forms)
+    by_form = np.sort(forms << 32 | np.arange(len(forms))) & 0xFFFFFFFF
+    return candidates, (by_form, forms, offsets, lexicon.candidate_senses[candidates])
+
+
+def _evidence(analysis: Analysis, mentions: Mentions, tables: list[Evidence]) -> Floats:
+    evidence, bounds = np.zeros(len(mentions[-1]), np.float32), context_bounds(analysis)
+    for table in tables:
+        # Unsigned indexes spare the loop its checks for negative ones; -1 becomes a spare column.
+        columns = find(table.term_keys, analysis.term_keys) % (len(table.term_keys) + 1)
+        _add_evidence(
+            evidence,
+            mentions,
+            (columns.astype(np.uint32)[analysis.word_spelling], analysis.mention_start, *bounds),
+            (table.offsets, table.columns, table.weights),
+            len(table.term_keys),
+        )
+    return evidence
 
 
 @njit(cache=True, nogil=True)
@@ -103,7 +123,7 @@ def _add_grammar(scores: Floats, offsets: Ints, parts_of_speech: Ints, cues: Flo
 @njit(cache=True, nogil=True)
 def _add_evidence(
     scores: Floats,
-    mentions: tuple[Ints, Ints, Ints, Ints],
+    mentions: Mentions,
     context: tuple[Ints, Ints, Ints, Ints],
     table: tuple[Ints, Ints, Floats],
     column_count: int,
@@ -140,7 +160,7 @@ def _add_evidence(
 
 
 @njit(cache=True, nogil=True)
-def best_in_rows(scores: Floats, offsets: Ints) -> Ints:
+def _best_in_rows(scores: Floats, offsets: Ints) -> Ints:
     best = offsets[:-1].copy()
     for row in range(len(best)):
         for position in range(offsets[row] + 1, offsets[row + 1]):

@@ -9,12 +9,15 @@ POOLING = 1.5
 TOPIC_WEIGHT = 4.5
 VECTOR_SCALE = 200  # the length of a stored sense vector; hardly any part is then above 127
 
+# The mentions in order of form; their forms; and their candidates' offsets and senses.
+Mentions = tuple[Ints, Ints, Ints, Ints]
+
 
 @njit(cache=True, nogil=True, fastmath=True)
 def add_discourse(
     scores: Floats,
     evidence: Floats,
-    mentions: tuple[Ints, Ints, Ints, Ints],
+    mentions: Mentions,
     mention_facts: tuple[Ints, Floats],
     vectors: Ints,
 ) -> None:

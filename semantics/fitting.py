@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from senserank.semantics.analysis import Analysis, analyze
-from senserank.semantics.arrays import Floats, Ints, Strings, offsets_of
+from senserank.semantics.arrays import Floats, Ints, Strings, offsets_of, unit_sparse_rows
+from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 from senserank.semantics.model import Model, Vocabulary
 from senserank.semantics.profiles import Counts, Sample, count_features, read, space_weights
 from senserank.semantics.sense_training import SenseTraining, train_senses
@@ -33,7 +33,7 @@ def burstiness(terms: Counts) -> Floats:
     return (own / usual).astype(np.float32)
 
 
-def fit(sample: Sample, wordnet: WordNet) -> Model:
+def fit(sample: Sample, wordnet: WordNet, parameters: Parameters = DEFAULTS) -> Model:
     parts = [part for text in sample.texts for part in text]
     fitting = offsets_of([len(part) for part in parts])[:-1] < SENSE_TRAINING_CHARACTERS
     training = analyze(parts[: fitting.sum()], wordnet.lexicon)
@@ -53,7 +53,7 @@ def fit(sample: Sample, wordnet: WordNet) -> Model:
         wordnet=wordnet,
         sense_model=sense_model,
         vocabulary=vocabulary,
-        space=fit_space((normalize(weights) if weights.nnz else weights).T.tocsr()),
+        space=fit_space(unit_sparse_rows(weights).T.tocsr(), parameters),
         idfs=idfs,
         burstiness=burstiness(table.where(table.features < vocabulary.first_sense)),
         mean_length=max(words / max(reading.size, 1), 1.0),

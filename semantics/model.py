@@ -34,12 +34,14 @@ class Vocabulary:
         return len(self.keys) + self.sense_count
 
     def word_terms(self, analysis: Analysis) -> Ints:
-        keys = analysis.term_keys
+        return self.terms_of(analysis.term_keys)[analysis.word_spelling]
+
+    def terms_of(self, keys: Keys) -> Ints:
         terms = (keys & np.uint64(0xFFFFFFFF)).astype(np.int64) + self.first_unseen
         positions = find(self.keys, keys)
         known = positions >= 0
         terms[known] = self.key_terms[positions[known]]
-        return terms[analysis.word_spelling]
+        return terms
 
     def is_sense(self, features: Ints) -> Flags:
         return (features >= self.first_sense) & (features < self.first_unseen)

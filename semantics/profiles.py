@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +19,16 @@ from senserank.semantics.arrays import (
     offsets_of_rows,
     ranks_within,
     rows_of,
+    select_rows,
     spans,
 )
 from senserank.semantics.disambiguation import Choices, SenseModel, disambiguate
+from senserank.semantics.measures.parameters import KEY_SHARE
 from senserank.semantics.model import FEATURE_BITS, Model, Vocabulary
 from senserank.semantics.tokens import fold
 from senserank.semantics.wordnet.compiled import WordNet
 
 PARAGRAPH = "\n\n"  # between the fields of a text
-KEY_SHARE = 0.3  # paper A's key senses
 MIN_KEPT_SENSES = 40
 MAX_KEPT_SENSES = 5000
 MAX_ORDERED_WORDS = 1000
@@ -70,7 +72,7 @@ class Counts:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def at(self, positions: Ints | slice, offsets: Ints) -> "Counts":
+    def at(self, positions: Ints, offsets: Ints) -> "Counts":
         columns = (getattr(self, field.name) for field in fields(self)[1:])
         return Counts(offsets, *(column[positions] for column in columns))
 
@@ -96,19 +98,37 @@ class Profiles:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def row(self, row: int) -> "Profiles":
-        start, end = self.table.offsets[row : row + 2]
-        order = self.order[self.order_offsets[row] : self.order_offsets[row + 1]] - start
-        one = slice(row, row + 1)
+    def rows(self, rows: Ints) -> "Profiles":
+        cells, offsets = select_rows(self.table.offsets, rows)
+        words, order_offsets = select_rows(self.order_offsets, rows)
+        shifts = (offsets[:-1] - self.table.offsets[rows]).repeat(np.diff(order_offsets))
         return Profiles(
-            self.table.at(slice(start, end), np.array([0, end - start])),
-            self.lengths[one],
-            self.concept_totals[one],
-            self.vectors[one],
-            np.array([0, len(order)]),
-            order,
-            self.title_keys[one],
+            self.table.at(cells, offsets),
+            self.lengths[rows],
+            self.concept_totals[rows],
+            self.vectors[rows],
+            order_offsets,
+            self.order[words] + shifts,
+            self.title_keys[rows],
         )
+
+
+def joined(parts: Sequence[Profiles]) -> Profiles:
+    def column(path: str) -> Ints:
+        return np.concatenate([attrgetter(path)(part) for part in parts])
+
+    def offsets(path: str) -> Ints:
+        return offsets_of(np.concatenate([np.diff(attrgetter(path)(part)) for part in parts]))
+
+    table = Counts(
+        offsets("table.offsets"), *(column(f"table.{f.name}") for f in fields(Counts)[1:])
+    )
+    starts = offsets_of([len(part.table.features) for part in parts])
+    order = np.concatenate([part.order + start for part, start in zip(parts, starts, strict=False)])
+    lengths, totals, vectors = map(column, ("lengths", "concept_totals", "vectors"))
+    return Profiles(
+        table, lengths, totals, vectors, offsets("order_offsets"), order, column("title_keys")
+    )
 
 
 def read(texts: Sequence[Text], wordnet: WordNet, sense_model: SenseModel) -> Reading:
@@ -143,8 +163,8 @@ def count_features(reading: Reading, vocabulary: Vocabulary) -> Counts:
     )
 
 
-def key_counts(concept_totals: Ints) -> Ints:
-    return np.ceil(concept_totals * KEY_SHARE - 1e-9).astype(np.int64)
+def key_counts(concept_totals: Ints, share: float = KEY_SHARE) -> Ints:
+    return np.ceil(concept_totals * share - 1e-9).astype(np.int64)
 
 
 def top_features(table: Counts, model: Model, among: Flags, limits: Ints) -> Flags:
@@ -185,16 +205,18 @@ def title_keys(titles: Sequence[str]) -> Ints:
     return np.where([bool(title) for title in plain], keys_of(plain) >> 32, 0).astype(np.int64)
 
 
-def profile_texts(texts: Sequence[Text], model: Model) -> Profiles:
+def profile_texts(texts: Sequence[Text], model: Model, key_share: float = KEY_SHARE) -> Profiles:
     titles = [text.prominent.partition(PARAGRAPH)[0] for text in texts]
-    return profile_reading(read(texts, model.wordnet, model.sense_model), titles, model)
+    return profile_reading(read(texts, model.wordnet, model.sense_model), titles, model, key_share)
 
 
-def profile_reading(reading: Reading, titles: Sequence[str], model: Model) -> Profiles:
+def profile_reading(
+    reading: Reading, titles: Sequence[str], model: Model, key_share: float = KEY_SHARE
+) -> Profiles:
     table = count_features(reading, model.vocabulary)
     is_sense = model.vocabulary.is_sense(table.features)
     concept_totals = table.total(table.is_concept).astype(np.int64)
-    limits = key_counts(concept_totals).clip(MIN_KEPT_SENSES, MAX_KEPT_SENSES)
+    limits = key_counts(concept_totals, key_share).clip(MIN_KEPT_SENSES, MAX_KEPT_SENSES)
     kept = table.where(~is_sense | top_features(table, model, is_sense, limits))
 
     rows = reading.analysis.word_text >> 1

@@ -72,7 +72,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
     analysis = reading.analysis
     word_terms = model.vocabulary.word_terms(analysis)
     profiles = profile_reading(reading, [text.body for text in bounded], model)
-    definition_uses = generality(analysis, model.wordnet)
+    definition_uses = generality(analysis.term_keys, model.wordnet)[analysis.word_spelling]
     offsets = offsets_of_rows(analysis.word_text >> 1, len(texts))
     for row, text in enumerate(texts):
         words = np.arange(offsets[row], offsets[row + 1])
@@ -86,7 +86,14 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
         links = _links(terms, word_rows, analysis.word_mention[words], reading, model)
         weights = term_weights(terms, counts, definition_uses[words[first]], model)
         yield Query(
-            bounded[row], terms, spellings, counts, weights, word_rows, links, profiles.row(row)
+            bounded[row],
+            terms,
+            spellings,
+            counts,
+            weights,
+            word_rows,
+            links,
+            profiles.rows(np.array([row])),
         )
 
 

@@ -1,13 +1,15 @@
 """Learning senses from untagged text (paper A, section 4)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from senserank.semantics.analysis import Analysis
-from senserank.semantics.arrays import Floats, Ints, rows_of, select_rows, spans
-from senserank.semantics.disambiguation import SenseModel, context_bounds, disambiguate
+from senserank.semantics.arrays import Floats, Ints, Keys, rows_of, select_rows, spans
+from senserank.semantics.disambiguation import Choices, SenseModel, context_bounds, disambiguate
 from senserank.semantics.evidence import evidence_from_counts
 from senserank.semantics.wordnet.compiled import WordNet
 
@@ -22,6 +24,13 @@ class SenseTraining:
     most_terms: int = 100
     most_rounds: int = 5
     tolerance: float = 0.01  # stop once a smaller share of the mentions changes its sense
+
+
+@dataclass(frozen=True)
+class Features:
+    counts: sparse.csr_array  # mention × term
+    term_keys: Keys
+    probabilities: Floats  # per term
 
 
 def z_scores(joint: sparse.csr_array, frequencies: Floats) -> Floats:
@@ -67,30 +76,47 @@ def initial_shares(analysis: Analysis, wordnet: WordNet) -> sparse.csr_array:
     )
 
 
-def train_senses(analysis: Analysis, wordnet: WordNet, settings: SenseTraining) -> SenseModel:
-    """Hard EM (section 4.4)."""
+def one_sense_each(senses: Ints, sense_count: int) -> sparse.csr_array:
+    """Mention × sense."""
+    rows = np.arange(len(senses) + 1)
+    return sparse.csr_array((np.ones(len(senses)), senses, rows), (len(senses), sense_count))
+
+
+def context_features(analysis: Analysis, settings: SenseTraining) -> Features:
     term_keys, word_terms, frequencies = np.unique(
         analysis.term_keys[analysis.word_spelling], return_inverse=True, return_counts=True
     )
-    features = select_features(analysis, word_terms, frequencies.astype(float), settings)
-    shares = initial_shares(analysis, wordnet)
+    counts = select_features(analysis, word_terms, frequencies.astype(float), settings)
+    return Features(counts, term_keys, frequencies / frequencies.sum())
+
+
+def train_senses(analysis: Analysis, wordnet: WordNet, settings: SenseTraining) -> SenseModel:
+    features, shares = context_features(analysis, settings), initial_shares(analysis, wordnet)
+    return run_em(features, shares, partial(disambiguate, analysis, wordnet), settings)
+
+
+def run_em(
+    features: Features,
+    shares: sparse.csr_array,
+    choose: Callable[[SenseModel], Choices],
+    settings: SenseTraining,
+) -> SenseModel:
+    """Hard EM (section 4.4), from each mention's first shares of its senses."""
     chosen = np.full(shares.shape[0], -1)
     for _ in range(settings.most_rounds):
         # Counts are kept by sense, so all the words that share a sense pool theirs.
         evidence = evidence_from_counts(
-            (shares.T @ features).tocsr(),
-            term_keys,
-            frequencies / frequencies.sum(),
+            (shares.T @ features.counts).tocsr(),
+            features.term_keys,
+            features.probabilities,
             smoothing=settings.smoothing,
             weight=settings.context_weight,
             most_terms=settings.most_terms,
         )
         priors = (settings.prior_weight * np.log1p(shares.sum(axis=0))).astype(np.float32)
         model = SenseModel(evidence, priors)
-        previous, chosen = chosen, disambiguate(analysis, wordnet, model).chosen_senses
+        previous, chosen = chosen, choose(model).chosen_senses
         if np.count_nonzero(chosen != previous) <= settings.tolerance * len(chosen):
             break
-        shares = sparse.csr_array(
-            (np.ones(len(chosen)), chosen, np.arange(len(chosen) + 1)), shares.shape
-        )
+        shares = one_sense_each(chosen, shares.shape[1])
     return model

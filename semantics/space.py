@@ -5,10 +5,9 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from senserank.semantics.arrays import Floats, Ints, offsets_of_rows, ranks_within, unit_rows
+from senserank.semantics.measures.parameters import MOST_RANK, Parameters
 from senserank.semantics.model import VECTOR_DIMENSIONS, Space
 
-SMOOTHING = 0.01  # α
-RETRIEVAL_RANK = 256
 MIN_RELEVANCE = 0.4
 MOST_RELATED = 30
 
@@ -43,15 +42,15 @@ def related_terms(word_vectors: Floats, reliability: Floats) -> tuple[Ints, Ints
     return offsets_of_rows(rows, len(vectors)).astype(np.int32), terms.astype(np.int32), values
 
 
-def fit_space(weights: sparse.csr_array) -> Space:
+def fit_space(weights: sparse.csr_array, parameters: Parameters) -> Space:
     """Decompose a term × document matrix of tf-idf weights."""
     if not min(weights.shape):
         nothing = np.zeros(0, np.float32)
         no_terms = np.zeros(0, np.int32)
         return Space(nothing.reshape(0, 0), nothing, 0, np.zeros(1, np.int32), no_terms, nothing)
-    matrix = smoothed(weights, SMOOTHING).astype(np.float32)
+    matrix = smoothed(weights, parameters.smoothing).astype(np.float32)
     left, singular_values, _ = randomized_svd(
-        matrix, min(RETRIEVAL_RANK, *matrix.shape), n_iter=3, random_state=0
+        matrix, min(MOST_RANK, *matrix.shape), n_iter=3, random_state=0
     )
     word_vectors = left * singular_values
     rank = turning_point(singular_values)
@@ -59,7 +58,7 @@ def fit_space(weights: sparse.csr_array) -> Space:
     document_counts = np.diff(weights.indptr)
     reliability = np.sqrt(document_counts / (document_counts + 1))
     return Space(
-        np.ascontiguousarray(word_vectors[:, : max(rank, VECTOR_DIMENSIONS)]),
+        np.ascontiguousarray(word_vectors[:, : max(rank, parameters.rank or 0, VECTOR_DIMENSIONS)]),
         singular_values,
         rank,
         *related_terms(word_vectors, reliability),

@@ -1,114 +1,125 @@
-"""TextSim as papers A and B print it. They differ in the term, the relevance and wf."""
+"""TextSim of papers A and B, as printed and aligned. They differ in term, relevance and wf."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from senserank.semantics.arrays import Floats, Ints, find, rows_of, select_rows, unit_rows
-from senserank.semantics.measures.comparison import SIGMA, Comparison, pwf, query_share
+from senserank.semantics.arrays import Floats, Ints, unit_rows
+from senserank.semantics.measures.comparison import pwf
 from senserank.semantics.measures.concepts import concept_similarity
-from senserank.semantics.model import Model
+from senserank.semantics.measures.matching import best_matches
+from senserank.semantics.measures.measure import Measure, Side, Signal, ratio
 from senserank.semantics.profiles import Counts, Profiles, key_counts, top_features
-from senserank.semantics.queries import Query
-
-_BLOCK_CELLS = 2_000_000  # bounds the relevance matrix for long queries and wide windows
 
 
-@dataclass(frozen=True)
-class TextSim:
-    terms: Callable[[Profiles, Model], Counts]
-    relevance: Callable[[Ints, Ints, Model], Floats]
-    wf: Callable[[Floats, Floats], Floats]  # of the mean share and VectSim
+class TextSim(Measure):
+    """Each term weighs tf-idf × pwf × its best relevance to the other text.
 
-    def __call__(self, query: Query, documents: Profiles, model: Model) -> Comparison:
-        left = self.terms(query.profile, model)
-        right = self.terms(documents, model)
-        block_of_row = right.offsets[:-1] * len(left.features) // _BLOCK_CELLS
-        blocks = np.split(np.arange(len(right)), np.flatnonzero(np.diff(block_of_row)) + 1)
-        results = [
-            self._compare(left, right.at(*select_rows(right.offsets, rows)), model)
-            for rows in blocks
-        ]
-        return Comparison(left.features, *map(np.concatenate, zip(*results, strict=True)))
+    As printed, only identical terms reach the cosine's numerator. Aligned, a term that a text
+    lacks takes the tf-idf × pwf of its best match there, times their relevance.
+    """
 
-    def _compare(
-        self, left: Counts, right: Counts, model: Model
-    ) -> tuple[Ints, Floats, Floats, Floats]:
-        rows = rows_of(right.offsets)
-        distinct, inverse = np.unique(right.features, return_inverse=True)
-        relevance = self.relevance(left.features, distinct, model)[:, inverse]
-        twins = find(left.features, right.features)
-        shared = np.flatnonzero(twins >= 0)
-        relevance[twins[shared], shared] = 1
+    aligned = False
 
-        right_best = relevance.max(axis=0, initial=0)
-        left_best = np.zeros((len(right), len(left.features)))
-        filled = np.flatnonzero(np.diff(right.offsets))
-        left_best[filled] = np.maximum.reduceat(relevance, right.offsets[filled], axis=1).T
-        met = np.full(left_best.shape, -1)
-        columns, positions = np.nonzero((relevance == left_best.T[:, rows]) & (relevance > 0))
-        met[rows[positions], columns] = right.features[positions]
-        met[rows[shared], twins[shared]] = right.features[shared]
+    @abstractmethod
+    def wf_of(self, mean_share: Floats, vect_sim: Floats) -> Floats: ...
 
+    def weights(self, side: Side) -> sparse.csr_array:
+        return side.matrix(self._tf_idf(side) * pwf(side.table.prominent_counts))
+
+    def signals(self) -> Iterator[Signal]:
+        vect_sim, wf = self._factors
+        yield "textsim", 1, wf * vect_sim
+
+    def wf(self) -> Floats:
+        return self._factors[1]
+
+    def amounts(self, relevance: Floats, met: Ints, met_weight: Floats) -> Floats:
+        counts = self.aligned | (met == self.left.columns)
+        return counts * self.left_weights * relevance**2 * met_weight
+
+    def _tf_idf(self, side: Side) -> Floats:
         # Dividing tf by the text's length, as the papers do, cancels in the cosine and the share.
-        left_tf_idf, right_tf_idf = (t.counts * model.idf(t.features) for t in (left, right))
-        left_weights = left_tf_idf * pwf(left.prominent_counts) * left_best
-        right_weights = right_tf_idf * pwf(right.prominent_counts) * right_best
-        products = np.zeros(left_best.shape)
-        products[rows[shared], twins[shared]] = right_weights[shared]
-        products *= unit_rows(left_weights)
-        products /= np.maximum(np.sqrt(right.total(right_weights**2)), 1e-12)[:, None]
+        return side.table.counts * self.model.idf(side.table.features)
 
-        right_met = right.total(right_tf_idf * (right_best >= SIGMA))
-        right_share = right_met / np.maximum(right.total(right_tf_idf), 1e-12)
-        mean_share = (query_share(left_tf_idf, left_best) + right_share) / 2
-        wf = self.wf(mean_share, products.sum(axis=1))
-        return met, left_best, wf[:, None] * products, wf
+    @cached_property
+    def _factors(self) -> tuple[Floats, Floats]:
+        """VectSim and wf."""
+        left, right = self.both_ways(self._sums)
+        products, left_squares, right_squares = left[0] + right[0], left[1], right[1]
+        if self.aligned:
+            left_squares, right_squares = left_squares + right[3], right_squares + left[3]
+        vect_sim = np.minimum(ratio(products, np.sqrt(left_squares * right_squares)), 1)
+        return vect_sim, self.wf_of((left[2] + right[2]) / 2, vect_sim)
 
-
-def key_senses(profiles: Profiles, model: Model) -> Counts:
-    """Paper A, section 5.1. A word that WordNet lacks is a sense of its own."""
-    table = profiles.table
-    limits = key_counts(profiles.concept_totals)
-    return table.where(top_features(table, model, table.is_concept, limits))
-
-
-def all_words(profiles: Profiles, model: Model) -> Counts:
-    return profiles.table.where(~model.vocabulary.is_sense(profiles.table.features))
-
-
-def path_relevance(left: Ints, right: Ints, model: Model) -> Floats:
-    vocabulary = model.vocabulary
-    rows, columns = vocabulary.is_sense(left), vocabulary.is_sense(right)
-    relevance = np.zeros((len(left), len(right)))
-    relevance[np.ix_(rows, columns)] = concept_similarity(
-        left[rows] - vocabulary.first_sense,
-        right[columns] - vocabulary.first_sense,
-        model.wordnet.senses,
-    )
-    return relevance
+    def _sums(self, own: Side, other: Side) -> Floats:
+        """Over each own text's terms: products, squares, share, and the stand-ins' squares."""
+        sums = np.zeros((3 + self.aligned, len(own), len(other)), np.float32)
+        weights, tf_idf = self.weights(own).tocsc(), self._tf_idf(own)
+        shares = own.matrix(tf_idf / own.table.total(tf_idf).repeat(np.diff(own.table.offsets)))
+        squares, shares, present = weights**2, shares.tocsc(), weights.sign()
+        for block in best_matches(weights, self.weights(other), self.relevance):
+            is_shared = block.met == block.columns[:, None]
+            stand_ins = self.aligned * ~is_shared * block.weight * block.relevance
+            # A shared term is met from both sides, so each adds half.
+            block.add_to(
+                sums[0], weights, is_shared * block.weight / 2 + stand_ins * block.relevance
+            )
+            block.add_to(sums[1], squares, block.relevance**2)
+            block.add_to(
+                sums[2], shares, block.relevance >= np.float32(self.setting.parameters.sigma)
+            )
+            if self.aligned:
+                block.add_to(sums[3], present, stand_ins**2)
+        return sums
 
 
-def svd_relevance(left: Ints, right: Ints, model: Model) -> Floats:
-    """Paper B's equation 6, read as the cosine of rows of U·E at the turning-point rank."""
-    vectors = model.space.word_vectors[:, : model.space.turning_point]
-    rows, columns = left < len(vectors), right < len(vectors)
-    cosines = unit_rows(vectors[left[rows]]) @ unit_rows(vectors[right[columns]]).T
-    relevance = np.zeros((len(left), len(right)))
-    relevance[np.ix_(rows, columns)] = cosines.clip(0, 1)
-    return relevance
+class PaperA(TextSim):
+    def terms(self, profiles: Profiles) -> Counts:
+        """The key senses of section 5.1. A word that WordNet lacks is a sense of its own."""
+        table = profiles.table
+        limits = key_counts(profiles.concept_totals, self.setting.parameters.key_share)
+        return table.where(top_features(table, self.model, table.is_concept, limits))
+
+    def relevance(self, rows: Ints, columns: Ints) -> Floats:
+        vocabulary, left, right = self.model.vocabulary, self.features[rows], self.features[columns]
+        down, across = vocabulary.is_sense(left), vocabulary.is_sense(right)
+        relevance = np.zeros((len(left), len(right)), np.float32)
+        relevance[np.ix_(down, across)] = concept_similarity(
+            left[down] - vocabulary.first_sense,
+            right[across] - vocabulary.first_sense,
+            self.model.wordnet.senses,
+        )
+        return relevance
+
+    def wf_of(self, mean_share: Floats, vect_sim: Floats) -> Floats:
+        """Equation 19."""
+        return 1 + mean_share * (np.sqrt(vect_sim) - vect_sim)
 
 
-def wf_a(mean_share: Floats, vect_sim: Floats) -> Floats:
-    """Paper A's equation 19."""
-    return 1 + mean_share * (np.sqrt(vect_sim) - vect_sim)
+class PaperB(TextSim):
+    @cached_property
+    def _vectors(self) -> Floats:
+        space = self.model.space
+        vectors = space.word_vectors[:, : self.setting.parameters.rank or space.turning_point]
+        placed = unit_rows(vectors[self.features[self.features < len(vectors)]])
+        return np.pad(placed, ((0, len(self.features) - len(placed)), (0, 0)))
+
+    def relevance(self, rows: Ints, columns: Ints) -> Floats:
+        """Equation 6, read as the cosine of rows of U·E."""
+        return (self._vectors[rows] @ self._vectors[columns].T).clip(0, 1)
+
+    def wf_of(self, mean_share: Floats, vect_sim: Floats) -> Floats:
+        """Equation 7."""
+        return 1 + mean_share
 
 
-def wf_b(mean_share: Floats, _vect_sim: Floats) -> Floats:
-    """Paper B's equation 7."""
-    return 1 + mean_share
+class AlignedPaperA(PaperA):
+    aligned = True
 
 
-PAPER_A = TextSim(key_senses, path_relevance, wf_a)
-PAPER_B = TextSim(all_words, svd_relevance, wf_b)
+class AlignedPaperB(PaperB):
+    aligned = True

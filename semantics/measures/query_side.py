@@ -3,7 +3,8 @@
 import numpy as np
 
 from senserank.semantics.arrays import Floats, Ints, join, rows_at
-from senserank.semantics.measures.comparison import Comparison, pwf, query_share
+from senserank.semantics.measures.comparison import Comparison, pwf
+from senserank.semantics.measures.parameters import SIGMA
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles
 from senserank.semantics.queries import Query, Via
@@ -38,7 +39,8 @@ def query_side(query: Query, documents: Profiles, model: Model) -> Comparison:
     met = np.append(table.features[positions], -1)[winner]
     met_relevance = np.append(relevance, 0)[winner]
 
-    wf = 1 + query_share(query.weights, best_relevance) / 2
+    share = (best_relevance >= SIGMA) @ query.weights / max(query.weights.sum(), 1e-12)
+    wf = 1 + share / 2
     return Comparison(query.terms, met, met_relevance, wf[:, None] * query.weights * strongest, wf)
 
 

@@ -1,49 +1,21 @@
-"""The measures by name, behind one contract: a score is the sum of named parts."""
+"""The rankers of a search, behind one contract: a window in, each score's parts out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from senserank.semantics.arrays import Floats
-from senserank.semantics.errors import InputError
-from senserank.semantics.measures import DEFAULT_MEASURE, MEASURE_NAMES
-from senserank.semantics.measures.comparison import Comparison
-from senserank.semantics.measures.papers import PAPER_A, PAPER_B
-from senserank.semantics.measures.query_side import query_side
-from senserank.semantics.model import Model
-from senserank.semantics.profiles import Profiles
-from senserank.semantics.queries import Query
-from senserank.semantics.ranking.blend import PART_NAMES, Weights, blend
+from senserank.semantics.measures.comparison import Scoring
+from senserank.semantics.ranking.blend import DEFAULT_WEIGHTS, PART_NAMES, Weights, blend
 from senserank.semantics.ranking.window import Window
 
-_TEXTSIM_ALONE: dict[str, Callable[[Query, Profiles, Model], Comparison]] = {
-    "query-side": query_side,
-    "paper-a": PAPER_A,
-    "paper-b": PAPER_B,
-}
+Ranker = Callable[[Window, Weights], Scoring]  # the weights are the index's own, if it has any
 
 
-@dataclass(frozen=True)
-class Scoring:
-    """Matrices are candidate × signal. The first signal is TextSim."""
-
-    comparison: Comparison
-    names: tuple[str, ...]
-    values: Floats
-    parts: Floats
-
-    @property
-    def scores(self) -> Floats:
-        return self.parts.sum(axis=1)
+def by_blend(window: Window, tuned: Weights) -> Scoring:
+    return Scoring(PART_NAMES, *blend(window, tuned or DEFAULT_WEIGHTS), lambda: window.comparison)
 
 
-def check_measure(name: str) -> None:
-    if name not in MEASURE_NAMES:
-        raise InputError(f"no measure is named {name!r}; use {', '.join(MEASURE_NAMES)}")
+def by_query_side(window: Window, _tuned: Weights) -> Scoring:
+    column = window.comparison.scores[:, None]
+    return Scoring(PART_NAMES[:1], column, column, lambda: window.comparison)
 
 
-def score(window: Window, measure: str, weights: Weights) -> Scoring:
-    if measure == DEFAULT_MEASURE:
-        return Scoring(window.comparison, PART_NAMES, *blend(window, weights))
-    comparison = _TEXTSIM_ALONE[measure](window.query, window.documents, window.model)
-    column = comparison.scores[:, None]
-    return Scoring(comparison, PART_NAMES[:1], column, column)
+QUERY_RANKERS: dict[str, Ranker] = {"blend": by_blend, "query-side": by_query_side}

@@ -8,7 +8,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from senserank.semantics.arrays import Ints, Strings
+from senserank.semantics.arrays import Flags, Ints, Strings
 from senserank.semantics.evidence import Evidence
 from senserank.semantics.grammar import Grammar
 from senserank.semantics.lexicon import Lexicon
@@ -22,7 +22,7 @@ from senserank.semantics.storage import (
 
 log = logging.getLogger(__name__)
 
-_COMPILER_VERSION = 4  # raise it whenever compiling gives other arrays
+_COMPILER_VERSION = 5  # raise it whenever compiling gives other arrays
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class Senses:
     definitions: Strings
     hypernym_offsets: Ints
     hypernyms: Ints
+    link_offsets: Ints
+    links: Ints  # by any relation
+    link_is_antonym: Flags
     depths: Ints  # the shortest path to a root
     vectors: Ints  # int8
 

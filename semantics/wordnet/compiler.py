@@ -65,6 +65,10 @@ def without_cues(folder: Path, entries: list[Entry]) -> WordNet:
         definitions=Strings.of(synset.definition for synset in synsets),
         hypernym_offsets=hypernyms.indptr,
         hypernyms=hypernyms.indices,
+        link_offsets=links.indptr,
+        links=links.indices,
+        link_is_antonym=_links(synsets, row_of, only=("!",))[rows_of(links.indptr), links.indices]
+        > 0,
         # A few verbs sit on a cycle that reaches no root.
         depths=np.nan_to_num(depths, posinf=0).astype(np.int8),
         vectors=sense_vectors(lemmas, definitions, links),

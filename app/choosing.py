@@ -1,0 +1,48 @@
+"""A measure's name and parameters → what scores with it."""
+
+from typing import TYPE_CHECKING
+
+from senserank.indexer.texts import read_labelled
+from senserank.mappings.fields import Fields
+from senserank.mappings.opening import OpenIndex
+from senserank.semantics.errors import InputError
+from senserank.semantics.measures import MEASURE_NAMES
+from senserank.semantics.measures.parameters import KEY_SHARE, SMOOTHING, Parameters
+from senserank.semantics.ranking.scoring import QUERY_RANKERS, Ranker
+
+if TYPE_CHECKING:
+    from senserank.semantics.measures.registry import ChosenMeasure
+
+
+def check_measure(name: str, parameters: Parameters) -> None:
+    if name not in MEASURE_NAMES:
+        raise InputError(f"no measure is named {name!r}; use {', '.join(MEASURE_NAMES)}")
+    parameters.check_for(name)
+
+
+def document_measure(name: str, parameters: Parameters, fields: Fields) -> "ChosenMeasure":
+    from senserank.semantics.measures.registry import ChosenMeasure  # slow to import
+
+    path = parameters.training
+    training = None if path is None else read_labelled(path, fields, parameters.label_field)
+    return ChosenMeasure(name, parameters, training)
+
+
+def query_ranker(name: str, parameters: Parameters, index: OpenIndex) -> Ranker:
+    return QUERY_RANKERS.get(name) or document_ranker(name, parameters, index)
+
+
+def document_ranker(name: str, parameters: Parameters, index: OpenIndex) -> Ranker:
+    ranks = index.stored.model.space.word_vectors.shape[1]
+    if parameters.smoothing != SMOOTHING:
+        raise InputError(
+            "an index's model is fitted already; --smoothing is for compare and cluster"
+        )
+    if parameters.key_share > KEY_SHARE:
+        raise InputError(f"an index keeps a --key-share of up to {KEY_SHARE}")
+    if (parameters.rank or 0) > ranks:
+        raise InputError(f"this index keeps a --rank of up to {ranks}")
+    measure = document_measure(name, parameters, index.fields)
+    return lambda window, _tuned: measure.between(
+        window.query.profile, window.documents, window.documents, window.model
+    ).scoring()

@@ -1,0 +1,99 @@
+"""`senses`, `compare` and `cluster`, which need no cluster."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import senserank
+from senserank.commands.options import (
+    field_options,
+    format_option,
+    index_option,
+    measure_options,
+    show,
+    url_option,
+)
+from senserank.semantics.clustering import ALGORITHM_NAMES, DEFAULT_ALGORITHM
+from senserank.semantics.errors import InputError
+from senserank.semantics.measures import DOCUMENT_MEASURES
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True)
+@index_option(False, "Use this index's model. Default: WordNet and the text alone, no cluster.")
+@format_option("json")
+@url_option
+def senses(words: tuple[str, ...], name: str | None, form: str, url: str | None) -> None:
+    """Show each word's WordNet sense, with its definition."""
+    from senserank import output
+
+    found = senserank.senses(" ".join(words), name, url=url)
+    if not found:
+        raise InputError("the text has no words other than stop words")
+    show([output.as_json(found)] if form == "json" else output.sense_lines(found))
+
+
+@click.command()
+@click.argument("inputs", metavar="FILE | TEXT TEXT", nargs=-1, required=True)
+@measure_options(DOCUMENT_MEASURES)
+@click.option("--background", type=Path, help="More documents to fit the model on.")
+@field_options
+@format_option("json")
+def compare(inputs: tuple[str, ...], form: str, id_field: str, **options: Any) -> None:
+    """Compare all pairs of a JSON Lines FILE; or two texts or text files, with an explanation."""
+    from senserank import likeness, output
+
+    if len(inputs) > 2:
+        raise InputError("give one file or two texts; put each text in quotes")
+    if len(inputs) == 1:
+        pairs = senserank.compare(inputs[0], id_field=id_field, **options)
+        if form == "json":
+            sys.stdout.writelines(likeness.matrix_as_json(pairs))
+        else:
+            show(likeness.closest_pair_lines(pairs))
+        return
+    result = senserank.compare_texts(*_texts(inputs), **options)
+    if form == "json":
+        show(
+            [output.as_json({"ids": ["1", "2"], **vars(result), "matrix": result.matrix.tolist()})]
+        )
+    else:
+        show([f"{result.score:.3f}", *output.explanation_lines(result.explanation)])
+
+
+def _texts(inputs: tuple[str, ...]) -> list[str]:
+    """Two names of files stand for their contents; a word may be a file's name by chance."""
+    from senserank.indexer.texts import read_whole
+
+    if not all(map(os.path.isfile, inputs)):
+        return list(inputs)
+    log.info(f"Comparing the files {inputs[0]} and {inputs[1]}")
+    return [read_whole(Path(name)) for name in inputs]
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=Path)
+@click.option("--clusters", type=int, required=True, help="How many to make.")
+@click.option(
+    "--algorithm",
+    type=click.Choice(ALGORITHM_NAMES, case_sensitive=False),
+    default=DEFAULT_ALGORITHM,
+    show_default=True,
+)
+@measure_options(DOCUMENT_MEASURES, default=None)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--plot", type=Path, help="Draw the clusters in a .png, .svg or .pdf file.")
+@field_options
+@format_option("json")
+def cluster(path: Path, form: str, **options: Any) -> None:
+    """Group the documents of a JSON Lines FILE, and show each group's key terms."""
+    from senserank import likeness, output
+
+    result = senserank.cluster(path, **options)
+    show([output.as_json(result.assignments)] if form == "json" else likeness.cluster_lines(result))

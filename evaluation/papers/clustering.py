@@ -1,0 +1,121 @@
+"""The clustering experiments of papers A and B, and B's choice of rank."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from senserank.evaluation.papers.results import Table, f_measure
+from senserank.indexer.in_memory import fit_and_profile
+from senserank.indexer.texts import read_labelled
+from senserank.mappings.fields import Fields
+from senserank.semantics.arrays import Floats
+from senserank.semantics.clustering.algorithms import ALGORITHMS
+from senserank.semantics.clustering.grouping import group
+from senserank.semantics.measures.parameters import DEFAULTS, Parameters
+from senserank.semantics.measures.registry import ChosenMeasure
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Profiles
+
+SETS = ("R1", "R2", "R3", "N1", "N2", "N3")
+FIELDS = Fields(("title", "text"), ("title",))
+KEY_PERCENTAGES = (10, 20, 30, 40, 50, 70, 100)
+SIGMAS = (0.5, 0.6, 0.7, 0.8, 0.9)
+METHODS = ("tfidf", "wordsim", "paper-a", "paper-a-aligned", "paper-b", "paper-b-aligned", "blend")
+
+
+@dataclass(frozen=True)
+class LabelledSet:
+    classes: list[str]
+    model: Model
+    profiles: Profiles  # with all their senses
+    seeds: int
+
+    @classmethod
+    def read(cls, path: Path, seeds: int) -> "LabelledSet":
+        labelled = read_labelled(path, FIELDS, "label")
+        fitted = fit_and_profile(list(labelled.texts), Parameters(key_share=1))
+        return cls(list(labelled.labels), *fitted, seeds)
+
+    def matrix(self, measure: str, parameters: Parameters = DEFAULTS) -> Floats:
+        texts = self.profiles
+        return ChosenMeasure(measure, parameters).between(texts, texts, texts, self.model).matrix()
+
+    def f(self, matrix: Floats, algorithm: str = "bisecting") -> float:
+        count, chances = len(set(self.classes)), map(np.random.default_rng, range(self.seeds))
+        return fmean(
+            f_measure(self.classes, ALGORITHMS[algorithm](matrix, count, c)) for c in chances
+        )
+
+    def f_by_topics(self, algorithm: str) -> float:
+        count = len(set(self.classes))
+        runs = (
+            group(self.profiles, self.model, count, algorithm, None, s) for s in range(self.seeds)
+        )
+        return fmean(f_measure(self.classes, run.labels) for run in runs)
+
+
+def key_senses(sets: dict[str, LabelledSet]) -> list[Table]:
+    """Paper A's Figure 2, for which it sets σ to 0."""
+    settings = [Parameters(sigma=0, key_share=percentage / 100) for percentage in KEY_PERCENTAGES]
+    return [
+        _sweep(sets, measure, "key senses, %", KEY_PERCENTAGES, settings)
+        for measure in ("paper-a", "paper-a-aligned")
+    ]
+
+
+def sigma(sets: dict[str, LabelledSet]) -> list[Table]:
+    """Paper A's Figure 3 and paper B's Figure 4."""
+    settings = [replace(DEFAULTS, sigma=value) for value in SIGMAS]
+    return [_sweep(sets, name, "σ", SIGMAS, settings) for name in METHODS if "paper" in name]
+
+
+def _sweep(
+    sets: dict[str, LabelledSet],
+    measure: str,
+    across: str,
+    values: tuple[float, ...],
+    settings: list[Parameters],
+) -> Table:
+    rows = {name: [s.f(s.matrix(measure, each)) for each in settings] for name, s in sets.items()}
+    rows["mean"] = np.mean(list(rows.values()), axis=0).tolist()
+    return Table(f"F of {measure} under bisecting k-means", values, rows, across)
+
+
+def methods(sets: dict[str, LabelledSet]) -> list[Table]:
+    """Paper A's Figures 4 and 5, and paper B's 5 and 6."""
+    rows: dict[str, dict[str, list[float]]] = {algorithm: {} for algorithm in ALGORITHMS}
+    for labelled in sets.values():
+        for method in (*METHODS, "topic vectors"):
+            matrix = labelled.matrix(method) if method in METHODS else None
+            for algorithm, figures in rows.items():
+                f = (
+                    labelled.f_by_topics(algorithm)
+                    if matrix is None
+                    else labelled.f(matrix, algorithm)
+                )
+                figures.setdefault(method, []).append(f)
+    return [
+        Table(
+            f"F under {name}", [*sets, "mean"], {k: [*fs, fmean(fs)] for k, fs in figures.items()}
+        )
+        for name, figures in rows.items()
+    ]
+
+
+def ranks(sets: dict[str, LabelledSet]) -> list[Table]:
+    """Paper B's Figures 2 and 3. Documents have unit length, so the squares add up to their number."""
+    spaces = {name: sets[name].model.space for name in ("R3", "N2")}
+    count = min(len(space.singular_values) for space in spaces.values())
+    values, errors = {}, {}
+    for name, space in spaces.items():
+        label = f"{name} (turning point {space.turning_point})"
+        whole = (1 - DEFAULTS.smoothing) ** 2 * sets[name].profiles.vectors.any(axis=1).sum()
+        values[label] = space.singular_values[:count].tolist()
+        errors[label] = np.sqrt((whole - np.cumsum(np.square(values[label]))).clip(0)).tolist()
+    columns = list(range(1, count + 1))
+    return [
+        Table("Singular values", columns, values, "rank"),
+        Table("Error, ‖A − As‖", columns, errors, "rank"),
+    ]

@@ -1,0 +1,78 @@
+"""Paper C's experiment: a third of each class selects the features, and the rest are clustered."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from sklearn.model_selection import train_test_split
+
+from senserank.evaluation.papers.clustering import FIELDS
+from senserank.evaluation.papers.results import Table, by_class
+from senserank.indexer.in_memory import fit_and_profile
+from senserank.indexer.texts import read_labelled
+from senserank.semantics.clustering.algorithms import kmeans
+from senserank.semantics.measures.parameters import Parameters
+from senserank.semantics.measures.registry import ChosenMeasure
+from senserank.semantics.measures.selection import Training
+
+FEATURE_COUNTS = (1000, 2000, 5000, 10_000, 20_000)
+_NEARLY_ORTHOGONAL = 0.001  # an α with which no sememe is like another
+
+
+def by_classes(path: Path, hownet: Path, seeds: int) -> list[Table]:
+    labelled = read_labelled(path, FIELDS, "label")
+    selecting = ("vsm", "gvsm", "paper-c")
+    variants = {
+        "vsm, all words": ("vsm", Parameters()),
+        "gvsm, all words": ("gvsm", Parameters()),
+        "paper-c, all words": ("paper-c", Parameters(hownet=hownet)),
+        "paper-c, all words, α ≈ 0": (
+            "paper-c",
+            Parameters(hownet=hownet, alpha=_NEARLY_ORTHOGONAL),
+        ),
+    } | {
+        f"{name}, {count} features": (
+            name,
+            Parameters(hownet=hownet if name == "paper-c" else None, training=path, features=count),
+        )
+        for name in selecting
+        for count in FEATURE_COUNTS
+    }
+    scores, likeness = defaultdict(list), defaultdict(list)
+    for seed in range(seeds):
+        training_texts, texts, training_labels, classes = train_test_split(
+            labelled.texts,
+            labelled.labels,
+            train_size=1 / 3,
+            stratify=labelled.labels,
+            random_state=seed,
+        )
+        model, profiles = fit_and_profile(texts)
+        for label, (name, parameters) in variants.items():
+            training = Training(training_texts, training_labels) if parameters.training else None
+            measure = ChosenMeasure(name, parameters, training)
+            matrix = measure.between(profiles, profiles, profiles, model).matrix()
+            clusters = kmeans(matrix, len(set(classes)), np.random.default_rng(seed))
+            scores[label].append(by_class(classes, clusters))
+            likeness[label].append(matrix.mean())
+
+    means = {label: np.mean(runs, axis=0) for label, runs in scores.items()}
+    chosen = [f"{name}, {Parameters().features} features" for name in selecting]
+    shown = [*chosen, *(label for label in variants if "all words" in label)]
+    columns = [*sorted(set(labelled.labels)), "mean"]
+    sweep = {n: [means[f"{n}, {c} features"][2].mean() for c in FEATURE_COUNTS] for n in selecting}
+    return [
+        *(
+            Table(
+                f"Paper C: {what}",
+                columns,
+                {k: [*means[k][at], means[k][at].mean()] for k in shown},
+                "class",
+            )
+            for at, what in enumerate(("precision", "recall", "F"))
+        ),
+        Table("Paper C: mean F", FEATURE_COUNTS, sweep, "features"),
+        Table(
+            "Paper C: similarity of two texts", ["mean"], {k: [np.mean(likeness[k])] for k in shown}
+        ),
+    ]

@@ -1,0 +1,90 @@
+"""Disambiguation on an all-words task, by the model that indexing would fit to its text."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from senserank.semantics.arrays import Ints
+from senserank.semantics.disambiguation import disambiguate
+from senserank.semantics.errors import InputError
+from senserank.semantics.lexicon import Lexicon
+from senserank.semantics.sense_training import SenseTraining, train_senses
+from senserank.semantics.tagged import Document, Word, read_tagged
+from senserank.semantics.wordnet.compiled import load_wordnet, source_folder
+from senserank.semantics.wordnet.files import read_entries
+from senserank.semantics.wordnet.lemmas import by_lemma, with_given_lemmas
+
+log = logging.getLogger(__name__)
+
+_GROUPS = {"all": "", "nouns": "n", "verbs": "v", "adjectives": "a", "adverbs": "r"}
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """An instance with no answer counts as wrong."""
+
+    instances: int
+    senserank: float  # given the lemma and part of speech
+    first_sense: float  # likewise
+    raw_text: float
+
+
+@dataclass(frozen=True)
+class SenseEvaluation:
+    keys: dict[str, str]  # by instance id
+    accuracy: dict[str, Accuracy]  # "all" and each part of speech; none with no gold keys
+
+    def key_lines(self) -> list[str]:
+        return [f"{instance} {key}" for instance, key in self.keys.items()]
+
+
+def evaluate(documents: Sequence[Document], gold: dict[str, set[str]] | None) -> SenseEvaluation:
+    wordnet = load_wordnet()
+    text = read_tagged(documents, wordnet.lexicon)
+    model = train_senses(text.analysis, wordnet, SenseTraining())
+
+    def answers(targets: Ints, candidates: Ints, lexicon: Lexicon) -> dict[str, str]:
+        entries = lexicon.candidate_entries[candidates]
+        pairs = zip(targets.tolist(), entries.tolist(), strict=True)
+        return {text.targets[target].id: lexicon.entry_keys[entry] for target, entry in pairs}
+
+    choices, found = (
+        disambiguate(text.analysis, wordnet, model),
+        np.flatnonzero(text.raw_mentions >= 0),
+    )
+    raw = answers(
+        found, choices.candidates[choices.best][text.raw_mentions[found]], wordnet.lexicon
+    )
+    lemmas = by_lemma(wordnet, read_entries(source_folder()))
+    analysis, known = with_given_lemmas(text, lemmas)
+    choices = disambiguate(analysis, lemmas, model)
+    given = raw | answers(known, choices.candidates[choices.best], lemmas.lexicon)
+    first = answers(known, choices.candidates[choices.offsets[:-1]], lemmas.lexicon)
+
+    keys = {word.id: given[word.id] for word in text.targets if word.id in given}
+    if len(keys) < len(text.targets):
+        log.warning(f"WordNet lacks {len(text.targets) - len(keys):,} instances; they get no key")
+    if gold is None:
+        return SenseEvaluation(keys, {})
+    return SenseEvaluation(keys, _accuracy(text.targets, gold, (given, first, raw)))
+
+
+def _accuracy(
+    targets: list[Word], gold: dict[str, set[str]], systems: Sequence[dict[str, str]]
+) -> dict[str, Accuracy]:
+    scored = [word for word in targets if word.id in gold]
+    if not scored:
+        raise InputError(f"the gold keys are for other instances than {targets[0].id!r}")
+    if len(scored) < len(targets):
+        log.warning(f"{len(targets) - len(scored):,} instances have no gold key and aren't scored")
+    groups = {name: [w.id for w in scored if pos in ("", w.pos)] for name, pos in _GROUPS.items()}
+    return {
+        name: Accuracy(
+            len(ids),
+            *(sum(system.get(key) in gold[key] for key in ids) / len(ids) for system in systems),
+        )
+        for name, ids in groups.items()
+        if ids
+    }

@@ -1,0 +1,69 @@
+"""A whole input in memory, for the commands that need no cluster."""
+
+from pathlib import Path
+
+from senserank.indexer.corpus import Document, Input, open_corpus
+from senserank.indexer.json_lines import MAX_LINE_CHARACTERS, Problem, reason_for
+from senserank.indexer.sampling import Sampler
+from senserank.mappings.fields import Fields
+from senserank.semantics.errors import InputError
+from senserank.semantics.measures.selection import Training
+from senserank.semantics.profiles import Sample, Text
+
+MOST_DOCUMENTS = 100_000
+MOST_CHARACTERS = 200_000_000
+
+
+def read_documents(
+    given: Input, fields: Fields, id_field: str = "_id", most: int = MOST_DOCUMENTS
+) -> dict[str, Document]:
+    """By id, or by line number where there is none. A bad line is an error: it changes the rest."""
+    documents: dict[str, Document] = {}
+    characters = 0
+    with open_corpus(given) as corpus:
+        for item in corpus.documents(fields, id_field):
+            if isinstance(item, Problem):
+                raise InputError(str(item))
+            key = item.id if item.has_own_id else item.place.rpartition(" ")[2]
+            if key in documents:
+                raise InputError(f"{item.place}: an earlier document has the id {key!r}")
+            documents[key] = item
+            characters += item.size
+            if len(documents) > most or characters > MOST_CHARACTERS:
+                raise InputError(
+                    f"{item.place}: the limit is {most:,} documents and {MOST_CHARACTERS:,} characters"
+                )
+    if not documents:
+        raise InputError("the input is empty")
+    if not any(any(document.text) for document in documents.values()):
+        found = ", ".join(list(next(iter(documents.values())).source)[:10])
+        raise InputError(
+            f"no document has text in {' or '.join(fields.names)}; "
+            f"name the text fields with --fields (found: {found})"
+        )
+    return documents
+
+
+def read_labelled(given: Input, fields: Fields, label_field: str) -> Training:
+    documents, label_of = read_documents(given, fields).values(), Fields((label_field,), ()).text_of
+    labels = [label_of(document.source).body for document in documents]
+    for document, label in zip(documents, labels, strict=True):
+        if not label:
+            raise InputError(f"{document.place}: no {label_field!r}; see --label-field")
+    return Training([document.text for document in documents], labels)
+
+
+def read_whole(path: Path) -> str:
+    if path.stat().st_size > MAX_LINE_CHARACTERS:
+        raise InputError(f"{path} is larger than the limit of {MAX_LINE_CHARACTERS:,} bytes")
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeError as error:
+        raise InputError(f"{path}: {reason_for(error)}") from error
+
+
+def sample_of(texts: list[Text]) -> Sample:
+    sampler = Sampler()
+    for number, text in enumerate(texts):
+        sampler.offer(str(number), text)
+    return sampler.sample()

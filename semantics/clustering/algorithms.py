@@ -1,0 +1,93 @@
+"""Clustering from a similarity matrix alone: TextSim's vectors depend on the pair."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+from scipy import linalg, sparse
+from scipy.sparse.linalg import eigsh
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from senserank.semantics.arrays import Floats, Ints, nearest, unit_rows
+
+TRIALS = 10
+NEIGHBOURS_PER_ROOT = 1.4  # times the root of the number of documents
+_MOST_ROUNDS = 30
+_MOST_FOR_DENSE = 1000
+
+
+def kmeans(similarity: Floats, count: int, chance: np.random.Generator) -> Ints:
+    """Spherical k-means in kernel form, one document at a time, as in CLUTO. The best of ten."""
+    trials = []
+    for _ in range(TRIALS):
+        seeds = chance.choice(len(similarity), count, replace=False)
+        labels = similarity[seeds].argmax(axis=0)
+        labels[seeds] = np.arange(count)
+        trials.append(
+            (_improve(similarity, labels, count, chance.permutation(len(labels))), labels)
+        )
+    return max(trials, key=lambda trial: trial[0])[1]
+
+
+def bisecting(similarity: Floats, count: int, chance: np.random.Generator) -> Ints:
+    """Splits the largest cluster in two by `kmeans`, until there are enough."""
+    labels = np.zeros(len(similarity), np.int64)
+    for new in range(1, count):
+        members = np.flatnonzero(labels == np.bincount(labels).argmax())
+        labels[members[kmeans(similarity[np.ix_(members, members)], 2, chance) == 1]] = new
+    return labels
+
+
+def spectral(similarity: Floats, count: int, chance: np.random.Generator) -> Ints:
+    """K-means on the leading eigenvectors of the graph of nearest neighbours."""
+    size = len(similarity)
+    neighbours = min(int(NEIGHBOURS_PER_ROOT * np.sqrt(size)), size // count)
+    graph = nearest(similarity - np.diag(similarity.diagonal()), neighbours).astype(float)
+    graph += graph.T
+    scale = sparse.diags_array(1 / np.sqrt(graph.sum(axis=1) + 0.01))  # a loner is no cluster
+    # One more than the clusters, since the first only tells how connected each document is.
+    graph, wanted = scale @ graph @ scale, min(count + (size >= 10 * count), size)
+    if size <= _MOST_FOR_DENSE or not graph.nnz:
+        vectors = linalg.eigh(graph.toarray(), subset_by_index=(size - wanted, size - 1))[1]
+    else:
+        vectors = eigsh(graph, wanted, which="LA", v0=chance.random(size))[1]
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # copies
+        means = KMeans(count, n_init=TRIALS, random_state=chance.integers(1 << 31))
+        return means.fit_predict(unit_rows(vectors))
+
+
+ALGORITHMS: dict[str, Callable[[Floats, int, np.random.Generator], Ints]] = {
+    algorithm.__name__: algorithm for algorithm in (spectral, kmeans, bisecting)
+}
+
+
+@njit(cache=True, nogil=True)
+def _improve(similarity: Floats, labels: Ints, count: int, order: Ints) -> float:
+    """Moves documents while Σ √(a cluster's summed similarities) grows, and returns that sum."""
+    pulls, sizes, totals = np.zeros((count, len(labels))), np.zeros(count), np.zeros(count)
+    for row, label in enumerate(labels):
+        pulls[label] += similarity[row]
+        sizes[label] += 1
+    for row, label in enumerate(labels):
+        totals[label] += pulls[label, row]
+    for _ in range(_MOST_ROUNDS):
+        moves = 0
+        for row in order:
+            home, own = labels[row], similarity[row, row]
+            left = max(totals[home] - 2 * pulls[home, row] + own, 0)
+            best, best_gain = home, np.sqrt(totals[home]) - np.sqrt(left) + 1e-9
+            for label in range(count if sizes[home] > 1 else 0):
+                joined = max(totals[label] + 2 * pulls[label, row] + own, 0)
+                if label != home and np.sqrt(joined) - np.sqrt(totals[label]) > best_gain:
+                    best, best_gain = label, np.sqrt(joined) - np.sqrt(totals[label])
+            if best != home:
+                totals[home], totals[best] = left, totals[best] + 2 * pulls[best, row] + own
+                pulls[home] -= similarity[row]
+                pulls[best] += similarity[row]
+                sizes[home], sizes[best], labels[row] = sizes[home] - 1, sizes[best] + 1, best
+                moves += 1
+        if not moves:
+            break
+    return np.sqrt(totals).sum()

@@ -1,0 +1,82 @@
+"""Paper C's sememe vector space."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import shortest_path
+
+from senserank.semantics.analysis import term_keys_of
+from senserank.semantics.arrays import Floats, Ints
+from senserank.semantics.errors import InputError
+from senserank.semantics.hownet.files import HowNet
+from senserank.semantics.model import Vocabulary
+from senserank.semantics.tokens import fold
+
+Vector = dict[int | str, float]  # by sememe row, or by the name of a dimension of its own
+
+
+def sememe_similarity(parents: Sequence[int], alpha: float) -> Floats:
+    """Equation 10. A root has depth 1, and sememes of different trees score 0."""
+    rows = np.arange(len(parents))
+    links = sparse.csr_array((np.ones(len(rows)), (rows, parents)), (len(rows), len(rows)))
+    distances = shortest_path(links, directed=False, unweighted=True)
+    depths = 1 + distances[:, rows == parents].min(axis=1, initial=np.inf)
+    if np.isinf(depths).any():
+        raise InputError("HowNet's sememe tree has a cycle")
+    shallower = alpha * np.minimum.outer(depths, depths)
+    return shallower / (shallower + distances)
+
+
+class SememeSpace:
+    def __init__(self, hownet: HowNet, alpha: float, betas: Sequence[float]) -> None:
+        self._hownet, self._betas = hownet, betas
+        # Sememes as vectors whose products are their similarities, less the negative eigenvalues.
+        values, vectors = np.linalg.eigh(sememe_similarity(hownet.parents, alpha))
+        self._directions = (vectors * np.sqrt(values.clip(0))).astype(np.float32)
+        numbered = list(enumerate(hownet.sememes))
+        # Where a name recurs, its later use is in the tree of roles.
+        self._rows = {
+            "sememe": {name: row for row, name in reversed(numbered)},
+            "role": {name.split("|")[0]: row for row, name in numbered},
+        }
+        self._words = list(hownet.definitions)
+        self._keys = term_keys_of([fold(word) for word in self._words])
+
+    def word_vectors(
+        self, features: Ints, vocabulary: Vocabulary
+    ) -> tuple[sparse.csr_array, sparse.csr_array, Floats]:
+        """Feature × sememe; feature × dimensions of their own; and the sememes' directions."""
+        terms, words = vocabulary.terms_of(self._keys), defaultdict(list)
+        for row in np.flatnonzero(np.isin(terms, features)).tolist():
+            words[terms[row]].append(self._words[row])
+        count, own = len(self._directions), dict[str, int]()
+        rows, columns, values = [], [], []
+        for row, feature in enumerate(features.tolist()):
+            is_known = feature < vocabulary.first_sense
+            name = fold(vocabulary.spellings[feature]) if is_known else f" {feature}"
+            for key, value in (self.vector(words[feature]) or {name: 1.0}).items():
+                rows.append(row)
+                columns.append(
+                    key if isinstance(key, int) else count + own.setdefault(key, len(own))
+                )
+                values.append(value)
+        table = sparse.csr_array((values, (rows, columns)), (len(features), count + len(own)), "f4")
+        return table[:, :count], table[:, count:], self._directions
+
+    def vector(self, words: Sequence[str], *, is_inner: bool = False) -> Vector:
+        """Equations 11 and 12: the mean of the words' concepts. A specific word brings its own."""
+        concepts = [found for word in words for found in self._hownet.definitions.get(word, [])]
+        vector: Vector = defaultdict(float)
+        for concept in concepts:
+            for part, name, kind in self._hownet.items(concept):
+                if kind == "word":
+                    word = name.split("|")[-1]
+                    inner = {} if is_inner else self.vector([word], is_inner=True)
+                    addition = inner or {fold(word): 1.0}
+                else:
+                    addition = {self._rows[kind].get(name, f"{kind} {name}"): 1.0}
+                for key, value in addition.items():
+                    vector[key] += self._betas[part] * value / len(concepts)
+        return vector

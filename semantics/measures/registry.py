@@ -1,0 +1,63 @@
+"""The measures between documents, by name."""
+
+from functools import cached_property
+
+from senserank.semantics.errors import InputError
+from senserank.semantics.hownet.files import read_hownet
+from senserank.semantics.hownet.space import SememeSpace
+from senserank.semantics.measures import DOCUMENT_MEASURES
+from senserank.semantics.measures.blend import DocumentBlend
+from senserank.semantics.measures.cosines import Gvsm, PaperC, TfIdf, WordSim
+from senserank.semantics.measures.measure import Measure, Setting
+from senserank.semantics.measures.papers import AlignedPaperA, AlignedPaperB, PaperA, PaperB
+from senserank.semantics.measures.parameters import Parameters
+from senserank.semantics.measures.selection import Training, selected_features
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Profiles, profile_texts
+
+_KINDS: dict[str, type[Measure]] = {
+    "blend": DocumentBlend,
+    "paper-a": PaperA,
+    "paper-a-aligned": AlignedPaperA,
+    "paper-b": PaperB,
+    "paper-b-aligned": AlignedPaperB,
+    "paper-c": PaperC,
+    "tfidf": TfIdf,
+    "wordsim": WordSim,
+    "vsm": TfIdf,
+    "gvsm": Gvsm,
+}
+
+
+class ChosenMeasure:
+    """A measure with its parameters and what they name, ready for any model and texts."""
+
+    def __init__(self, name: str, parameters: Parameters, training: Training | None = None) -> None:
+        if name not in _KINDS:
+            raise InputError(f"no measure is named {name!r}; use {', '.join(DOCUMENT_MEASURES)}")
+        parameters.check_for(name)
+        self.name, self.parameters, self._training = name, parameters, training
+        self._hownet = None if parameters.hownet is None else read_hownet(parameters.hownet)
+        self._trained: Setting | None = None
+
+    def between(
+        self, left: Profiles, right: Profiles, reference: Profiles, model: Model
+    ) -> Measure:
+        """`reference` stands for the collection, unless there are training documents."""
+        if self._training is None:
+            setting = Setting(model, self.parameters, reference, None, self._sememes)
+        elif (trained := self._trained) is not None and trained.model is model:
+            setting = trained
+        else:
+            profiles = profile_texts(self._training.texts, model)
+            words = profiles.table.where(~model.vocabulary.is_sense(profiles.table.features))
+            selected = selected_features(words, self._training.labels, self.parameters.features)
+            setting = Setting(model, self.parameters, profiles, selected, self._sememes)
+            self._trained = setting
+        return _KINDS[self.name](left, right, setting)
+
+    @cached_property
+    def _sememes(self) -> SememeSpace | None:
+        return self._hownet and SememeSpace(
+            self._hownet, self.parameters.alpha, self.parameters.betas
+        )
