@@ -59,7 +59,8 @@ def evaluate_senses(
 ) -> senses.SenseEvaluation:
     """Disambiguate an all-words task. `gold` defaults to the key file beside it, if any."""
     gold_file = Path(gold) if gold else all_words.gold_beside(Path(data))
-    documents, keys = all_words.read_task(Path(data)), gold_file and all_words.read_keys(gold_file)
+    documents = all_words.read_task(Path(data))
+    keys = all_words.read_keys(gold_file) if gold_file else None
     out = None if keys_out is None else Path(keys_out)
     if out and out.exists() and any(out.samefile(path) for path in (data, gold_file) if path):
         raise InputError(f"{out} is an input; name another file for the keys")

@@ -91,8 +91,9 @@ def plot_clusters(grouping: Grouping, path: str | os.PathLike[str]) -> None:
         name = (
             f"{label} ({sizes[label]:,})  {', '.join(terms[:4])}" if label < _MOST_NAMED else None
         )
-        axes.scatter(*points[labels == label].T, 14, color=colours(label % colours.N), label=name)
-        axes.annotate(str(label), tuple(np.median(points[labels == label], axis=0)), weight="bold")
+        x, y = points[labels == label].T
+        axes.scatter(x, y, 14, color=colours(label % colours.N), label=name)
+        axes.annotate(str(label), (np.median(x), np.median(y)), weight="bold")
     axes.set_axis_off()
     figure.legend(loc="outside right upper", frameon=False, prop={"family": fonts, "size": 9})
     with warnings.catch_warnings():

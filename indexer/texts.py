@@ -31,7 +31,8 @@ def read_documents(
             characters += item.size
             if len(documents) > most or characters > MOST_CHARACTERS:
                 raise InputError(
-                    f"{item.place}: the limit is {most:,} documents and {MOST_CHARACTERS:,} characters"
+                    f"{item.place}: the limit is {most:,} documents "
+                    f"and {MOST_CHARACTERS:,} characters"
                 )
     if not documents:
         raise InputError("the input is empty")

@@ -53,7 +53,7 @@ def learn_cues(scores: Floats, offsets: Ints, entries: Ints, places: Ints, is_ri
     return np.rint(weights / STEP).clip(-127, 127).astype(np.int8)
 
 
-@njit
+@njit(nogil=True)
 def _descend(
     scores: Floats, offsets: Ints, entries: Ints, places: Ints, is_right: Flags, order: Ints
 ) -> Floats:

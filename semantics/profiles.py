@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
@@ -114,7 +114,7 @@ class Profiles:
 
 
 def joined(parts: Sequence[Profiles]) -> Profiles:
-    def column(path: str) -> Ints:
+    def column(path: str) -> Any:
         return np.concatenate([attrgetter(path)(part) for part in parts])
 
     def offsets(path: str) -> Ints:

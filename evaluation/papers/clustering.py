@@ -105,7 +105,7 @@ def methods(sets: dict[str, LabelledSet]) -> list[Table]:
 
 
 def ranks(sets: dict[str, LabelledSet]) -> list[Table]:
-    """Paper B's Figures 2 and 3. Documents have unit length, so the squares add up to their number."""
+    """Paper B's Figures 2 and 3. Each document has length 1, which gives the whole norm."""
     spaces = {name: sets[name].model.space for name in ("R3", "N2")}
     count = min(len(space.singular_values) for space in spaces.values())
     values, errors = {}, {}

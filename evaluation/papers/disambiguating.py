@@ -6,12 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from senserank.evaluation.papers.results import Table
 from senserank.semantics.analysis import Analysis
-from senserank.semantics.arrays import Flags, rows_of
+from senserank.semantics.arrays import rows_of
 from senserank.semantics.disambiguation import naive_bayes
 from senserank.semantics.errors import InputError
 from senserank.semantics.sense_training import (
@@ -115,7 +117,9 @@ def _trials(
         choices = naive_bayes(test, lexicon, model)
         entries, counts = lexicon.candidate_entries[choices.candidates], np.diff(choices.offsets)
         pairs = zip(entries.tolist(), rows_of(choices.offsets).tolist(), strict=True)
-        is_right: Flags = np.array([lexicon.entry_keys[e] in words[row].keys for e, row in pairs])
+        is_right: NDArray[Any] = np.array(
+            [lexicon.entry_keys[e] in words[row].keys for e, row in pairs]
+        )
         share_right = np.add.reduceat(is_right, choices.offsets[:-1], dtype=float) / counts
         scored, ambiguous = share_right > 0, (share_right > 0) & (counts > 1)
         right = is_right[choices.best]

@@ -50,7 +50,8 @@ def group(
     else:
         similarity = _by_measure(measure, profiles, sample, model)
 
-    matrix, labels = similarity(sample, sample), np.zeros(len(profiles), np.int64)
+    matrix = similarity(sample, sample)
+    labels: Ints = np.zeros(len(profiles), np.int64)
     labels[sample] = ALGORITHMS[algorithm](matrix, count, chance)
     if len(rest):
         labels[rest] = _placed(rest, sample, labels[sample], matrix, similarity, chance)

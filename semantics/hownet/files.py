@@ -43,12 +43,11 @@ def read_hownet(given: str | os.PathLike[str]) -> HowNet:
         for item, kind in kinds.items()
         if kind in ("records", "glossary") and path in (folder, item)
     ]
-    if len(dictionaries) != 1:
-        raise InputError(
-            f"{path} holds several dictionaries ({', '.join(d.name for d in dictionaries)}); name one"
-            if dictionaries
-            else f"{path} holds no HowNet dictionary in UTF-8: glossary.dat, or W_C= and DEF= records"
-        )
+    if not dictionaries:
+        raise InputError(f"{path} holds no HowNet glossary or W_C= and DEF= records, in UTF-8")
+    if len(dictionaries) > 1:
+        names = ", ".join(item.name for item in dictionaries)
+        raise InputError(f"{path} holds several dictionaries ({names}); name one")
     text = _read(dictionaries[0])
     is_classic = kinds[dictionaries[0]] == "glossary"
     definitions = _glossary(text, dictionaries[0]) if is_classic else _records(text)

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from senserank.semantics.arrays import Floats, Ints, find, rows_of
+from senserank.semantics.arrays import Flags, Floats, Ints, find, rows_of
 
 Relevance = Callable[[Ints, Ints], Floats]  # of two ascending lists of columns, as a matrix
 
@@ -24,7 +24,7 @@ class Matches:
     met: Ints  # the match's column, or -1
     weight: Floats  # the match's
 
-    def add_to(self, totals: Floats, weights: sparse.csc_array, values: Floats) -> None:
+    def add_to(self, totals: Floats, weights: sparse.csc_array, values: Floats | Flags) -> None:
         """`totals += weights[:, columns] @ values`, with no temporary of that size."""
         cells = weights.indptr, weights.indices, weights.data
         _add(totals, cells, self.columns, np.ascontiguousarray(values, np.float32))

@@ -58,6 +58,6 @@ class ChosenMeasure:
 
     @cached_property
     def _sememes(self) -> SememeSpace | None:
-        return self._hownet and SememeSpace(
-            self._hownet, self.parameters.alpha, self.parameters.betas
-        )
+        if self._hownet is None:
+            return None
+        return SememeSpace(self._hownet, self.parameters.alpha, self.parameters.betas)

@@ -1,4 +1,4 @@
-"""What the blend knows of each word, whatever its context: how much it says, and what is like it."""
+"""What the blend knows of a word, out of context: how much it says, and what is like it."""
 
 from functools import cached_property
 
@@ -24,7 +24,7 @@ OPPOSITE_FROM = 0.1
 
 
 def trust(text_count: int) -> float:
-    """Between two texts, every shared word would be a common one, and each the other's neighbour."""
+    """Among two texts, every shared word would be common, and each the other's neighbour."""
     return min(max(text_count - 2, 0) / ENOUGH_TEXTS, 1)
 
 
@@ -84,7 +84,7 @@ class Words:
 
     @cached_property
     def _senses(self) -> sparse.csr_array:
-        """Word × sense, by the root of the sense's probability: unit rows that favour rare senses."""
+        """Word × sense, by the root of the sense's probability, so each row has length 1."""
         lexicon = self._model.wordnet.lexicon
         cells = self._owners, lexicon.candidate_senses[self._candidates]
         shape = len(self._features), len(self._model.wordnet.senses)

@@ -23,7 +23,7 @@ def by_lemma(wordnet: WordNet, entries: Sequence[Entry]) -> WordNet:
     keys = keys_of([f"{entry.lemma}%{entry.pos}" for entry in entries])
     form_keys, forms = np.unique(keys, return_inverse=True)
     weights = entry_weights(entries)
-    order = np.lexsort(([entry.sense_number for entry in entries], forms))
+    order = np.lexsort((np.array([entry.sense_number for entry in entries]), forms))
     row_of = {name: row for row, name in enumerate(wordnet.senses.ids.astype(str).tolist())}
     lexicon = replace(
         wordnet.lexicon,
