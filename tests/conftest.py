@@ -5,7 +5,7 @@ import logging
 import sys
 
 import pytest
-from corpora import EVERYDAY, fitted
+from corpora import EVERYDAY, fitted, write_hownet
 from helpers import Outcome, private_stack
 from opensearchpy import OpenSearch
 from testcontainers.community.opensearch import OpenSearchContainer
@@ -80,6 +80,22 @@ def wordnet():
 def model(wordnet):
     """Fitted on the everyday corpus, with no cluster."""
     return fitted(EVERYDAY, wordnet)
+
+
+@pytest.fixture(scope="session")
+def hownet(tmp_path_factory):
+    return write_hownet(tmp_path_factory.mktemp("hownet"))
+
+
+@pytest.fixture(scope="session")
+def choice(hownet):
+    """The keywords that choose a measure."""
+
+    def keywords(measure):
+        parameters = senserank.Parameters(hownet=hownet if measure == "paper-c" else None)
+        return {"measure": measure, "parameters": parameters}
+
+    return keywords
 
 
 @pytest.fixture

@@ -36,6 +36,66 @@ EVERYDAY = [
 ]
 
 
+# A made-up lexicon in HowNet's notation.
+TREE = [
+    ("thing|物", 0),
+    ("person|人", 0),
+    ("place|所", 0),
+    ("vehicle|车", 0),
+    ("act|动", 4),
+    ("heal|治", 4),
+    ("ride|乘", 4),
+    ("role|角色", 7),
+    ("content|内容", 7),
+]
+GLOSSARY = [
+    ("医生", "person|人,*heal|治"),
+    ("大夫", "person|人,*heal|治"),
+    ("医院", "place|所,@heal|治"),
+    ("汽车", "vehicle|车"),
+    ("司机", "person|人,content=vehicle|车"),
+    ("司机", "person|人"),
+    ("车库", "place|所,(car|汽车)"),
+]
+CHINESE = [
+    {"_id": name, "text": text}
+    for name, text in [
+        ("doctor", "医生在医院给病人开药。"),
+        ("healer", "大夫在医院给病人看病。"),
+        ("nurse", "护士在医院照顾病人。"),
+        ("driver", "司机把汽车开进了车库。"),
+        ("repair", "工人在车库修理汽车。"),
+        ("wash", "他在车库清洗汽车。"),
+        ("study", "北京大学的学生很多，生活很好，医学也好。"),
+    ]
+]
+
+
+def write_hownet(folder):
+    tree = (f"{row:5}  {name:20}{parent:5}\n" for row, (name, parent) in enumerate(TREE))
+    (folder / "WHOLE.DAT").write_text("".join(tree), "utf-8-sig")
+    entries = (f"{word:10}\tN    \t{definition}\n" for word, definition in GLOSSARY)
+    (folder / "glossary.dat").write_text("".join(entries), "utf-8-sig")
+    return folder
+
+
+def topical_documents(seed, each):
+    """Documents on four topics, with the topic as their label."""
+    chance = random.Random(seed)
+    topics = {
+        "car": "truck engine brakes mechanic garage tires automobile",
+        "river": "water stream valley flood canoe salmon rain",
+        "money": "loan credit interest debt mortgage savings lender",
+        "food": "bake oven flour butter dough sugar bread",
+    }
+    return [
+        {"_id": f"{label}-{number}", "label": label, "text": f"Today {' '.join(words)}."}
+        for number in range(each)
+        for label, vocabulary in topics.items()
+        for words in [chance.choices(vocabulary.split(), k=8)]
+    ]
+
+
 def texts_of(documents):
     return [Text(item.get("title", ""), item["text"]) for item in documents]
 

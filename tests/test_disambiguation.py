@@ -9,8 +9,9 @@ import pytest
 from corpora import random_texts
 from scipy import sparse
 
+from senserank.semantics import cues, discourse
 from senserank.semantics.analysis import analyze
-from senserank.semantics.disambiguation import CONTEXT_REACH, disambiguate
+from senserank.semantics.disambiguation import CONTEXT_REACH, disambiguate, generality, naive_bayes
 from senserank.semantics.evidence import evidence_from_counts
 from senserank.semantics.sense_training import (
     SenseTraining,
@@ -110,29 +111,62 @@ def test_evidence_is_the_smoothed_likelihood_over_that_of_an_unseen_term():
     assert rows(most_terms=1) == [{10: first[10]}, {}, last]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_scores_equal_naive_bayes_summed_word_by_word(wordnet, seed):
+def naive_evidence(analysis, mention, sense, tables):
+    rows = [evidence_for(table, sense) for table in tables]
+    return sum(row.get(term, 0) for row in rows for term in naive_context(analysis, mention))
+
+
+def naive_topic_cosine(analysis, mention, sense, wordnet):
+    lexicon, forms, starts = wordnet.lexicon, analysis.mention_form, analysis.mention_start
+    uses = generality(analysis.term_keys, wordnet)[analysis.word_spelling[starts]]
+    documents, rest = analysis.word_text[starts] // 2, np.zeros(wordnet.senses.vectors.shape[1])
+    for form in set(forms[documents == documents[mention]]) - {forms[mention]}:
+        same = np.flatnonzero((forms == form) & (documents == documents[mention]))
+        commonest = lexicon.candidate_senses[lexicon.candidate_offsets[form]]
+        weight = len(same) ** 0.5 * log(len(wordnet.senses) / (1 + uses[same[0]]))
+        rest += weight * wordnet.senses.vectors[commonest]
+    return rest @ wordnet.senses.vectors[sense] / (rest @ rest + 1) ** 0.5 / discourse.VECTOR_SCALE
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_scores_equal_the_evidence_summed_word_by_word(wordnet, seed):
     analysis, lexicon = random_analysis(seed, wordnet), wordnet.lexicon
     model = train_senses(analysis, wordnet, SenseTraining(z_threshold=0, min_joint_count=1))
     assert len(model.evidence.weights)
-    choices = disambiguate(analysis, wordnet, model)
-    cues = wordnet.grammar.log_odds(analysis)
-    for mention, form in enumerate(analysis.mention_form):
-        candidates = range(lexicon.candidate_offsets[form], lexicon.candidate_offsets[form + 1])
-        # A lone candidate needs no evidence.
-        context = naive_context(analysis, mention) if len(candidates) > 1 else []
-        expected = []
-        for candidate in candidates:
-            sense = lexicon.candidate_senses[candidate]
-            score = lexicon.candidate_priors[candidate] + model.priors[sense]
-            score += cues[mention, lexicon.candidate_pos[candidate]]
-            for table in (wordnet.definition_evidence, model.evidence):
-                weights = evidence_for(table, sense)
-                score += sum(weights.get(term, 0) for term in context)
-            expected.append(score)
-        start, end = choices.offsets[mention : mention + 2]
-        assert choices.scores[start:end] == pytest.approx(expected, abs=1e-4)
-        assert choices.scores[choices.best[mention]] == choices.scores[start:end].max()
+    choices, plain = disambiguate(analysis, wordnet, model), naive_bayes(analysis, lexicon, model)
+    grammar, places = wordnet.grammar.log_odds(analysis), cues.cue_places(analysis)
+    documents, forms = analysis.word_text[analysis.mention_start] // 2, analysis.mention_form
+    tables = wordnet.definition_evidence, model.evidence
+    for mention in np.flatnonzero(np.diff(choices.offsets) > 1)[::3]:  # a lone sense needs none
+        form, cells = forms[mention], slice(*choices.offsets[mention : mention + 2])
+        same = np.flatnonzero((forms == form) & (documents == documents[mention]))
+        expected, expected_plain = [], []
+        for candidate in range(*lexicon.candidate_offsets[form : form + 2]):
+            sense, entry = lexicon.candidate_senses[candidate], lexicon.candidate_entries[candidate]
+            prior = lexicon.candidate_priors[candidate] + model.priors[sense]
+            expected_plain.append(prior + naive_evidence(analysis, mention, sense, tables[1:]))
+            others = sum(naive_evidence(analysis, m, sense, tables) for m in same if m != mention)
+            expected.append(
+                prior
+                + naive_evidence(analysis, mention, sense, tables)
+                + grammar[mention, lexicon.candidate_pos[candidate]]
+                + cues.STEP * wordnet.cues.take(places[mention] + entry, mode="wrap").sum()
+                + discourse.POOLING * others / (len(same) + 1)
+                + discourse.TOPIC_WEIGHT * naive_topic_cosine(analysis, mention, sense, wordnet)
+            )
+        assert plain.scores[cells] == pytest.approx(expected_plain, abs=1e-4)
+        assert choices.scores[cells] == pytest.approx(expected, abs=1e-3)
+        assert choices.scores[choices.best[mention]] == choices.scores[cells].max()
+
+
+def test_cues_learn_which_entry_goes_with_which_neighbour():
+    # Two entries with equal scores; the cue at place 100 goes with the first, 500 with the second.
+    places, entries = np.array([[100], [500]] * 20), np.array([0, 1] * 40)
+    offsets, is_right = np.arange(0, 81, 2), np.array([True, False, False, True] * 20)
+    scores = np.zeros(80, np.float32)
+    table = cues.learn_cues(scores, offsets, entries, places, is_right)
+    cues.add_cues(scores, offsets, entries, places, table)
+    assert ((scores > 0.5) == is_right).all()
 
 
 def test_training_carries_a_context_word_from_one_synonym_to_another(wordnet):

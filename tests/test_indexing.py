@@ -61,11 +61,11 @@ def test_loading_the_same_documents_again_is_no_growth(index, status):
     assert (status().documents, status().sample_size) == (3, 3)
 
 
-def test_a_word_that_the_model_never_saw_matches_and_scores(client, index, index_name):
+def test_a_word_that_the_model_never_saw_matches_and_scores(choice, client, index, index_name):
     index(EVERYDAY)
     assert not index([{"_id": "new", "text": "Frobnicators need oil."}]).fitted
     for measure in MEASURE_NAMES:
-        hits = senserank.search("frobnicator", index_name, measure=measure, client=client)
+        hits = senserank.search("frobnicator", index_name, **choice(measure), client=client)
         assert ids_of(hits) == ["new"]
     hits = senserank.search("frobnicator", index_name, measure="query-side", client=client)
     assert hits[0].score > 0
@@ -168,9 +168,11 @@ def test_a_machine_with_an_empty_cache_needs_only_the_cluster(
 
 @pytest.mark.parametrize("size", [1, 3])
 @pytest.mark.parametrize("measure", MEASURE_NAMES)
-def test_a_tiny_corpus_works(client, index, index_name, size, measure):
+def test_a_tiny_corpus_works(choice, client, index, index_name, size, measure):
     assert index(EVERYDAY[:size]).written == size
-    hits = senserank.search("automobile", index_name, measure=measure, explain=True, client=client)
+    hits = senserank.search(
+        "automobile", index_name, **choice(measure), explain=True, client=client
+    )
     assert ids_of(hits) == ["automobile"]
 
 
@@ -179,13 +181,15 @@ def test_a_tiny_corpus_works(client, index, index_name, size, measure):
     [{}, {"text": ""}, {"title": None, "text": None}, {"text": " \n"}, {"text": "the, of."}],
     ids=str,
 )
-def test_a_corpus_with_no_words_is_stored_and_can_grow(client, index, index_name, found, document):
+def test_a_corpus_with_no_words_is_stored_and_can_grow(
+    choice, client, index, index_name, found, document
+):
     report = index([{"_id": "empty", **document}])
     assert (report.written, report.rejected) == (1, 0)
     assert found("car") == []
     index(THREE[:1])
     for measure in MEASURE_NAMES:
-        hits = senserank.search("car", index_name, measure=measure, explain=True, client=client)
+        hits = senserank.search("car", index_name, **choice(measure), explain=True, client=client)
         assert ids_of(hits) == ["automobile"]
 
 

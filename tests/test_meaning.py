@@ -62,8 +62,10 @@ def test_the_sense_alone_decides_between_documents_that_share_only_bank(client, 
 @pytest.mark.parametrize(
     "query", ["red car engine", "heart attack medicine", "zorblat quuxify", "bake bake apple pie"]
 )
-def test_the_parts_of_an_explanation_add_up_to_the_score(client, everyday_index, measure, query):
-    searcher = senserank.Searcher(everyday_index, measure=measure, client=client)
+def test_the_parts_of_an_explanation_add_up_to_the_score(
+    client, everyday_index, choice, measure, query
+):
+    searcher = senserank.Searcher(everyday_index, **choice(measure), client=client)
     hits = searcher.search(query, explain=True)
     assert hits
     for hit in hits:

@@ -1,18 +1,19 @@
 """The three forms of TextSim, against worked examples and versions written as loops."""
 
-from math import ceil, hypot, log2, sqrt
+from math import ceil, hypot, log2, prod, sqrt
 
 import numpy as np
 import pytest
 from corpora import random_texts
 from helpers import cells_of, query_of, window_of
 
-from senserank.semantics.measures import papers, query_side
+from senserank.semantics.measures import matching, query_side
 from senserank.semantics.measures.comparison import pwf
 from senserank.semantics.measures.concepts import concept_similarity
+from senserank.semantics.measures.parameters import DEFAULTS, Parameters
+from senserank.semantics.measures.registry import ChosenMeasure
 from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.queries import Via
-from senserank.semantics.ranking.scoring import score
 
 QUERIES = [
     "car",
@@ -23,7 +24,11 @@ QUERIES = [
 
 
 def compare(measure, query, texts, model):
-    return score(window_of(query, texts, model), measure, {}).comparison
+    window = window_of(query, texts, model)
+    if measure == "query-side":
+        return window.comparison
+    sides = window.query.profile, window.documents, window.documents
+    return ChosenMeasure(measure, DEFAULTS).between(*sides, model).scoring().by_word()
 
 
 def idf(feature, model):
@@ -60,29 +65,38 @@ def naive_query_side(query, cells, length, model):
     return (1 + met / whole / 2) * total
 
 
-def naive_cosine_and_share(left, right, relevance, model):
-    def weights_and_share(own, other):
-        best = {a: max(1 if a == b else relevance(a, b) for b in other) for a in own}
+def naive_cosine_and_share(left, right, relevance, model, aligned, sigma):
+    def weight(cells, term):
+        return cells[term].count * idf(term, model) * (1 + log2(1 + cells[term].prominent))
+
+    def best(term, other):
+        """The relevance and weight of its best match."""
+        if term in other:
+            return 1, weight(other, term)
+        return max((np.float32(relevance(term, b)), weight(other, b)) for b in other)
+
+    def vector_and_share(own, other):
+        vector = {a: weight(own, a) * best(a, other)[0] for a in own}
+        if aligned:
+            vector |= {b: prod(best(b, own)) for b in other if b not in own}
         tf_idf = {a: cell.count * idf(a, model) for a, cell in own.items()}
-        weights = {a: tf_idf[a] * (1 + log2(1 + own[a].prominent)) * best[a] for a in own}
-        return weights, sum(tf_idf[a] for a in own if best[a] >= 0.7) / sum(tf_idf.values())
+        met = sum(tf_idf[a] for a in own if best(a, other)[0] >= np.float32(sigma))
+        return vector, met / sum(tf_idf.values())
 
     if not left or not right:
         return 0, 0
-    (u, left_share), (v, right_share) = (
-        weights_and_share(left, right),
-        weights_and_share(right, left),
-    )
+    (u, left_share), (v, right_share) = vector_and_share(left, right), vector_and_share(right, left)
     product = sum(u[term] * v[term] for term in u.keys() & v.keys())
     cosine = product and product / (hypot(*u.values()) * hypot(*v.values()))
     return cosine, (left_share + right_share) / 2
 
 
-def naive_paper_a(left, right, model):
+def naive_paper_a(left, right, model, aligned, parameters):
     def key_senses(cells):
         concepts = [feature for feature, cell in cells.items() if cell.is_concept]
         concepts.sort(key=lambda feature: -np.float32(cells[feature].count * idf(feature, model)))
-        return {feature: cells[feature] for feature in concepts[: ceil(len(concepts) * 3 / 10)]}
+        kept = concepts[: ceil(round(len(concepts) * parameters.key_share, 6))]
+        return {feature: cells[feature] for feature in kept}
 
     def relevance(*pair):
         if not model.vocabulary.is_sense(np.array(pair)).all():
@@ -90,12 +104,13 @@ def naive_paper_a(left, right, model):
         rows = np.array(pair)[:, None] - model.vocabulary.first_sense
         return concept_similarity(*rows, model.wordnet.senses).item()
 
-    cosine, share = naive_cosine_and_share(key_senses(left), key_senses(right), relevance, model)
+    sides = key_senses(left), key_senses(right)
+    cosine, share = naive_cosine_and_share(*sides, relevance, model, aligned, parameters.sigma)
     return cosine * (1 + share * (sqrt(cosine) - cosine))
 
 
-def naive_paper_b(left, right, model):
-    vectors = model.space.word_vectors[:, : model.space.turning_point]
+def naive_paper_b(left, right, model, aligned, parameters):
+    vectors = model.space.word_vectors[:, : parameters.rank or model.space.turning_point]
 
     def words(cells):
         return {key: cell for key, cell in cells.items() if not model.vocabulary.is_sense(key)}
@@ -103,9 +118,11 @@ def naive_paper_b(left, right, model):
     def relevance(a, b):
         if max(a, b) >= len(vectors):
             return 0
-        return max(vectors[a] @ vectors[b] / (hypot(*vectors[a]) * hypot(*vectors[b])), 0)
+        cosine = vectors[a] @ vectors[b] / (hypot(*vectors[a]) * hypot(*vectors[b]))
+        return round(max(cosine, 0), 4)
 
-    cosine, share = naive_cosine_and_share(words(left), words(right), relevance, model)
+    sides = words(left), words(right)
+    cosine, share = naive_cosine_and_share(*sides, relevance, model, aligned, parameters.sigma)
     return cosine * (1 + share)
 
 
@@ -133,7 +150,12 @@ def test_paper_a_worked_example(model):
     texts = [Text("", "aaq aaq aaq ccq ccq ddq eeq")]
     result = compare("paper-a", "aaq aaq ffq", texts, model)
     assert (result.scores, result.wf) == (pytest.approx([1]), pytest.approx([1]))
-    assert papers.wf_a(np.array(0.5), np.array(0.25)) == 1 + 0.5 * (0.5 - 0.25)
+
+
+def test_only_the_aligned_form_sees_that_apples_are_like_pears(model):
+    texts = [Text("", "pears"), Text("", "")]
+    assert compare("paper-a", "apples", texts, model).scores.tolist() == [0, 0]
+    assert compare("paper-a-aligned", "apples", texts, model).scores == pytest.approx([1, 0])
 
 
 def test_paper_b_worked_example(model):
@@ -160,16 +182,25 @@ def test_query_side_equals_the_loop(model, query):
     assert compare("query-side", query, texts, model).scores == pytest.approx(expected, rel=1e-5)
 
 
-@pytest.mark.parametrize("query", QUERIES)
+@pytest.mark.parametrize("aligned", [False, True])
 @pytest.mark.parametrize(
-    ("measure", "naive"), [("paper-a", naive_paper_a), ("paper-b", naive_paper_b)]
+    ("measure", "naive", "parameters"),
+    [
+        ("paper-a", naive_paper_a, DEFAULTS),
+        ("paper-a", naive_paper_a, Parameters(sigma=0.45, key_share=0.5)),
+        ("paper-b", naive_paper_b, Parameters(sigma=0.9, rank=12)),
+    ],
 )
-def test_the_papers_measures_equal_the_loop(model, measure, naive, query):
-    texts = [*random_texts(2, 40), Text(query, "truck"), Text("", "")]
-    (left,) = cells_of(profile_texts([Text("", query)], model))
-    expected = [naive(left, right, model) for right in cells_of(profile_texts(texts, model))]
-    assert any(expected)
-    assert compare(measure, query, texts, model).scores == pytest.approx(expected, abs=1e-5)
+def test_the_papers_measures_equal_the_loop(model, measure, naive, parameters, aligned):
+    left = profile_texts([Text("", query) for query in QUERIES], model)
+    right = profile_texts([*random_texts(2, 20), Text(QUERIES[1], "truck"), Text("", "")], model)
+    expected = [
+        [naive(a, b, model, aligned, parameters) for b in cells_of(right)] for a in cells_of(left)
+    ]
+    chosen = ChosenMeasure(f"{measure}-aligned" if aligned else measure, parameters)
+    assert np.count_nonzero(expected) > 5
+    found = chosen.between(left, right, right, model).matrix()
+    assert found == pytest.approx(np.array(expected), abs=3e-4)
 
 
 @pytest.mark.parametrize("measure", ["query-side", "paper-a", "paper-b"])
@@ -183,7 +214,7 @@ def test_a_document_scores_alone_as_it_does_in_a_window(model, measure):
 def test_scoring_in_blocks_changes_nothing(model, measure, monkeypatch):
     texts = random_texts(4, 30)
     whole = compare(measure, QUERIES[-1], texts, model).scores
-    monkeypatch.setattr(papers, "_BLOCK_CELLS", 50)
+    monkeypatch.setattr(matching, "_BLOCK_CELLS", 50)
     assert compare(measure, QUERIES[-1], texts, model).scores == pytest.approx(whole, abs=1e-6)
 
 

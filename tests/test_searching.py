@@ -14,8 +14,8 @@ QUERIES = {str(number): f"water {text.body}" for number, text in enumerate(rando
 
 
 @pytest.fixture(params=MEASURE_NAMES)
-def searcher(request, client, everyday_index):
-    return senserank.Searcher(everyday_index, measure=request.param, client=client)
+def searcher(request, client, everyday_index, choice):
+    return senserank.Searcher(everyday_index, **choice(request.param), client=client)
 
 
 def test_hits_come_best_first_with_the_users_own_fields(searcher):

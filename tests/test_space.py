@@ -6,6 +6,7 @@ from scipy import sparse
 
 from senserank.semantics import space
 from senserank.semantics.arrays import unit_rows
+from senserank.semantics.measures.parameters import DEFAULTS
 
 
 def test_smoothing_adds_a_rectangular_identity_and_stays_sparse():
@@ -39,8 +40,8 @@ def test_related_terms_are_the_nearest_above_the_threshold(size):
 @pytest.mark.parametrize("shape", [(30, 12), (12, 30), (1, 3)])
 def test_word_vectors_equal_those_of_an_exact_svd(shape):
     weights = sparse.random_array(shape, density=0.7, format="csr", random_state=1)
-    fitted = space.fit_space(weights)
-    matrix = space.smoothed(weights, space.SMOOTHING).toarray()
+    fitted = space.fit_space(weights, DEFAULTS)
+    matrix = space.smoothed(weights, DEFAULTS.smoothing).toarray()
     assert fitted.singular_values == pytest.approx(np.linalg.svd(matrix)[1], abs=1e-4)
     # Signs are arbitrary, but the products of the rows of U·E are those of the matrix's rows.
     vectors = fitted.word_vectors

@@ -17,9 +17,9 @@ ARRAYS = {
     "candidate_priors candidate_pos candidate_entries entry_keys.utf8 entry_keys.offsets "
     "irregular_forms.utf8 irregular_forms.offsets irregular_lemmas.utf8 irregular_lemmas.offsets",
     "wordnet.senses.": "ids names.utf8 names.offsets definitions.utf8 definitions.offsets "
-    "hypernym_offsets hypernyms depths vectors",
+    "hypernym_offsets hypernyms link_offsets links link_is_antonym depths vectors",
     "wordnet.definition_evidence.": "term_keys offsets columns weights",
-    "wordnet.": "definition_uses grammar.neighbour_keys grammar.before grammar.after "
+    "wordnet.": "definition_uses cues grammar.neighbour_keys grammar.before grammar.after "
     "license.utf8 license.offsets",
     "sense_model.": "evidence.term_keys evidence.offsets evidence.columns evidence.weights priors",
     "vocabulary.": "keys key_terms spellings.utf8 spellings.offsets sense_count",

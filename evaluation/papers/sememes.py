@@ -5,17 +5,20 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import KernelCenterer
 
 from senserank.evaluation.papers.clustering import FIELDS
 from senserank.evaluation.papers.results import Table, by_class
 from senserank.indexer.in_memory import fit_and_profile
 from senserank.indexer.texts import read_labelled
+from senserank.semantics.arrays import Floats
 from senserank.semantics.clustering.algorithms import kmeans
 from senserank.semantics.measures.parameters import Parameters
 from senserank.semantics.measures.registry import ChosenMeasure
 from senserank.semantics.measures.selection import Training
 
 FEATURE_COUNTS = (1000, 2000, 5000, 10_000, 20_000)
+_CENTRED = "paper-c, all words, centred"
 _NEARLY_ORTHOGONAL = 0.001  # an α with which no sememe is like another
 
 
@@ -26,6 +29,7 @@ def by_classes(path: Path, hownet: Path, seeds: int) -> list[Table]:
         "vsm, all words": ("vsm", Parameters()),
         "gvsm, all words": ("gvsm", Parameters()),
         "paper-c, all words": ("paper-c", Parameters(hownet=hownet)),
+        _CENTRED: ("paper-c", Parameters(hownet=hownet)),
         "paper-c, all words, α ≈ 0": (
             "paper-c",
             Parameters(hownet=hownet, alpha=_NEARLY_ORTHOGONAL),
@@ -52,6 +56,8 @@ def by_classes(path: Path, hownet: Path, seeds: int) -> list[Table]:
             training = Training(training_texts, training_labels) if parameters.training else None
             measure = ChosenMeasure(name, parameters, training)
             matrix = measure.between(profiles, profiles, profiles, model).matrix()
+            if label == _CENTRED:
+                matrix = _centred(matrix)
             clusters = kmeans(matrix, len(set(classes)), np.random.default_rng(seed))
             scores[label].append(by_class(classes, clusters))
             likeness[label].append(matrix.mean())
@@ -76,3 +82,10 @@ def by_classes(path: Path, hownet: Path, seeds: int) -> list[Table]:
             "Paper C: similarity of two texts", ["mean"], {k: [np.mean(likeness[k])] for k in shown}
         ),
     ]
+
+
+def _centred(cosines: Floats) -> Floats:
+    """The cosines after the mean text has been taken from each."""
+    products = KernelCenterer().fit_transform(cosines)
+    lengths = np.sqrt(products.diagonal().clip(1e-9))
+    return products / np.outer(lengths, lengths)

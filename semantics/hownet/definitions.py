@@ -37,8 +37,10 @@ def classic_items(definition: str) -> Iterator[Item]:
         else:
             part, independent = independent, Part.INDEPENDENT
         name = value.strip(f"() {_SYMBOLS}")
-        if name:
-            yield Item(part, name, "word" if "(" in value or "|" not in name else "sememe")
+        if "(" in value or (is_relation and "|" not in name):
+            yield Item(part, name, "word")
+        elif name:  # a preposition is defined by a bare role
+            yield Item(part, name, "sememe" if "|" in name else "role")
 
 
 def nested_items(definition: str) -> Iterator[Item]:

@@ -19,7 +19,9 @@ _LINES = {
     "records": re.compile(r"(?im)^[ \t]*(W_C|W_E|DEF|NO\.)[ \t]*=(.*)"),
     "tree": re.compile(r"(?m)^[ \t]*(\d+)[ \t]+(\S+\|\S+?)\]?[ \t]+(\d+)[ \t]*$"),
     "taxonomy": re.compile(r"(?im)^[ \t]*(\S+\|\S+)[ \t]+(hypernym|hyponym)[ \t]+(\S+)[ \t]*$"),
-    "glossary": re.compile(r"(?m)^[ \t]*(\S.{0,200}?)[ \t]+[A-Za-z]+[ \t]+(\S*\|.*|\(.*\|.*)$"),
+    "glossary": re.compile(
+        r"(?m)^[ \t]*(\S.{0,200}?)[ \t]+[A-Za-z]+[ \t]+(\S*\|.*|\(.*\|.*|\{.*)$"
+    ),
 }
 
 

@@ -109,8 +109,8 @@ class PaperB(TextSim):
         return np.pad(placed, ((0, len(self.features) - len(placed)), (0, 0)))
 
     def relevance(self, rows: Ints, columns: Ints) -> Floats:
-        """Equation 6, read as the cosine of rows of U·E."""
-        return (self._vectors[rows] @ self._vectors[columns].T).clip(0, 1)
+        """Equation 6, read as the cosine of rows of U·E. Rounded, so that equal ones tie."""
+        return (self._vectors[rows] @ self._vectors[columns].T).clip(0, 1).round(4)
 
     def wf_of(self, mean_share: Floats, vect_sim: Floats) -> Floats:
         """Equation 7."""

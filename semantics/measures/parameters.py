@@ -32,7 +32,7 @@ class Parameters:
     betas: tuple[float, ...] = (0.5, 0.2, 0.17, 0.13)
     training: str | os.PathLike[str] | None = None  # labelled documents, to select features by
     label_field: str = "label"
-    features: int = 5000
+    features: int = 10_000
 
     def __post_init__(self) -> None:
         are_betas = len(self.betas) == 4 and all(0 <= beta < math.inf for beta in self.betas)

@@ -1,0 +1,115 @@
+"""`compare` and `similar`."""
+
+import numpy as np
+import pytest
+from corpora import EVERYDAY, topical_documents
+from helpers import ids_of, write_lines
+
+import senserank
+from senserank import comparing
+from senserank.semantics.measures import DOCUMENT_MEASURES
+
+
+def score(first, second):
+    return senserank.compare_texts(first, second).score
+
+
+def test_synonyms_beat_opposites_and_strangers():
+    text = "The doctor treated a sick child."
+    same, reworded = score(text, text), score(text, "A physician cared for an ill kid.")
+    assert same == pytest.approx(1)
+    assert same > reworded > 2 * score(text, "Copper prices fell on Tuesday.")
+    assert score("a big house", "a large house") > score("a big house", "a little house")
+    assert score("zorblatting", "zorblatter") > 0.2 > score("zorblatting", "quuxify")
+
+
+def test_two_texts_come_with_an_explanation_that_adds_up(run):
+    arguments = ("compare", "A red car", "A red automobile")
+    (result,) = run(*arguments, "--format", "json").json_lines
+    signals, matches = (result["explanation"][key] for key in ("signals", "matches"))
+    assert sum(signal["score"] for signal in signals) == pytest.approx(result["score"])
+    assert sum(match["score"] for match in matches) == pytest.approx(signals[0]["score"])
+    assert result["matrix"][0] == pytest.approx([1, result["score"]], abs=1e-5)
+    out = run(*arguments).out
+    assert out.startswith(f"{result['score']:.3f}\n")
+    assert "car -> automobile" in out
+
+
+def test_two_files_are_compared_by_their_contents(run, tmp_path):
+    paths = [
+        write_lines(tmp_path / f"{n}.txt", [text]) for n, text in enumerate(["a car", "a bus"])
+    ]
+    assert run("compare", *paths).out == run("compare", "a car", "a bus").out
+
+
+def test_all_pairs_of_a_file(run, tmp_path):
+    path = write_lines(tmp_path / "docs.jsonl", EVERYDAY)
+    arguments = ("compare", path, "--measure", "paper-a-aligned", "--key-share", 0.5)
+    (result,) = run(*arguments, "--format", "json").json_lines
+    parameters = senserank.Parameters(key_share=0.5)
+    expected = senserank.compare(EVERYDAY, measure="paper-a-aligned", parameters=parameters)
+    assert result["ids"] == [item["_id"] for item in EVERYDAY]
+    assert np.array(result["matrix"]) == pytest.approx(expected.matrix, abs=1e-6)
+    assert set(run("compare", path).out.splitlines()[1].split()[1:]) <= {"fever", "surgery", "ward"}
+
+
+def test_a_background_teaches_paper_b_which_words_are_related():
+    def aligned(**options):
+        return senserank.compare_texts("flour", "oven", measure="paper-b-aligned", **options).score
+
+    assert aligned() == 0
+    assert aligned(background=topical_documents(0, 10), parameters=senserank.Parameters(rank=4)) > 1
+
+
+def test_training_documents_select_the_features(run, tmp_path):
+    training = write_lines(tmp_path / "training.jsonl", topical_documents(0, 3))
+    arguments = ("compare", "bake a zorblat", "bake a quuxify", "--measure", "vsm")
+    assert run(*arguments, "--training", training).out.startswith("1.000")
+    assert (
+        "line 1: no 'class'"
+        in run(*arguments, "--training", training, "--label-field", "class").error
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ([EVERYDAY[0], "{oops"], "line 2: not one JSON object"),
+        ([EVERYDAY[0], EVERYDAY[0]], "line 2: an earlier document has the id 'automobile'"),
+        ([{"body": "car"}], "--fields (found: body)"),
+        ([], "the input is empty"),
+        (EVERYDAY, "line 6: the limit is 5 documents"),
+    ],
+)
+def test_a_bad_file_gets_one_line(run, tmp_path, monkeypatch, lines, message):
+    monkeypatch.setattr(comparing, "MOST_COMPARED", 5)
+    assert message in run("compare", write_lines(tmp_path / "docs.jsonl", lines)).error
+
+
+def test_bad_texts_get_one_line(run):
+    assert "the second text has no words" in run("compare", "car", "of the").error
+    assert "in quotes" in run("compare", "a", "red", "car").error
+
+
+@pytest.mark.parametrize("measure", DOCUMENT_MEASURES)
+def test_similar_finds_the_same_topic_and_not_the_document_itself(
+    client, everyday_index, choice, measure
+):
+    hits = senserank.similar("pie", everyday_index, **choice(measure), explain=True, client=client)
+    assert {"bread", "cake"} <= set(ids_of(hits))
+    assert "pie" not in ids_of(hits)
+    if "paper-a" not in measure:  # the key senses of so short a text are its rarest
+        assert hits[0].id in ("bread", "cake")
+    for hit in hits:
+        assert sum(signal.score for signal in hit.explanation.signals) == pytest.approx(hit.score)
+
+
+def test_the_similar_command(run_on_cluster, everyday_index):
+    def similar(*arguments):
+        return run_on_cluster("similar", "--index", everyday_index, *arguments)
+
+    (result,) = similar("truck", "--size", 2, "--format", "json").json_lines
+    assert {hit["id"] for hit in result["hits"]} == {"bus", "tractor"}
+    assert "mechanic -> mechanic" in similar("truck", "--explain").out
+    assert "no document with the id 'nope'" in similar("nope").error
+    assert "up to 0.3" in similar("truck", "--measure", "paper-a", "--key-share", 0.9).error

@@ -1,0 +1,134 @@
+"""What every measure between documents promises; and the baselines and the blend by themselves."""
+
+from collections import Counter
+from math import log
+
+import numpy as np
+import pytest
+from corpora import EVERYDAY, random_texts, texts_of
+from helpers import cells_of
+
+from senserank import InputError, Parameters
+from senserank.semantics.arrays import unit_rows
+from senserank.semantics.measures import DOCUMENT_MEASURES
+from senserank.semantics.measures.concepts import ancestors
+from senserank.semantics.measures.parameters import DEFAULTS
+from senserank.semantics.measures.registry import ChosenMeasure
+from senserank.semantics.measures.selection import Training, selected_features
+from senserank.semantics.profiles import Text, joined, profile_texts
+from senserank.semantics.storage import named_arrays
+
+TEXTS = [*texts_of(EVERYDAY), *random_texts(31, 15), Text("", "")]
+
+
+@pytest.fixture(scope="module")
+def profiles(model):
+    return profile_texts(TEXTS, model)
+
+
+@pytest.fixture(params=DOCUMENT_MEASURES)
+def measure(request, choice):
+    return ChosenMeasure(*choice(request.param).values())
+
+
+def matrix_of(name, profiles, model, training=None, parameters=DEFAULTS):
+    chosen = ChosenMeasure(name, parameters, training)
+    return chosen.between(profiles, profiles, profiles, model).matrix()
+
+
+def cosines(rows):
+    return unit_rows(np.array(rows, float)) @ unit_rows(np.array(rows, float)).T
+
+
+def test_a_matrix_is_symmetric_and_a_text_is_most_like_itself(measure, profiles, model):
+    matrix = measure.between(profiles, profiles, profiles, model).matrix()
+    highest = 2 if "paper-b" in measure.name else 1
+    assert matrix == pytest.approx(matrix.T, abs=1e-5)
+    assert matrix.diagonal() == pytest.approx(highest * (profiles.lengths > 0), abs=1e-5)
+    assert 0 <= matrix.min() <= matrix.max() <= highest + 1e-5
+    assert not matrix[-1].any()
+
+
+def test_one_text_against_many_is_its_row_and_adds_up_by_word(measure, profiles, model):
+    matrix = measure.between(profiles, profiles, profiles, model).matrix()
+    for row in (0, 12, 25, len(TEXTS) - 1):
+        scoring = measure.between(
+            profiles.rows(np.array([row])), profiles, profiles, model
+        ).scoring()
+        assert scoring.scores == pytest.approx(matrix[row], abs=1e-4)
+        assert scoring.by_word().scores == pytest.approx(scoring.values[:, 0], abs=1e-5)
+
+
+def test_texts_with_no_words_score_0(measure, model):
+    empty = profile_texts([Text("", "the")] * 2, model)
+    assert measure.between(empty, empty, empty, model).matrix().tolist() == [[0, 0], [0, 0]]
+
+
+def test_profiles_can_be_joined_and_taken_apart(profiles, model):
+    def as_lists(value):
+        return {name: array.tolist() for name, array in named_arrays(value)}
+
+    parts = [profile_texts(texts, model) for texts in (TEXTS[:5], [], TEXTS[5:])]
+    assert as_lists(joined(parts)) == as_lists(profiles)
+    rows = np.array([7, len(TEXTS) - 1, 2])
+    assert as_lists(profiles.rows(rows)) == as_lists(profile_texts([TEXTS[r] for r in rows], model))
+
+
+def test_tfidf_and_gvsm_equal_the_dense_formulas(profiles, model):
+    rows = cells_of(profiles)
+    terms = sorted({f for cells in rows for f in cells if not model.vocabulary.is_sense(f)})
+    weights = np.array([[c[t].count * model.idf(t) if t in c else 0 for t in terms] for c in rows])
+    assert matrix_of("tfidf", profiles, model) == pytest.approx(cosines(weights), abs=1e-5)
+    expected = cosines(weights @ unit_rows(weights.T))
+    assert matrix_of("gvsm", profiles, model) == pytest.approx(expected, abs=1e-5)
+
+
+def test_wordsim_equals_the_loop(profiles, model):
+    first, bags = model.vocabulary.first_sense, []
+    for cells in cells_of(profiles):
+        bags.append(bag := Counter())
+        for feature, cell in cells.items():
+            reached = [feature]
+            if model.vocabulary.is_sense(feature):
+                _, above, steps = ancestors(np.array([feature - first]), model.wordnet.senses)
+                reached = (above[steps <= 5] + first).tolist()
+            bag.update(dict.fromkeys(reached, cell.count))
+
+    def idf(feature):
+        if not model.vocabulary.is_sense(feature):
+            return model.idf(feature)
+        return log((len(bags) + 1) / (sum(feature in bag for bag in bags) + 0.5))
+
+    idfs = {feature: idf(feature) for feature in set().union(*bags)}
+    expected = cosines([[bag[feature] * idfs[feature] for feature in idfs] for bag in bags])
+    assert matrix_of("wordsim", profiles, model) == pytest.approx(expected, abs=1e-5)
+
+
+def test_feature_selection_worked_example(model):
+    # aaq: 3 / (1 class × 1 text); bbq: 4 / (1 × 2); ccq: 6 / (2 × 2); ddq: 1 / (1 × 1).
+    texts = [Text("", text) for text in ("aaq " * 3 + "bbq ccq", "bbq " * 3, "ccq " * 5 + "ddq")]
+    words = profile_texts([Text("", word) for word in ("aaq", "bbq", "ccq", "ddq")], model)
+    table, labels = profile_texts(texts, model).table, ["x", "x", "y"]
+    for most in range(1, 5):
+        expected = sorted(words.table.features[:most])
+        assert selected_features(table, labels, most).tolist() == expected
+    parameters = Parameters(training="given", features=2)
+    kept = matrix_of("vsm", words, model, Training(texts, labels), parameters).diagonal()
+    assert kept == pytest.approx([1, 1, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("measure", "values", "message"),
+    [
+        ("paper-a", {"sigma": 1.5}, "--sigma is 1.5; it must be from 0 to 1"),
+        ("paper-a", {"key_share": float("nan")}, "--key-share is nan"),
+        ("paper-c", {"betas": (1, 2)}, "four numbers"),
+        ("paper-a", {"rank": 5}, "--rank is a parameter of --measure paper-b"),
+        ("paper-c", {}, "--hownet PATH"),
+        ("vsm", {"features": 5}, "--training FILE"),
+        ("query-side", {}, "no measure is named"),
+    ],
+)
+def test_a_wrong_parameter_is_named(measure, values, message):
+    with pytest.raises(InputError, match=message):
+        ChosenMeasure(measure, Parameters(**values))
