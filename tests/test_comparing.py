@@ -50,7 +50,8 @@ def test_all_pairs_of_a_file(run, tmp_path):
     expected = senserank.compare(EVERYDAY, measure="paper-a-aligned", parameters=parameters)
     assert result["ids"] == [item["_id"] for item in EVERYDAY]
     assert np.array(result["matrix"]) == pytest.approx(expected.matrix, abs=1e-6)
-    assert set(run("compare", path).out.splitlines()[1].split()[1:]) <= {"fever", "surgery", "ward"}
+    closest = f"{np.triu(senserank.compare(path).matrix, 1).max():.3f}  bread  pie"
+    assert run("compare", path).out.splitlines()[1] == closest
 
 
 def test_a_background_teaches_paper_b_which_words_are_related():
