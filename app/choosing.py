@@ -5,18 +5,20 @@ from typing import TYPE_CHECKING
 from senserank.indexer.texts import read_labelled
 from senserank.mappings.fields import Fields
 from senserank.mappings.opening import OpenIndex
-from senserank.semantics.errors import InputError
+from senserank.semantics.errors import InputError, check_choice
 from senserank.semantics.measures import MEASURE_NAMES
+from senserank.semantics.measures.comparison import Scoring
 from senserank.semantics.measures.parameters import KEY_SHARE, SMOOTHING, Parameters
+from senserank.semantics.ranking.blend import Weights
 from senserank.semantics.ranking.scoring import QUERY_RANKERS, Ranker
+from senserank.semantics.ranking.window import Window
 
 if TYPE_CHECKING:
     from senserank.semantics.measures.registry import ChosenMeasure
 
 
 def check_measure(name: str, parameters: Parameters) -> None:
-    if name not in MEASURE_NAMES:
-        raise InputError(f"no measure is named {name!r}; use {', '.join(MEASURE_NAMES)}")
+    check_choice("measure", name, MEASURE_NAMES)
     parameters.check_for(name)
 
 
@@ -43,6 +45,9 @@ def document_ranker(name: str, parameters: Parameters, index: OpenIndex) -> Rank
     if (parameters.rank or 0) > ranks:
         raise InputError(f"this index keeps a --rank of up to {ranks}")
     measure = document_measure(name, parameters, index.fields)
-    return lambda window, _tuned: measure.between(
-        window.query.profile, window.documents, window.documents, window.model
-    ).scoring()
+
+    def score(window: Window, _tuned: Weights) -> Scoring:
+        documents = window.documents
+        return measure.between(window.query.profile, documents, documents, window.model).scoring()
+
+    return Ranker(score, None if measure.sememes is None else measure.sememes.synonyms)

@@ -17,7 +17,7 @@ from senserank.rescorer.explaining import Explanation, explain
 from senserank.semantics.arrays import Floats
 from senserank.semantics.clustering import ALGORITHM_NAMES, DEFAULT_ALGORITHM
 from senserank.semantics.clustering.grouping import MOST_CLUSTERS, SAMPLE_BY_MEASURE, group
-from senserank.semantics.errors import InputError
+from senserank.semantics.errors import InputError, check_choice
 from senserank.semantics.measures import DEFAULT_MEASURE
 from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 from senserank.semantics.measures.registry import ChosenMeasure
@@ -98,6 +98,8 @@ def compare_texts(
     left, right = (both.rows(np.array([row])) for row in (0, 1))
     scoring = chosen.between(left, right, reference, model).scoring()
     (explanation,) = explain(texts[0], scoring, [0], texts[1:], model)
+    if not explanation.matches:
+        log.warning("No word of the first text is among the selected features")
     matrix = chosen.between(both, both, reference, model).matrix()
     return Likeness(scoring.scores.item(), explanation, matrix)
 
@@ -131,8 +133,7 @@ def cluster(
     """Group documents by their topic vectors, or by a `measure`."""
     if not 1 <= clusters <= MOST_CLUSTERS:
         raise InputError(f"--clusters is {clusters:,}; it must be from 1 to {MOST_CLUSTERS}")
-    if algorithm not in ALGORITHM_NAMES:
-        raise InputError(f"no algorithm is named {algorithm!r}; use {', '.join(ALGORITHM_NAMES)}")
+    check_choice("algorithm", algorithm, ALGORITHM_NAMES)
     if not 0 <= seed < 1 << 32:
         raise InputError(f"--seed is {seed}; it must be from 0 to {(1 << 32) - 1}")
     if plot is not None:

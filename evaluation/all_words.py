@@ -3,7 +3,7 @@
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException, ElementTree
+from defusedxml import ElementTree
 
 from senserank.indexer.json_lines import open_text
 from senserank.semantics.errors import InputError
@@ -14,14 +14,14 @@ _POS = {"NOUN": "n", "N": "n", "VERB": "v", "V": "v", "ADJ": "a", "A": "a", "ADV
 
 
 def read_task(path: Path) -> list[Document]:
+    if path.is_file() and path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes")
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes")
         root = ElementTree.parse(path).getroot()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except (ElementTree.ParseError, DefusedXmlException, LookupError) as error:
-        raise InputError(f"{path} is not plain XML: {error}") from error
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise InputError(f"{path} is not plain XML in UTF-8: {error}") from error
     documents: list[Document] = [
         [[_word(item, path) for item in sentence] for sentence in text.iterfind(".//{*}sentence")]
         for text in root.findall(".//{*}text") or [root]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from senserank.indexer.json_lines import open_text
+from senserank.indexer.json_lines import check_utf_8, open_text
 from senserank.semantics.errors import InputError
 
 Judgments = dict[str, dict[str, int]]  # query id → document id → grade
@@ -42,8 +42,7 @@ def read_judgments(path: Path) -> Judgments:
 
 def _rows(lines: list[tuple[int, str]], path: Path) -> Iterator[tuple[int, str, str, int]]:
     for number, text in lines:
-        if "\0" in text or re.search("[\udc80-\udcff]", text):
-            raise InputError(f"{path}, line {number}: not UTF-8 text; save the file as UTF-8")
+        check_utf_8(text, f"{path}, line {number}")
     start, separator, columns, width = _layout(
         [text for _, text in lines[:_MOST_TITLE_LINES]], path
     )

@@ -1,5 +1,6 @@
 """Reading JSON Lines, for documents and queries alike. A bad line costs only itself."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +40,12 @@ def open_text(path: Path) -> TextIO:
         return path.open(encoding="utf-8", errors="surrogateescape")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def check_utf_8(text: str, place: str) -> None:
+    """For text from `open_text`. UTF-16 reads as UTF-8 with a NUL after each letter."""
+    if re.search("[\0\udc80-\udcff]", text):
+        raise InputError(f"{place}: {reason_for(UnicodeError())}")
 
 
 def read_lines(stream: TextIO, label: str) -> Iterator[Line | Problem]:

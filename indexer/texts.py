@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from senserank.indexer.corpus import Document, Input, open_corpus
-from senserank.indexer.json_lines import MAX_LINE_CHARACTERS, Problem, reason_for
+from senserank.indexer.json_lines import MAX_LINE_CHARACTERS, Problem, check_utf_8, open_text
 from senserank.indexer.sampling import Sampler
 from senserank.mappings.fields import Fields
 from senserank.semantics.errors import InputError
@@ -36,6 +36,8 @@ def read_documents(
                 )
     if not documents:
         raise InputError("the input is empty")
+    if id_field != "_id" and not any(document.has_own_id for document in documents.values()):
+        raise InputError(f"no document has an id in {id_field!r}; see --id-field")
     if not any(any(document.text) for document in documents.values()):
         found = ", ".join(list(next(iter(documents.values())).source)[:10])
         raise InputError(
@@ -55,12 +57,12 @@ def read_labelled(given: Input, fields: Fields, label_field: str) -> Training:
 
 
 def read_whole(path: Path) -> str:
-    if path.stat().st_size > MAX_LINE_CHARACTERS:
-        raise InputError(f"{path} is larger than the limit of {MAX_LINE_CHARACTERS:,} bytes")
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeError as error:
-        raise InputError(f"{path}: {reason_for(error)}") from error
+    with open_text(path) as stream:
+        text = stream.read(MAX_LINE_CHARACTERS + 1)
+    if len(text) > MAX_LINE_CHARACTERS:
+        raise InputError(f"{path} is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+    check_utf_8(text, str(path))
+    return text
 
 
 def sample_of(texts: list[Text]) -> Sample:

@@ -27,27 +27,22 @@ def candidate_query(
 ) -> dict[str, Any]:
     links, vocabulary = query.links, model.vocabulary
     weights = query.weights
-    room = min(max(most_clauses // len(fields) - MOST_RELATED, 1), MOST_WORDS)
+    room = min(max(most_clauses // len(fields) - 2 * MOST_RELATED, 1), MOST_WORDS)
     by_weight = np.argsort(-weights, kind="stable")
     words = [
         query.words[row] for row in by_weight.repeat(query.counts[by_weight].clip(1, 3))[:room]
     ]
     by_title = {"field": f"{TITLE_FIELD}.{query.profile.title_keys[0]}", "linear": {}}
-    clauses = [_match(words, fields, 1), {"rank_feature": {**by_title, "boost": TITLE_BOOST}}]
+    clauses = [*_matches(words, fields, 1), {"rank_feature": {**by_title, "boost": TITLE_BOOST}}]
     if query.may_be_name:
         name = _match([query.text.body.encode(errors="replace").decode()], fields, 1, "phrase")
         clauses.append({"constant_score": {"filter": name, "boost": NAME_BOOST}})
-    # The engine matches Chinese by the character, and only a phrase holds a word together.
-    compounds = [word for word in dict.fromkeys(words) if len(word) > 1 and has_han(word)]
-    clauses += (_match([word], fields, 1, "phrase") for word in compounds[: room // 4])
 
     gains = weights[links.rows] * links.strengths**2
     is_new = ~np.isin(links.features, query.terms)
     related = _best(links.features, gains * (links.via == Via.RELATED) * is_new, MOST_RELATED)
-    if related:
-        clauses.append(
-            _match([vocabulary.spellings[term] for term in related], fields, RELATED_BOOST)
-        )
+    others = [*query.synonyms, *(vocabulary.spellings[term] for term in related)]
+    clauses += _matches(others[: 2 * MOST_RELATED], fields, RELATED_BOOST)
 
     is_likely = (links.via == Via.SENSE) & (links.strengths >= MIN_SENSE_ODDS)
     for feature, gain in _best(links.features, gains * is_likely, MOST_SENSES).items():
@@ -55,6 +50,13 @@ def candidate_query(
         by_sense = {"field": f"{SENSES_FIELD}.{sense_id}", "saturation": {"pivot": K1}}
         clauses.append({"rank_feature": {**by_sense, "boost": SENSE_BOOST * gain}})
     return {"bool": {"should": clauses}}
+
+
+def _matches(words: list[str], fields: list[str], boost: float) -> list[dict[str, Any]]:
+    # The engine matches Chinese by the character, and only a phrase holds a word together.
+    phrases = [_match([word], fields, boost, "phrase") for word in words if has_han(word)]
+    plain = [word for word in words if not has_han(word)]
+    return [_match(plain, fields, boost), *phrases] if plain else phrases
 
 
 def _match(

@@ -1,7 +1,7 @@
 """A score's parts, in the words of the query and of the document."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,13 +49,16 @@ def explain(
         numbers = scoring.values[row].tolist(), scoring.parts[row].tolist()
         signals = list(map(Signal, scoring.names, *numbers))
         scale = signals[0].score / signals[0].value if signals[0].value else 0
-        matches = []
+        by_word: dict[str, Match] = {}
         for column in np.argsort(-comparison.parts[row], kind="stable"):
             feature, met = int(comparison.features[column]), int(comparison.met[row, column])
-            via, sense = _route(feature, met, model)
-            relevance, part = comparison.relevance[row, column], comparison.parts[row, column]
-            words = in_query.get(feature, "?"), in_document.get(met)
-            matches.append(Match(*words, via, sense, float(relevance), float(scale * part)))
+            word, part = in_query.get(feature, "?"), float(scale * comparison.parts[row, column])
+            if earlier := by_word.get(word):  # it counts both as a word and as a sense
+                by_word[word] = replace(earlier, score=earlier.score + part)
+            else:
+                route, relevance = _route(feature, met, model), comparison.relevance[row, column]
+                by_word[word] = Match(word, in_document.get(met), *route, float(relevance), part)
+        matches = sorted(by_word.values(), key=lambda match: -match.score)
         wf = None if comparison.wf is None else float(comparison.wf[row])
         explanations.append(Explanation(signals, wf, matches))
     return explanations

@@ -18,6 +18,7 @@ from senserank.semantics.arrays import Ints
 from senserank.semantics.errors import InputError
 from senserank.semantics.profiles import PARAGRAPH, profile_texts
 from senserank.semantics.queries import MAX_QUERY_CHARACTERS, Query, read_queries, why_unusable
+from senserank.semantics.ranking.scoring import BLEND, Ranker
 from senserank.semantics.ranking.window import CORE, Window
 
 _CANDIDATES_PER_REQUEST = 3200
@@ -44,19 +45,25 @@ class Gatherer:
         self.index = open_index(cluster, index)
         self.trips = Trips(cluster, index)
 
-    def groups(self, texts: Sequence[str], size: int) -> Iterator[list[Gathered | InputError]]:
+    def groups(
+        self, texts: Sequence[str], size: int, ranker: Ranker = BLEND
+    ) -> Iterator[list[Gathered | InputError]]:
         """For each text its window, or the reason why it is no query; a request's worth at once."""
         step = max(_CANDIDATES_PER_REQUEST // max(size, CORE), 1)
         for start in range(0, len(texts), step):
-            yield self._group(texts[start : start + step], size)
+            yield self._group(texts[start : start + step], size, ranker)
 
-    def _group(self, texts: Sequence[str], size: int) -> list[Gathered | InputError]:
+    def _group(
+        self, texts: Sequence[str], size: int, ranker: Ranker
+    ) -> list[Gathered | InputError]:
         index = self.index
         readings = list(read_queries(texts, index.stored.model))
         queries = [query for query in readings if isinstance(query, Query)]
+        if synonyms := ranker.synonyms:
+            queries = [replace(q, synonyms=synonyms(q.terms, index.stored.model)) for q in queries]
         gathered = self.gather(queries, size, index)
         if gathered is None:
-            return self._group(texts, size)
+            return self._group(texts, size, ranker)
         results = map(_unless_pointless, gathered)
         return [item if isinstance(item, InputError) else next(results) for item in readings]
 
@@ -73,14 +80,14 @@ class Gatherer:
             windows = self._with_fresh_profiles(windows, stale, index)
         return [self._window(*pair, index) for pair in zip(queries, windows, strict=True)]
 
-    def around(self, key: str, size: int) -> Gathered:
+    def around(self, key: str, size: int, ranker: Ranker) -> Gathered:
         """A window in which a document of the index takes the place of the query."""
         source = self.trips.sources([key]).get(key)
         if source is None:
             raise InputError(f"{self._name!r} has no document with the id {key!r}")
         text = self.index.fields.text_of(source)
         words = PARAGRAPH.join(text)[:MAX_QUERY_CHARACTERS]
-        (found,) = self._group([words], min(size + 1, MAX_WINDOW))
+        (found,) = self._group([words], min(size + 1, MAX_WINDOW), ranker)
         if isinstance(found, InputError) or not len(found.window.query.terms):
             raise InputError(f"the document {key!r} has no words to compare")
         profile = profile_texts([text], found.window.model)
@@ -92,10 +99,8 @@ class Gatherer:
         """With fresh profiles for edited documents, less those that only their old text brought."""
         query, index = gathered.window.query, gathered.index
         (fresh,) = self._with_fresh_profiles([gathered.candidates], set(gathered.ids), index)
-        scores, as_stored = (
-            self._window(query, fresh, index).window.comparison.scores,
-            {*gathered.candidates},
-        )
+        scores = self._window(query, fresh, index).window.comparison.scores
+        as_stored = set(gathered.candidates)
         kept = [c for c, score in zip(fresh, scores, strict=True) if score or c in as_stored]
         return replace(self._window(query, kept, index), is_checked=True)
 

@@ -17,7 +17,7 @@ from senserank.rescorer.gathering import Gathered, Gatherer
 from senserank.rescorer.trips import MAX_WINDOW
 from senserank.semantics.errors import InputError
 from senserank.semantics.measures.comparison import Scoring
-from senserank.semantics.ranking.scoring import Ranker, by_blend
+from senserank.semantics.ranking.scoring import BLEND, Ranker
 from senserank.semantics.ranking.window import CORE
 
 DEFAULT_WINDOW = CORE
@@ -27,7 +27,7 @@ DEFAULT_WINDOW = CORE
 class SearchOptions:
     size: int = 10
     window: int = DEFAULT_WINDOW  # the k of "top k"; never less than `size`
-    ranker: Ranker = by_blend
+    ranker: Ranker = BLEND
     explain: bool = False
     sources: bool = True
 
@@ -68,18 +68,20 @@ class IndexSearcher:
 
     def run(self, texts: Sequence[str], options: SearchOptions) -> Iterator[list[Hit] | InputError]:
         """For each text its hits, or the reason why it is no query."""
-        for group in self._gatherer.groups(texts, max(options.window, options.size)):
+        for group in self._gatherer.groups(
+            texts, max(options.window, options.size), options.ranker
+        ):
             rankings = [self._rank(item, options) for item in group if isinstance(item, Gathered)]
             pages = self._pages(rankings, options)
             yield from (item if isinstance(item, InputError) else next(pages) for item in group)
 
     def similar(self, key: str, options: SearchOptions) -> list[Hit]:
         """The documents most like one of the index, other than itself."""
-        gathered = self._gatherer.around(key, max(options.window, options.size))
+        gathered = self._gatherer.around(key, max(options.window, options.size), options.ranker)
         return next(self._pages([self._rank(gathered, options)], options))
 
     def _rank(self, gathered: Gathered, options: SearchOptions) -> _Ranking:
-        scoring = options.ranker(gathered.window, gathered.index.tuned_weights)
+        scoring = options.ranker.score(gathered.window, gathered.index.tuned_weights)
         scores = scoring.scores
         best_first = np.argsort(-scores, kind="stable")  # ties keep the engine's order
         rows = best_first[: options.size].tolist()

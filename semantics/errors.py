@@ -1,5 +1,7 @@
 """Errors that the user can act on."""
 
+from collections.abc import Sequence
+
 
 class InputError(ValueError):
     """A file, query, option or stored object can't be used. The message says why."""
@@ -7,3 +9,8 @@ class InputError(ValueError):
 
 class WordNetError(RuntimeError):
     """WordNet's files could not be obtained."""
+
+
+def check_choice(kind: str, name: str, names: Sequence[str]) -> None:
+    if name not in names:
+        raise InputError(f"no {kind} is named {name!r}; use {', '.join(names)}")

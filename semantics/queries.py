@@ -51,6 +51,7 @@ class Query:
     order: Ints  # its words, as indexes into `terms`
     links: Links
     profile: Profiles  # with all of the query as its title
+    synonyms: Sequence[str] = ()  # more words to find candidates by
 
     @property
     def may_be_name(self) -> bool:

@@ -69,7 +69,12 @@ def test_neither_ids_nor_other_fields_matter():
 @pytest.mark.parametrize("algorithm", ALGORITHM_NAMES)
 @pytest.mark.parametrize(
     ("texts", "count"),
-    [(["car"], 1), (["aaq", "bbq", "ccq"], 3), (["car", "", "the", "pie"], 2), (["car"] * 6, 2)],
+    [
+        (["car"], 1),
+        (["aaq", "bbq", "ccq"], 3),
+        (["car", "", "the", "pie"], 2),
+        (["car", "bus"] * 6, 2),
+    ],
 )
 def test_odd_little_inputs_get_every_document_a_cluster(algorithm, texts, count, tmp_path):
     documents, plot = [{"text": text} for text in texts], tmp_path / "plot.svg"
@@ -77,6 +82,15 @@ def test_odd_little_inputs_get_every_document_a_cluster(algorithm, texts, count,
     assert len(result.assignments) == len(texts)
     assert set(result.assignments.values()) == set(range(count))
     assert plot.stat().st_size
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHM_NAMES)
+def test_copies_stay_together(algorithm):
+    documents = [{"text": item["text"]} for item in DOCUMENTS[:1] * 30 + DOCUMENTS[1:12]]
+    labels = list(senserank.cluster(documents, 8, algorithm=algorithm).assignments.values())
+    assert (set(labels[:30]), len(set(labels))) == ({0}, 8)
+    with pytest.raises(senserank.InputError, match="1 different documents"):
+        senserank.cluster(documents[:30], 2)
 
 
 def test_the_command_shows_key_terms_and_writes_json_and_a_picture(run, tmp_path):

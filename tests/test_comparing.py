@@ -35,6 +35,11 @@ def test_two_texts_come_with_an_explanation_that_adds_up(run):
     assert "car -> automobile" in out
 
 
+def test_a_word_that_counts_as_word_and_as_sense_is_explained_once():
+    (match,) = senserank.compare_texts("doctor", "physician", measure="wordsim").explanation.matches
+    assert (match.document_word, match.via) == ("physician", "sense")
+
+
 def test_two_files_are_compared_by_their_contents(run, tmp_path):
     paths = [
         write_lines(tmp_path / f"{n}.txt", [text]) for n, text in enumerate(["a car", "a bus"])
@@ -89,6 +94,9 @@ def test_a_bad_file_gets_one_line(run, tmp_path, monkeypatch, lines, message):
 
 def test_bad_texts_get_one_line(run):
     assert "the second text has no words" in run("compare", "car", "of the").error
+    assert "cannot read missing.txt" in run("compare", "car", "missing.txt").error
+    assert "give only one" in run("compare", "a.jsonl", "b.jsonl").error
+    assert "there is no file 'a car'" in run("compare", "a car").error
     assert "in quotes" in run("compare", "a", "red", "car").error
 
 

@@ -60,6 +60,7 @@ def test_accuracy_worked_example(run, task, tmp_path):
     [
         ("<corpus><text>", "not plain XML"),
         ('<!DOCTYPE c [<!ENTITY a "b">]><c>&a;</c>', "not plain XML"),
+        ('<?xml version="1.0" encoding="GBK"?><c/>', "in UTF-8"),
         ("<corpus/>", "has no <instance>"),
         ("<c><sentence><instance>car</instance></sentence></c>", "needs an id"),
     ],

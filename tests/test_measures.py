@@ -76,7 +76,7 @@ def naive_cosine_and_share(left, right, relevance, model, aligned, sigma):
         return max((np.float32(relevance(term, b)), weight(other, b)) for b in other)
 
     def vector_and_share(own, other):
-        vector = {a: weight(own, a) * best(a, other)[0] for a in own}
+        vector = {a: weight(own, a) * (1 if aligned else best(a, other)[0]) for a in own}
         if aligned:
             vector |= {b: prod(best(b, own)) for b in other if b not in own}
         tf_idf = {a: cell.count * idf(a, model) for a, cell in own.items()}
@@ -152,10 +152,14 @@ def test_paper_a_worked_example(model):
     assert (result.scores, result.wf) == (pytest.approx([1]), pytest.approx([1]))
 
 
-def test_only_the_aligned_form_sees_that_apples_are_like_pears(model):
+def test_only_the_aligned_form_sees_that_peaches_are_like_pears(model):
     texts = [Text("", "pears"), Text("", "")]
-    assert compare("paper-a", "apples", texts, model).scores.tolist() == [0, 0]
-    assert compare("paper-a-aligned", "apples", texts, model).scores == pytest.approx([1, 0])
+    assert compare("paper-a", "peaches", texts, model).scores.tolist() == [0, 0]
+    # The vectors are (1, r) and (r, 1), since both senses are new to the model and have one idf.
+    aligned = compare("paper-a-aligned", "peaches", texts, model)
+    r = aligned.relevance[0, 0]
+    assert 0.7 < r < 1
+    assert aligned.scores / aligned.wf == pytest.approx([2 * r / (1 + r * r), 0])
 
 
 def test_paper_b_worked_example(model):

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +51,11 @@ def compare(inputs: tuple[str, ...], form: str, id_field: str, **options: Any) -
     """Compare all pairs of a JSON Lines FILE; or two texts or text files, with an explanation."""
     from senserank import likeness, output
 
-    if len(inputs) > 2:
-        raise InputError("give one file or two texts; put each text in quotes")
+    if len(inputs) > 2 or (len(inputs) == 1 and not os.path.exists(inputs[0])):
+        problem = (
+            "there are too many texts" if len(inputs) > 2 else f"there is no file {inputs[0]!r}"
+        )
+        raise InputError(f"{problem}; give one file, or two texts in quotes")
     if len(inputs) == 1:
         pairs = senserank.compare(inputs[0], id_field=id_field, **options)
         if form == "json":
@@ -67,14 +72,18 @@ def compare(inputs: tuple[str, ...], form: str, id_field: str, **options: Any) -
         show([f"{result.score:.3f}", *output.explanation_lines(result.explanation)])
 
 
-def _texts(inputs: tuple[str, ...]) -> list[str]:
-    """Two names of files stand for their contents; a word may be a file's name by chance."""
+def _texts(inputs: tuple[str, ...]) -> Iterator[str]:
+    """A file's name stands for its content; but one word may be a file's name by chance."""
     from senserank.indexer.texts import read_whole
 
-    if not all(map(os.path.isfile, inputs)):
-        return list(inputs)
-    log.info(f"Comparing the files {inputs[0]} and {inputs[1]}")
-    return [read_whole(Path(name)) for name in inputs]
+    for given in inputs:
+        if re.fullmatch(r"(?i)\S+\.jsonl?", given):
+            raise InputError("a JSON Lines file is compared with itself; give only one")
+        if re.fullmatch(r"(?i)\S+\.(txt|md)", given) or all(map(os.path.isfile, inputs)):
+            log.info(f"Reading {given}")
+            yield read_whole(Path(given))
+        else:
+            yield given
 
 
 @click.command()

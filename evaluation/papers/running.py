@@ -7,7 +7,7 @@ from pathlib import Path
 
 from senserank.evaluation.papers import EXPERIMENT_NAMES, clustering, disambiguating, sememes
 from senserank.evaluation.papers.results import Table, draw
-from senserank.semantics.errors import InputError
+from senserank.semantics.errors import InputError, check_choice
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +35,7 @@ def run(data: Path, out: Path, names: Sequence[str], seeds: int) -> Iterator[Tab
     if not 1 <= seeds <= MOST_SEEDS:
         raise InputError(f"--seeds is {seeds}; it must be from 1 to {MOST_SEEDS}")
     for name in names:
-        if name not in experiments:
-            raise InputError(f"no experiment is named {name!r}; use {', '.join(EXPERIMENT_NAMES)}")
+        check_choice("experiment", name, EXPERIMENT_NAMES)
         for path in experiments[name][0]:
             if not path.exists():
                 raise InputError(f"the experiment {name} needs {path}; see --only")

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+from xxhash import xxh3_128_intdigest
 
 from senserank.semantics.arrays import Floats, Ints
 from senserank.semantics.clustering.algorithms import ALGORITHMS
@@ -39,9 +41,12 @@ def group(
 ) -> Grouping:
     """With no measure, by topic vectors. A document with no words joins the largest cluster."""
     chance, topics = np.random.default_rng(seed), Topics(profiles, model)
-    usable = chance.permutation(np.flatnonzero(profiles.lengths))
+    originals, has_words = _originals(profiles), profiles.lengths > 0
+    usable = chance.permutation(np.unique(originals[has_words]))
     if count > len(usable):
-        raise InputError(f"{len(usable):,} documents with words can't make {count:,} clusters")
+        raise InputError(
+            f"{len(usable):,} different documents with words can't make {count:,} clusters"
+        )
     most = SAMPLE_BY_TOPICS if measure is None else SAMPLE_BY_MEASURE
     sample, rest = np.sort(usable[:most]), usable[most:]
     if measure is None:
@@ -55,11 +60,20 @@ def group(
     labels[sample] = ALGORITHMS[algorithm](matrix, count, chance)
     if len(rest):
         labels[rest] = _placed(rest, sample, labels[sample], matrix, similarity, chance)
+    labels = labels[originals]
     if measure is None and algorithm == "spectral":
         labels = topics.refined(labels)
-    sizes = np.bincount(labels[usable], minlength=count)
-    labels = np.argsort(-sizes, kind="stable").argsort()[labels] * (profiles.lengths > 0)
+    sizes = np.bincount(labels[has_words], minlength=count)
+    labels = np.argsort(-sizes, kind="stable").argsort()[labels] * has_words
     return Grouping(labels, topics.key_terms(labels), sample, matrix)
+
+
+def _originals(profiles: Profiles) -> Ints:
+    """For each document, the first that has the same words. Copies must stay together."""
+    table, firsts = profiles.table, dict[int, int]()
+    cells = np.column_stack([table.features, table.counts, table.prominent_counts])
+    hashes = (xxh3_128_intdigest(cells[a:b].tobytes()) for a, b in pairwise(table.offsets.tolist()))
+    return np.array([firsts.setdefault(key, row) for row, key in enumerate(hashes)])
 
 
 def _by_measure(

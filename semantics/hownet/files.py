@@ -20,7 +20,7 @@ _LINES = {
     "tree": re.compile(r"(?m)^[ \t]*(\d+)[ \t]+(\S+\|\S+?)\]?[ \t]+(\d+)[ \t]*$"),
     "taxonomy": re.compile(r"(?im)^[ \t]*(\S+\|\S+)[ \t]+(hypernym|hyponym)[ \t]+(\S+)[ \t]*$"),
     "glossary": re.compile(
-        r"(?m)^[ \t]*(\S.{0,200}?)[ \t]+[A-Za-z]+[ \t]+(\S*\|.*|\(.*\|.*|\{.*)$"
+        r"(?m)^[ \t]*(\S.{0,200}?)[ \t]+[A-Za-z]+[ \t]+(\S*\|.*|\(.*\|.*|\{.*|(?<=\t)\w+[ \t]*)$"
     ),
 }
 

@@ -11,7 +11,7 @@ from senserank.semantics.analysis import term_keys_of
 from senserank.semantics.arrays import Floats, Ints
 from senserank.semantics.errors import InputError
 from senserank.semantics.hownet.files import HowNet
-from senserank.semantics.model import Vocabulary
+from senserank.semantics.model import Model, Vocabulary
 from senserank.semantics.tokens import fold
 
 Vector = dict[int | str, float]  # by sememe row, or by the name of a dimension of its own
@@ -43,6 +43,10 @@ class SememeSpace:
         }
         self._words = list(hownet.definitions)
         self._keys = term_keys_of([fold(word) for word in self._words])
+        self._users = defaultdict(list)  # of each concept
+        for row, concepts in enumerate(hownet.definitions.values()):
+            for concept in concepts:
+                self._users[concept].append(row)
 
     def word_vectors(
         self, features: Ints, vocabulary: Vocabulary
@@ -64,6 +68,15 @@ class SememeSpace:
                 values.append(value)
         table = sparse.csr_array((values, (rows, columns)), (len(features), count + len(own)), "f4")
         return table[:, :count], table[:, count:], self._directions
+
+    def synonyms(self, features: Ints, model: Model) -> list[str]:
+        """The model's other words that have a concept of one of these, the commonest first."""
+        vocabulary, definitions = model.vocabulary, self._hownet.definitions
+        terms = vocabulary.terms_of(self._keys)
+        rows = np.flatnonzero(np.isin(terms, features)).tolist()
+        alike = [n for row in rows for c in definitions[self._words[row]] for n in self._users[c]]
+        found = np.setdiff1d(terms[alike], features)
+        return [vocabulary.spellings[term] for term in found[found < vocabulary.first_sense]]
 
     def vector(self, words: Sequence[str], *, is_inner: bool = False) -> Vector:
         """Equations 11 and 12: the mean of the words' concepts. A specific word brings its own."""

@@ -19,7 +19,8 @@ class TextSim(Measure):
     """Each term weighs tf-idf × pwf × its best relevance to the other text.
 
     As printed, only identical terms reach the cosine's numerator. Aligned, a term that a text
-    lacks takes the tf-idf × pwf of its best match there, times their relevance.
+    lacks takes the tf-idf × pwf of its best match there, times their relevance. The term itself
+    then keeps its whole weight: relevance on both sides would cancel in the cosine.
     """
 
     aligned = False
@@ -39,7 +40,7 @@ class TextSim(Measure):
 
     def amounts(self, relevance: Floats, met: Ints, met_weight: Floats) -> Floats:
         counts = self.aligned | (met == self.left.columns)
-        return counts * self.left_weights * relevance**2 * met_weight
+        return counts * self.left_weights * relevance * met_weight
 
     def _tf_idf(self, side: Side) -> Floats:
         # Dividing tf by the text's length, as the papers do, cancels in the cosine and the share.
@@ -61,17 +62,14 @@ class TextSim(Measure):
         weights, tf_idf = self.weights(own).tocsc(), self._tf_idf(own)
         shares = own.matrix(tf_idf / own.table.total(tf_idf).repeat(np.diff(own.table.offsets)))
         squares, shares, present = weights**2, shares.tocsc(), weights.sign()
+        sigma = np.float32(self.setting.parameters.sigma)
         for block in best_matches(weights, self.weights(other), self.relevance):
             is_shared = block.met == block.columns[:, None]
             stand_ins = self.aligned * ~is_shared * block.weight * block.relevance
             # A shared term is met from both sides, so each adds half.
-            block.add_to(
-                sums[0], weights, is_shared * block.weight / 2 + stand_ins * block.relevance
-            )
-            block.add_to(sums[1], squares, block.relevance**2)
-            block.add_to(
-                sums[2], shares, block.relevance >= np.float32(self.setting.parameters.sigma)
-            )
+            block.add_to(sums[0], weights, is_shared * block.weight / 2 + stand_ins)
+            block.add_to(sums[1], squares, np.maximum(block.relevance**2, self.aligned))
+            block.add_to(sums[2], shares, block.relevance >= sigma)
             if self.aligned:
                 block.add_to(sums[3], present, stand_ins**2)
         return sums

@@ -56,8 +56,8 @@ class Parameters:
             if name not in used:
                 users = " or ".join(key for key, names in _USED_BY.items() if name in names)
                 raise InputError(f"{_option(name)} is a parameter of --measure {users}")
-        if "features" in changed and self.training is None:
-            raise InputError("--features needs labelled documents to select by: --training FILE")
+            if name in _OF_PAPER_C and self.training is None:
+                raise InputError(f"{_option(name)} needs labelled documents: --training FILE")
         if measure == "paper-c" and self.hownet is None:
             raise InputError("paper-c needs your copy of HowNet: --hownet PATH")
 

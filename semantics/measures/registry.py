@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from senserank.semantics.errors import InputError
+from senserank.semantics.errors import check_choice
 from senserank.semantics.hownet.files import read_hownet
 from senserank.semantics.hownet.space import SememeSpace
 from senserank.semantics.measures import DOCUMENT_MEASURES
@@ -33,8 +33,7 @@ class ChosenMeasure:
     """A measure with its parameters and what they name, ready for any model and texts."""
 
     def __init__(self, name: str, parameters: Parameters, training: Training | None = None) -> None:
-        if name not in _KINDS:
-            raise InputError(f"no measure is named {name!r}; use {', '.join(DOCUMENT_MEASURES)}")
+        check_choice("measure", name, DOCUMENT_MEASURES)
         parameters.check_for(name)
         self.name, self.parameters, self._training = name, parameters, training
         self._hownet = None if parameters.hownet is None else read_hownet(parameters.hownet)
@@ -45,19 +44,19 @@ class ChosenMeasure:
     ) -> Measure:
         """`reference` stands for the collection, unless there are training documents."""
         if self._training is None:
-            setting = Setting(model, self.parameters, reference, None, self._sememes)
+            setting = Setting(model, self.parameters, reference, None, self.sememes)
         elif (trained := self._trained) is not None and trained.model is model:
             setting = trained
         else:
             profiles = profile_texts(self._training.texts, model)
             words = profiles.table.where(~model.vocabulary.is_sense(profiles.table.features))
             selected = selected_features(words, self._training.labels, self.parameters.features)
-            setting = Setting(model, self.parameters, profiles, selected, self._sememes)
+            setting = Setting(model, self.parameters, profiles, selected, self.sememes)
             self._trained = setting
         return _KINDS[self.name](left, right, setting)
 
     @cached_property
-    def _sememes(self) -> SememeSpace | None:
+    def sememes(self) -> SememeSpace | None:
         if self._hownet is None:
             return None
         return SememeSpace(self._hownet, self.parameters.alpha, self.parameters.betas)

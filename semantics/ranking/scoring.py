@@ -1,12 +1,19 @@
 """The rankers of a search, behind one contract: a window in, each score's parts out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
+from senserank.semantics.arrays import Ints
 from senserank.semantics.measures.comparison import Scoring
+from senserank.semantics.model import Model
 from senserank.semantics.ranking.blend import DEFAULT_WEIGHTS, PART_NAMES, Weights, blend
 from senserank.semantics.ranking.window import Window
 
-Ranker = Callable[[Window, Weights], Scoring]  # the weights are the index's own, if it has any
+
+@dataclass(frozen=True)
+class Ranker:
+    score: Callable[[Window, Weights], Scoring]  # the weights are the index's own, if it has any
+    synonyms: Callable[[Ints, Model], Sequence[str]] | None = None  # of a query's terms
 
 
 def by_blend(window: Window, tuned: Weights) -> Scoring:
@@ -18,4 +25,5 @@ def by_query_side(window: Window, _tuned: Weights) -> Scoring:
     return Scoring(PART_NAMES[:1], column, column, lambda: window.comparison)
 
 
-QUERY_RANKERS: dict[str, Ranker] = {"blend": by_blend, "query-side": by_query_side}
+BLEND = Ranker(by_blend)
+QUERY_RANKERS = {"blend": BLEND, "query-side": Ranker(by_query_side)}
