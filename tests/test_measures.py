@@ -152,11 +152,11 @@ def test_paper_a_worked_example(model):
     assert (result.scores, result.wf) == (pytest.approx([1]), pytest.approx([1]))
 
 
-def test_only_the_aligned_form_sees_that_peaches_are_like_pears(model):
-    texts = [Text("", "pears"), Text("", "")]
-    assert compare("paper-a", "peaches", texts, model).scores.tolist() == [0, 0]
+def test_only_the_aligned_form_sees_that_a_cello_is_like_a_violin(model):
+    texts = [Text("", "violin"), Text("", "")]
+    assert compare("paper-a", "cello", texts, model).scores.tolist() == [0, 0]
     # The vectors are (1, r) and (r, 1), since both senses are new to the model and have one idf.
-    aligned = compare("paper-a-aligned", "peaches", texts, model)
+    aligned = compare("paper-a-aligned", "cello", texts, model)
     r = aligned.relevance[0, 0]
     assert 0.7 < r < 1
     assert aligned.scores / aligned.wf == pytest.approx([2 * r / (1 + r * r), 0])

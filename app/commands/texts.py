@@ -51,7 +51,7 @@ def compare(inputs: tuple[str, ...], form: str, id_field: str, **options: Any) -
     """Compare all pairs of a JSON Lines FILE; or two texts or text files, with an explanation."""
     from senserank import likeness, output
 
-    if len(inputs) > 2 or (len(inputs) == 1 and not os.path.exists(inputs[0])):
+    if len(inputs) > 2 or (len(inputs) == 1 and not os.path.lexists(inputs[0])):
         problem = (
             "there are too many texts" if len(inputs) > 2 else f"there is no file {inputs[0]!r}"
         )
@@ -80,8 +80,9 @@ def _texts(inputs: tuple[str, ...]) -> Iterator[str]:
         if re.fullmatch(r"(?i)\S+\.jsonl?", given):
             raise InputError("a JSON Lines file is compared with itself; give only one")
         if re.fullmatch(r"(?i)\S+\.(txt|md)", given) or all(map(os.path.isfile, inputs)):
-            log.info(f"Reading {given}")
-            yield read_whole(Path(given))
+            text = read_whole(Path(given))
+            log.info(f"Comparing the text in {given}")
+            yield text
         else:
             yield given
 
