@@ -18,6 +18,7 @@ from senserank.showcase import SideBySide
 from senserank.terminal import one_line
 
 _WIDTH = 100
+_SHOWN_MATCHES = 20  # a whole document as the query has hundreds
 MEANINGS = {
     "share": "how much of the query it meets",
     "opening": "the query's words near its start",
@@ -75,8 +76,10 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
     first, *others = explanation.signals
     wf = "" if explanation.wf is None else f", with wf = {explanation.wf:.3f}"
     yield f"    {first.score:+7.3f}  {first.name} {first.value:.2f}{wf}"
-    for match in explanation.matches:
+    for match in explanation.matches[:_SHOWN_MATCHES]:
         yield f"             {match.score:+7.3f}  {one_line(_meeting(match))}"
+    if rest := explanation.matches[_SHOWN_MATCHES:]:
+        yield f"             {sum(match.score for match in rest):+7.3f}  {len(rest):,} more"
     for signal in others:
         yield f"    {signal.score:+7.3f}  {signal.name} {signal.value:.2f}: {MEANINGS[signal.name]}"
 

@@ -35,6 +35,13 @@ def test_two_texts_come_with_an_explanation_that_adds_up(run):
     assert "car -> automobile" in out
 
 
+def test_a_long_explanation_sums_up_its_smallest_parts(run):
+    text = " ".join(f"w{number}" for number in range(50))
+    lines = run("compare", text, text).out.splitlines()
+    assert lines[22].endswith("30 more")
+    assert sum(float(line.split()[0]) for line in lines[2:23]) == pytest.approx(0.62, abs=0.011)
+
+
 def test_a_word_that_counts_as_word_and_as_sense_is_explained_once():
     (match,) = senserank.compare_texts("doctor", "physician", measure="wordsim").explanation.matches
     assert (match.document_word, match.via) == ("physician", "sense")

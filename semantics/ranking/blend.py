@@ -15,7 +15,7 @@ Weights = Mapping[str, float]
 SIGNAL_NAMES = tuple(signal.__name__ for signal in (*FIRST_PASS, *SECOND_PASS))
 PART_NAMES = (*SIGNAL_NAMES, "exact")
 
-# Fitted by `benchmarks/weights.py`.
+# From `benchmarks/weights.py`. The optimum is flat: shifts of 0.02 change nothing.
 DEFAULT_WEIGHTS: Weights = {
     "textsim": 0.11,
     "share": 0.11,
