@@ -63,6 +63,11 @@ def generality(term_keys: Keys, wordnet: WordNet) -> Ints:
     return np.where(columns < 0, 0, wordnet.definition_uses[columns])
 
 
+def rarity(uses: Ints, wordnet: WordNet) -> Floats:
+    """The idf, among WordNet's definitions, of terms with this `generality`."""
+    return np.log(len(wordnet.senses) / (1 + uses))
+
+
 def naive_bayes(analysis: Analysis, lexicon: Lexicon, model: SenseModel) -> Choices:
     """Paper A's classifier by itself."""
     candidates, mentions = _candidates(analysis, lexicon)
@@ -85,7 +90,7 @@ def disambiguate(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Cho
     entries = lexicon.candidate_entries[candidates]
     add_cues(scores, offsets, entries, cue_places(analysis), wordnet.cues)
     uses = generality(analysis.term_keys, wordnet)[analysis.word_spelling[starts]]
-    rarities = np.log(len(wordnet.senses) / (1 + uses))
+    rarities = rarity(uses, wordnet)
     documents = analysis.word_text[starts] >> 1
     add_discourse(scores, evidence, mentions, (documents, rarities), wordnet.senses.vectors)
     return Choices(offsets, candidates, senses, scores, _best_in_rows(scores, offsets))

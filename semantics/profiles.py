@@ -163,6 +163,11 @@ def count_features(reading: Reading, vocabulary: Vocabulary) -> Counts:
     )
 
 
+def words_of(profiles: Profiles, model: Model) -> Counts:
+    """The table without its senses."""
+    return profiles.table.where(~model.vocabulary.is_sense(profiles.table.features))
+
+
 def key_counts(concept_totals: Ints, share: float = KEY_SHARE) -> Ints:
     return np.ceil(concept_totals * share - 1e-9).astype(np.int64)
 

@@ -23,7 +23,14 @@ class DocumentBlend(Measure):
     def _words(self) -> Words:
         return Words(self.features, self.model)
 
+    @cached_property
+    def _weights(self) -> dict[Side, sparse.csr_array]:
+        return {side: self._weigh(side) for side in {self.left, self.right, self.reference}}
+
     def weights(self, side: Side) -> sparse.csr_array:
+        return self._weights[side]
+
+    def _weigh(self, side: Side) -> sparse.csr_array:
         profiles = side.profiles
         places = (
             np.arange(len(profiles.order)) - profiles.order_offsets[rows_of(profiles.order_offsets)]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from senserank.semantics.arrays import Floats, Ints, find
+from senserank.semantics.arrays import Floats, Ints, find, unit_sparse_rows
 from senserank.semantics.fitting import bm25_idf
 from senserank.semantics.measures.concepts import ancestors
 from senserank.semantics.measures.measure import Measure, Side, Signal, ratio
@@ -52,9 +52,8 @@ class Gvsm(TfIdf):
     @cached_property
     def _occurrences(self) -> tuple[sparse.csr_array, sparse.dia_array]:
         by_term = self.weights(self.reference).T.tocsr()
-        lengths = row_norms(by_term)
-        unit = sparse.diags_array(ratio(np.ones_like(lengths), lengths)) @ by_term
-        return unit, sparse.diags_array((lengths == 0).astype(np.float32))
+        is_absent = np.diff(by_term.indptr) == 0
+        return unit_sparse_rows(by_term), sparse.diags_array(is_absent.astype(np.float32))
 
     def vectors(self, weights: sparse.csr_array) -> Vectors:
         in_texts, in_none = self._occurrences

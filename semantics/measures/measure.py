@@ -15,7 +15,7 @@ from senserank.semantics.measures.comparison import Comparison, Scoring
 from senserank.semantics.measures.matching import best_matches
 from senserank.semantics.measures.parameters import Parameters
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Counts, Profiles
+from senserank.semantics.profiles import Counts, Profiles, words_of
 
 T = TypeVar("T")
 Signal = tuple[str, float, Floats]  # name, weight, and a value for each pair
@@ -30,7 +30,7 @@ class Setting:
     sememes: SememeSpace | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Side:
     """Some texts, with one column for each feature that any text of the comparison has."""
 
@@ -64,7 +64,7 @@ class Measure(ABC):
         self.left, self.right, self.reference = (sides[id(profiles)] for profiles in given)
 
     def terms(self, profiles: Profiles) -> Counts:
-        return profiles.table.where(~self.model.vocabulary.is_sense(profiles.table.features))
+        return words_of(profiles, self.model)
 
     @abstractmethod
     def weights(self, side: Side) -> sparse.csr_array: ...

@@ -13,7 +13,7 @@ from senserank.semantics.measures.papers import AlignedPaperA, AlignedPaperB, Pa
 from senserank.semantics.measures.parameters import Parameters
 from senserank.semantics.measures.selection import Training, selected_features
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Profiles, profile_texts
+from senserank.semantics.profiles import Profiles, profile_texts, words_of
 
 _KINDS: dict[str, type[Measure]] = {
     "blend": DocumentBlend,
@@ -49,7 +49,7 @@ class ChosenMeasure:
             setting = trained
         else:
             profiles = profile_texts(self._training.texts, model)
-            words = profiles.table.where(~model.vocabulary.is_sense(profiles.table.features))
+            words = words_of(profiles, model)
             selected = selected_features(words, self._training.labels, self.parameters.features)
             setting = Setting(model, self.parameters, profiles, selected, self.sememes)
             self._trained = setting

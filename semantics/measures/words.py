@@ -6,10 +6,18 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from senserank.semantics.arrays import Floats, Ints, find, keys_of, rows_of, select_rows, unit_rows
-from senserank.semantics.disambiguation import generality
+from senserank.semantics.arrays import (
+    Floats,
+    Ints,
+    find,
+    keys_of,
+    rows_of,
+    select_rows,
+    unit_rows,
+    unit_sparse_rows,
+)
+from senserank.semantics.disambiguation import generality, rarity
 from senserank.semantics.lexicon import PARTS_OF_SPEECH
-from senserank.semantics.measures.measure import ratio
 from senserank.semantics.model import Model
 from senserank.semantics.tokens import fold
 
@@ -52,11 +60,11 @@ class Words:
             + CAPITAL_BONUS * np.array([word[:1].isupper() for word in self._written])
             + NUMBER_BONUS * np.array([word[:1].isdigit() for word in self._written])
         )
-        uses = np.zeros(model.vocabulary.first_sense + 1)
+        uses = np.zeros(model.vocabulary.first_sense + 1, np.int64)
         uses[model.vocabulary.key_terms] = generality(model.vocabulary.keys, model.wordnet)
-        rarity = np.log(len(model.wordnet.senses) / (1 + uses.take(features, mode="clip")))
+        rarities = rarity(uses.take(features, mode="clip"), model.wordnet)
         burstiness = np.append(model.burstiness, 1).take(features, mode="clip")
-        corrections = rarity**RARITY_POWER * burstiness**BURSTINESS_POWER * np.exp(bonus)
+        corrections = rarities**RARITY_POWER * burstiness**BURSTINESS_POWER * np.exp(bonus)
         return model.idf(features) ** trust(model.sample_size) * corrections
 
     @cached_property
@@ -104,9 +112,7 @@ class Words:
                 senses.link_is_antonym.astype(np.float32),
             )
         )
-        both = self._senses + near
-        lengths = np.sqrt((both**2).sum(axis=1))
-        return sparse.diags_array(ratio(np.ones_like(lengths), lengths)) @ both, opposite
+        return unit_sparse_rows(self._senses + near), opposite
 
     @cached_property
     def _letters(self) -> sparse.csr_array:
