@@ -4,9 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from senserank.api import Searcher, down, index, search, senses, similar, status, up
+    from senserank.api import Searcher, search, senses, similar
     from senserank.comparing import cluster, compare, compare_texts
     from senserank.engine.errors import EngineError
+    from senserank.indexing import enrich, index, plan_enrich, prune, template, unenrich, worker
+    from senserank.inspecting import down, status, up
     from senserank.judging import (
         evaluate_papers,
         evaluate_retrieval,
@@ -29,22 +31,30 @@ __all__ = [
     "compare_texts",
     "demo",
     "down",
+    "enrich",
     "evaluate_papers",
     "evaluate_retrieval",
     "evaluate_senses",
     "index",
+    "plan_enrich",
+    "prune",
     "reset_weights",
     "search",
     "senses",
     "similar",
     "status",
+    "template",
     "tune",
+    "unenrich",
     "up",
+    "worker",
 ]
 
 _HOMES = {  # of those that aren't in `api`
     "comparing": ("cluster", "compare", "compare_texts"),
     "engine.errors": ("EngineError",),
+    "indexing": ("enrich", "index", "plan_enrich", "prune", "template", "unenrich", "worker"),
+    "inspecting": ("down", "status", "up"),
     "judging": (
         "evaluate_papers",
         "evaluate_retrieval",

@@ -1,19 +1,32 @@
 """The command line's entry point."""
 
 import sys
+from typing import Any
 
 import click
 
-from senserank.commands import evaluating, searching, serving, texts
+from senserank.commands import evaluating, indexing, searching, serving, texts
 from senserank.engine.errors import EngineError
 from senserank.semantics.errors import InputError, WordNetError
 from senserank.terminal import one_line, show_messages
 
 
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt as interruption:  # click would drop what it says
+            click.echo(one_line(f"Interrupted: {interruption}".removesuffix(": ")), err=True)
+            sys.exit(130)
+
+
 @click.group(
+    cls=_Commands,
     commands=[
         *(serving.demo, serving.up, serving.down, serving.status),
-        *(searching.index, searching.search, searching.similar),
+        *(indexing.index, indexing.enrich, indexing.unenrich, indexing.prune),
+        *(indexing.template, indexing.worker),
+        *(searching.search, searching.similar),
         *(texts.senses, texts.compare, texts.cluster),
         *(evaluating.evaluate, evaluating.tune),
     ],

@@ -10,8 +10,8 @@ import numpy as np
 from senserank.choosing import document_measure
 from senserank.indexer.corpus import Input, PathName
 from senserank.indexer.in_memory import fit_and_profile
-from senserank.indexer.job import IndexOptions, choose_fields
-from senserank.indexer.texts import read_documents
+from senserank.indexer.modelling import choose_fields
+from senserank.indexer.texts import read_texts
 from senserank.mappings.fields import Fields
 from senserank.rescorer.explaining import Explanation, explain
 from senserank.semantics.arrays import Floats
@@ -66,10 +66,10 @@ def compare(
     id_field: str = "_id",
 ) -> Similarities:
     """All pairs of a JSON Lines path or an iterable of dicts. `background` adds to the model."""
-    named = choose_fields(IndexOptions(fields, pwf_fields), None)
+    named = choose_fields(fields, pwf_fields)
     chosen = document_measure(measure, parameters, named)
-    read = read_documents(documents, named, id_field, MOST_COMPARED)
-    texts = [document.text for document in read.values()]
+    read = read_texts(documents, named, id_field, MOST_COMPARED)
+    texts = list(read.values())
     model, profiles, reference = _profiled(texts, background, named, chosen)
     matrix = chosen.between(profiles, profiles, reference, model).matrix()
     return Similarities(list(read), np.maximum(matrix, matrix.T))  # rounding may tell them apart
@@ -86,7 +86,7 @@ def compare_texts(
     pwf_fields: Sequence[str] | None = None,
 ) -> Likeness:
     """Two texts, with an explanation. The fields are those of `background`."""
-    named = choose_fields(IndexOptions(fields, pwf_fields), None)
+    named = choose_fields(fields, pwf_fields)
     chosen, texts = (
         document_measure(measure, parameters, named),
         [Text("", first), Text("", second)],
@@ -108,8 +108,8 @@ def _profiled(
     texts: list[Text], background: Input | None, fields: Fields, measure: ChosenMeasure
 ) -> tuple[Model, Profiles, Profiles]:
     """The model, the texts' profiles, and those with some of the background's."""
-    others = [] if background is None else list(read_documents(background, fields).values())
-    model, everything = fit_and_profile([*texts, *(d.text for d in others)], measure.parameters)
+    others = [] if background is None else list(read_texts(background, fields).values())
+    model, everything = fit_and_profile([*texts, *others], measure.parameters)
     if not others:
         return model, everything, everything
     spread = np.random.default_rng(0).permutation(len(others))[:SAMPLE_BY_MEASURE] + len(texts)
@@ -141,9 +141,9 @@ def cluster(
 
         plots.check_plot_path(Path(plot))
     parameters.check_for(measure)
-    named = choose_fields(IndexOptions(fields, pwf_fields), None)
+    named = choose_fields(fields, pwf_fields)
     chosen = None if measure is None else document_measure(measure, parameters, named)
-    texts = {key: item.text for key, item in read_documents(documents, named, id_field).items()}
+    texts = read_texts(documents, named, id_field)
     model, profiles = fit_and_profile(list(texts.values()), parameters)
     grouping = group(profiles, model, clusters, algorithm, chosen, seed)
     if wordless := np.count_nonzero(profiles.lengths == 0):

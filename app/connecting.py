@@ -2,29 +2,32 @@
 
 import logging
 import os
-
-from opensearchpy import OpenSearch
+from typing import TYPE_CHECKING
 
 from senserank.engine.cluster import Cluster
+from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import EngineError
 from senserank.semantics.errors import InputError
+
+if TYPE_CHECKING:
+    from opensearchpy import OpenSearch
 
 log = logging.getLogger(__name__)
 
 
-def named_cluster(client: OpenSearch | None, url: str | None) -> Cluster | None:
+def named_cluster(client: "OpenSearch | None", url: str | None) -> Cluster | None:
     """The caller's client, else `url`, else SENSERANK_URL."""
     if client is not None:
         if url is not None:
             raise InputError("give a client or a URL, not both")
-        return Cluster(client)
+        return Cluster.of(client)
     if url == "":  # most likely an unset shell variable; the local stack would be the wrong target
         raise InputError("the URL is empty")
     url = url or os.environ.get("SENSERANK_URL")
-    return Cluster.at(url) if url else None
+    return Cluster.at(Endpoint.parse(url)) if url else None
 
 
-def connect(client: OpenSearch | None, url: str | None, *, may_install: bool = False) -> Cluster:
+def connect(client: "OpenSearch | None", url: str | None, *, may_install: bool = False) -> Cluster:
     cluster = named_cluster(client, url)
     if cluster is None:
         from senserank.stack.local import LocalStack

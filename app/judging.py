@@ -14,6 +14,7 @@ from senserank.evaluation.papers.results import Table
 from senserank.evaluation.workspace import indexed
 from senserank.indexer.corpus import PathName
 from senserank.indexer.job import IndexOptions
+from senserank.indexer.running import RunOptions
 from senserank.mappings.opening import open_index
 from senserank.semantics.errors import InputError
 from senserank.semantics.measures import DEFAULT_MEASURE
@@ -43,7 +44,7 @@ def evaluate_retrieval(
     check_measure(measure, parameters)
     if plot is not None:
         plots.check_plot_path(Path(plot))
-    options = IndexOptions(fields, pwf_fields, id_field, progress)
+    options = IndexOptions(fields, pwf_fields, id_field, RunOptions(progress=progress))
     collection = read_collection(Path(folder), split, ["test", "dev"])
     cluster = connect(client, url, may_install=True)
     with indexed(cluster, collection, index, options) as name:
@@ -93,7 +94,7 @@ def tune(
 
     The index is chosen as by `evaluate_retrieval`. With none, nothing is stored.
     """
-    options = IndexOptions(fields, pwf_fields, id_field, progress)
+    options = IndexOptions(fields, pwf_fields, id_field, RunOptions(progress=progress))
     collection = read_collection(Path(folder), split, ["train", "dev", "test"])
     cluster = connect(client, url)
     with indexed(cluster, collection, index, options) as name:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from senserank.comparing import Clustering, Similarities
-from senserank.output import as_json, summary
-from senserank.terminal import one_line
+from senserank.output import summary
+from senserank.terminal import as_json, one_line
 
 _SHOWN_PAIRS, _SHOWN_IDS = 20, 5
 

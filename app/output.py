@@ -4,18 +4,17 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from itertools import zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-import msgspec
-
-from senserank.api import Status
-from senserank.indexer.job import IndexReport
+from senserank.inspecting import Status
 from senserank.rescorer.explaining import Explanation, Match
 from senserank.rescorer.searcher import Hit
 from senserank.semantics.naming import WordSense
-from senserank.showcase import SideBySide
 from senserank.terminal import one_line
+
+if TYPE_CHECKING:
+    from senserank.showcase import SideBySide
 
 _WIDTH = 100
 _SHOWN_MATCHES = 20  # a whole document as the query has hundreds
@@ -34,10 +33,6 @@ MEANINGS = {
     "surroundings": "cosine with the words of the nearest texts added",
 }
 _BREAKS_TREC_COLUMNS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
-
-
-def as_json(value: Any) -> str:
-    return msgspec.json.encode(value).decode().replace("\n", " ")
 
 
 def hits_as_json(hits: list[Hit]) -> list[dict[str, Any]]:
@@ -102,22 +97,12 @@ def sense_lines(words: list[WordSense]) -> Iterator[str]:
         yield f"{one_line(item.word):<{width}}  {meaning}"
 
 
-def report_line(report: IndexReport) -> str:
-    notes = {
-        "rejected": report.rejected,
-        "with no text": report.empty,
-        "with an id made from the content (see --id-field)": report.without_id,
-        "with a repeated id": report.repeated_ids,
-        "from earlier runs moved to this model": report.updated_to_model,
-    }
-    model = f"{'new ' if report.fitted else ''}model {report.model}"
-    line = f"Indexed {report.written:,} documents into {report.index} ({model})"
-    return "; ".join([line, *(f"{number:,} {note}" for note, number in notes.items() if number)])
-
-
 def status_lines(status: Status) -> Iterator[str]:
     facts = asdict(status)
     index = facts.pop("index") or {}
+    if index.get("refit"):
+        index["refit"] += "; run `senserank enrich --refit`"
+    index["unchecked"] = index.get("unchecked") or None
     for name, value in (facts | {"index": index.pop("name", None)} | index).items():
         if isinstance(value, dict):
             value = tuple(f"{key} {number}" for key, number in value.items())
@@ -126,7 +111,7 @@ def status_lines(status: Status) -> Iterator[str]:
             yield f"{name.replace('_', ' ') + ':':<15}{one_line(shown)}"
 
 
-def side_by_side_lines(result: SideBySide) -> Iterator[str]:
+def side_by_side_lines(result: "SideBySide") -> Iterator[str]:
     width = _WIDTH // 2 - 3
     yield f'\n"{one_line(result.query)}"'
     yield f"   {'BM25':<{width}}   senserank"

@@ -10,7 +10,9 @@ from senserank.engine.cluster import Cluster
 from senserank.engine.searching import count, search_all
 from senserank.indexer.corpus import open_corpus
 from senserank.indexer.job import IndexJob, IndexOptions
+from senserank.indexer.running import RunOptions
 from senserank.mappings import indexes
+from senserank.mappings.opening import leading_record
 from senserank.mappings.store import Store
 from senserank.rescorer.searcher import Hit, IndexSearcher, SearchOptions
 from senserank.semantics.errors import InputError
@@ -51,7 +53,9 @@ def demo(
     documents = list(definitions())
     if not _is_filled(cluster, len(documents)):
         with open_corpus(documents) as corpus:
-            IndexJob(cluster, DEMO_INDEX, corpus, IndexOptions(progress=progress)).run()
+            IndexJob(
+                cluster, DEMO_INDEX, corpus, IndexOptions(run=RunOptions(progress=progress))
+            ).run()
     searcher = IndexSearcher(cluster, DEMO_INDEX)
     text_of = searcher.index.fields.text_of
     matches = [
@@ -70,6 +74,5 @@ def demo(
 
 
 def _is_filled(cluster: Cluster, size: int) -> bool:
-    state = indexes.inspect(cluster, DEMO_INDEX)
-    record = state and Store(cluster, DEMO_INDEX).record(state)
+    record = leading_record(Store(cluster, DEMO_INDEX), indexes.resolve(cluster, DEMO_INDEX))
     return bool(record) and count(cluster, DEMO_INDEX) >= size

@@ -4,6 +4,9 @@ import io
 import logging
 import re
 import sys
+from typing import Any
+
+from senserank.engine import wire
 
 _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 
@@ -11,6 +14,10 @@ _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069
 def one_line(text: str) -> str:
     """No line break, escape sequence or direction override reaches the terminal."""
     return _SPACE_OR_CONTROL.sub(" ", text).strip()
+
+
+def as_json(value: Any) -> str:
+    return wire.encode(value).decode()
 
 
 class _AboveProgressBar(logging.Handler):

@@ -1,14 +1,27 @@
-# OpenSearch in a container, as an alternative to the local stack:
-#   docker compose -f docker/compose.yaml up --wait
-#   senserank demo --url http://127.0.0.1:9200
+# docker compose -f docker/compose.yaml up --wait --scale worker=3
+# Nothing here asks for a password, which is why every port is on loopback.
 name: senserank
+
+x-senserank: &senserank
+  build:
+    context: ..
+    dockerfile: docker/Dockerfile
+  environment:
+    SENSERANK_URL: http://opensearch:9200
+    SENSERANK_BROKER: redis://redis:6379
+  volumes:
+    - cache:/home/senserank/cache
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 40s
+
 services:
   opensearch:
     image: opensearchproject/opensearch:3.5.0
     environment:
       discovery.type: single-node
       DISABLE_INSTALL_DEMO_CONFIG: "true"
-      DISABLE_SECURITY_PLUGIN: "true" # which is why the port is on loopback only
+      DISABLE_SECURITY_PLUGIN: "true"
     ports:
       - 127.0.0.1:9200:9200
     volumes:
@@ -17,5 +30,43 @@ services:
       test: [CMD, curl, --fail, --silent, "http://localhost:9200/_cluster/health?wait_for_status=yellow"]
       interval: 5s
       retries: 36
+
+  redis:
+    image: redis:8-alpine
+    command: [redis-server, --save, "", --appendonly, "no"] # a job sends again what is lost
+    ports:
+      - 127.0.0.1:6379:6379
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+
+  worker:
+    <<: *senserank
+    command: [worker]
+    depends_on:
+      opensearch: { condition: service_healthy }
+      redis: { condition: service_healthy }
+    healthcheck:
+      test: [CMD, senserank, worker, --check]
+      interval: 30s
+      start_period: 30s
+
+  proxy:
+    <<: *senserank
+    command: [serve, --host, 0.0.0.0, --port, "9201"]
+    depends_on:
+      opensearch: { condition: service_healthy }
+    ports:
+      - 127.0.0.1:9201:9201
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as r; r.urlopen("http://127.0.0.1:9201/_senserank/health")
+      interval: 10s
+      start_period: 30s
+
 volumes:
   data:
+  cache:

@@ -5,17 +5,25 @@ from typing import Any
 
 import msgspec
 
-from senserank.engine.cluster import BUSY_STATUSES, PATIENT_PAUSES, Cluster, attempts
-from senserank.engine.errors import EngineError, reason_of
+from senserank.engine import wire
+from senserank.engine.cluster import Cluster
+from senserank.engine.errors import BUSY_STATUSES, EngineError, reason_of
+
+_TOO_LARGE = 413
 
 
 class Outcome(msgspec.Struct):
     status: int
     error: Any = None
+    seq_no: int = msgspec.field(name="_seq_no", default=-1)
 
     @property
     def reason(self) -> str:
         return reason_of(self.error)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.status in BUSY_STATUSES
 
 
 class _Reply(msgspec.Struct):
@@ -23,35 +31,53 @@ class _Reply(msgspec.Struct):
 
 
 def index_action(source: Any, **target: Any) -> bytes:
-    # In valid JSON a line break can only be white space.
-    document = msgspec.json.encode(source).replace(b"\n", b" ")
-    return b"%b\n%b\n" % (msgspec.json.encode({"index": target}), document)
+    return b"%b\n%b\n" % (wire.encode({"index": target}), wire.encode(source))
 
 
-def write(
-    cluster: Cluster, index: str, actions: Sequence[bytes], **parameters: str
-) -> list[Outcome]:
+def delete_action(**target: Any) -> bytes:
+    return wire.encode({"delete": target}) + b"\n"
+
+
+def write(cluster: Cluster, index: str, actions: Sequence[bytes], **query: str) -> list[Outcome]:
     """The outcome of each action. Actions name their ids, so sending one twice is harmless."""
+    outcomes: dict[int, Outcome] = {}
+
+    def send_the_rest() -> None:
+        rest = [at for at in range(len(actions)) if at not in outcomes or outcomes[at].is_busy]
+        sent = write_once(cluster, index, [actions[at] for at in rest], **query)
+        outcomes.update(zip(rest, sent, strict=True))
+        check(index, sent)
+
+    cluster.retrying(send_the_rest)
+    return list(outcomes.values())
+
+
+def write_once(
+    cluster: Cluster, index: str, actions: Sequence[bytes], **query: str
+) -> list[Outcome]:
     if not actions:
         return []
-    outcomes: dict[int, Outcome] = {}
-    pending = list(range(len(actions)))
-    for _ in attempts(PATIENT_PAUSES):
-        reply = cluster.request(
+    try:
+        reply = cluster.once().request(
             "POST",
             (index, "_bulk"),
-            b"".join(actions[number] for number in pending),
+            b"".join(actions),
             reply=_Reply,
-            pauses=PATIENT_PAUSES,
-            filter_path="items.*.status,items.*.error",
-            **parameters,
+            filter_path="items.*.status,items.*.error,items.*._seq_no",
+            **query,
         )
-        outcomes.update(zip(pending, (item["index"] for item in reply.items), strict=True))
-        pending = [number for number in pending if outcomes[number].status in BUSY_STATUSES]
-        if not pending:
-            break
-    for outcome in outcomes.values():
-        # These say nothing about the document, and would repeat for all that follow.
-        if outcome.status in (401, 403, 404, *BUSY_STATUSES):
+    except EngineError as error:
+        if error.status != _TOO_LARGE:
+            raise
+        if len(actions) == 1:
+            return [Outcome(_TOO_LARGE, "larger than the cluster's limit on a request")]
+        halves = actions[: len(actions) // 2], actions[len(actions) // 2 :]
+        return [item for half in halves for item in write_once(cluster, index, half, **query)]
+    return [outcome for item in reply.items for outcome in item.values()]
+
+
+def check(index: str, outcomes: Sequence[Outcome]) -> None:
+    """Raises failures that say nothing about the document, and would repeat for all that follow."""
+    for outcome in outcomes:
+        if outcome.error and (outcome.status in (401, 403, 404) or outcome.is_busy):
             raise EngineError(f"cannot write to {index!r}: {outcome.reason}", outcome.status)
-    return list(outcomes.values())

@@ -1,117 +1,119 @@
-"""Requests to one cluster, through an opensearch-py client's connections."""
+"""Requests to one cluster, repeated while it is busy."""
 
-import time
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, Self
-from urllib.parse import quote, urlsplit
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+from urllib.parse import quote, urlencode
 
 import msgspec
-from opensearchpy import OpenSearch, exceptions
 
-from senserank.engine.errors import EngineError, reason_of
+from senserank.engine import wire
+from senserank.engine.endpoint import Endpoint
+from senserank.engine.errors import BUSY_STATUSES, STOPPED, EngineError, Unreadable, reason_in
+from senserank.engine.senders import Sender, client_sender, own_sender
+
+if TYPE_CHECKING:
+    from opensearchpy import OpenSearch
 
 BRIEF_PAUSES = (0.1, 0.4)
-PATIENT_PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)  # outlasts a burst of 429s or a node's restart
-BUSY_STATUSES = (429, 502, 503, 504)
+PATIENT_PAUSES = (0.2, 0.5, 1, 2, 4, *[8] * 14)  # outlasts a burst of 429s or a node's restart
 _GREETING_SECONDS = 10
 _REQUEST_SECONDS = 120
 
-
-def attempts(pauses: Sequence[float]) -> Iterator[bool]:
-    """Yields whether this attempt is the last, and sleeps between attempts."""
-    for pause in pauses:
-        yield False
-        time.sleep(pause)
-    yield True
+T = TypeVar("T")
 
 
+@dataclass(frozen=True)
 class Cluster:
-    """Bypasses the client's JSON layer, which would rewrite the numbers in users' documents."""
-
-    def __init__(self, client: OpenSearch) -> None:
-        self._transport = client.transport
-        connection = self._transport.get_connection()
-        self.url = f"{connection.host}{connection.url_prefix}"  # holds no credentials
+    url: str  # holds no credentials
+    send: Sender
+    pauses: Sequence[float] = BRIEF_PAUSES
+    stop: threading.Event = field(default_factory=threading.Event)  # set it to end all retries
 
     @classmethod
-    def at(cls, url: str) -> Self:
-        # The cause of a failure may quote a password.
-        with suppress(ValueError, TypeError, exceptions.ImproperlyConfigured):
-            parts = urlsplit(url if "://" in url else f"http://{url}")
-            # The client reads a mistyped scheme as plain HTTP, and half a password as a path.
-            if parts.scheme in ("http", "https") and parts.netloc.count("@") == url.count("@"):
-                return cls(OpenSearch(url))
-        raise EngineError(
-            "the URL is not of the form http[s]://[user:password@]host:port, "
-            "with any / ? or # in the password percent-encoded"
-        )
+    def at(cls, place: str | Endpoint) -> Self:
+        """A bare URL gets no credentials from the environment."""
+        endpoint = Endpoint.parse(place, {}) if isinstance(place, str) else place
+        return cls(endpoint.url, own_sender(endpoint))
+
+    @classmethod
+    def of(cls, client: "OpenSearch") -> Self:
+        pick = client.transport.get_connection
+        connection = pick()
+        sender = client_sender(lambda *given, **named: pick().perform_request(*given, **named))
+        return cls(f"{connection.host}{connection.url_prefix}", sender)
+
+    def patient(self) -> Self:
+        """For a job, which should outlast the cluster's troubles."""
+        return replace(self, pauses=PATIENT_PAUSES, stop=threading.Event())
+
+    def once(self) -> Self:
+        return replace(self, pauses=())
 
     def version(self) -> str:
         """Also the check that a search engine answers here, and soon."""
         try:
             with suppress(msgspec.DecodeError, KeyError, TypeError, AttributeError):
-                greeting = self._send("GET", "/", None, {}, _GREETING_SECONDS)
-                version = msgspec.json.decode(greeting)["version"]
+                version = wire.decode(self._send("GET", "/", None, _GREETING_SECONDS))["version"]
                 return f"{version.get('distribution', 'elasticsearch')} {version['number']}"
         except EngineError as error:
             if error.status in (None, 401, 403, *BUSY_STATUSES):
                 raise
         raise EngineError(f"{self.url} answers, but not as a search engine does")
 
+    def attempts(self) -> Iterator[bool]:
+        """Yields whether this attempt is the last, and waits between attempts."""
+        for number, pause in enumerate((0, *self.pauses)):
+            if self.stop.wait(pause) if pause else self.stop.is_set():
+                raise EngineError("the job was stopped", STOPPED)
+            yield number == len(self.pauses)
+
+    def retrying(self, work: Callable[[], T]) -> T:
+        attempts = self.attempts()
+        while True:
+            is_last = next(attempts)
+            try:
+                return work()
+            except EngineError as error:
+                if is_last or not error.may_pass:
+                    raise
+
     def request(
-        self,
-        method: str,
-        path: Sequence[str],
-        body: Any = None,
-        *,
-        reply: Any = Any,
-        pauses: Sequence[float] = BRIEF_PAUSES,
-        **parameters: str,
+        self, method: str, path: Sequence[str], body: Any = None, *, reply: Any = Any, **query: str
     ) -> Any:
         """Send a request that is safe to repeat. `bytes` go as they are, as JSON lines."""
         target = "/" + "/".join(quote(part, safe="") for part in path)
-        for is_last in attempts(pauses):
-            try:
-                answer = self._send(method, target, body, parameters, _REQUEST_SECONDS)
-                break
-            except EngineError as error:
-                if is_last or error.status not in (None, *BUSY_STATUSES):
-                    raise
+        target += f"?{urlencode(query)}" if query else ""
+        answer = self.retrying(partial(self._send, method, target, body, _REQUEST_SECONDS))
         try:
-            return msgspec.json.decode(answer, type=reply)
-        except msgspec.DecodeError as error:
-            raise EngineError(f"{self.url} gave an unexpected answer: {error}") from error
+            return wire.decode(answer, reply)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise Unreadable(f"{self.url} gave an unexpected answer: {error}", 200) from error
 
-    def get(self, *path: str, **parameters: str) -> Any:
+    def get(self, *path: str, **query: str) -> Any:
         """The reply, or None if there is no such thing."""
         try:
-            return self.request("GET", path, reply=Any, pauses=BRIEF_PAUSES, **parameters)
+            return self.request("GET", path, reply=Any, **query)
         except EngineError as error:
             if error.status == 404:
                 return None
             raise
 
-    def _send(
-        self, method: str, target: str, body: Any, parameters: dict[str, str], seconds: int
-    ) -> str:
+    def refresh(self, index: str) -> None:
+        self.request("POST", (index, "_refresh"))
+
+    def _send(self, method: str, target: str, body: Any, seconds: int) -> bytes:
         is_lines = isinstance(body, bytes)
+        content = body if is_lines or body is None else msgspec.json.encode(body)
+        kind = "application/x-ndjson" if is_lines else "application/json"
         try:
-            _, _, answer = self._transport.get_connection().perform_request(
-                method,
-                target,
-                parameters,
-                body if is_lines or body is None else msgspec.json.encode(body),
-                timeout=seconds,
-                headers={"content-type": f"application/{'x-ndjson' if is_lines else 'json'}"},
-            )
-        except exceptions.ConnectionError as error:
-            cause = getattr(error.info, "__cause__", None) or error.info
-            raise EngineError(f"cannot reach the cluster at {self.url}: {cause}") from error
-        except exceptions.TransportError as error:
-            details = error.info.get("error") if isinstance(error.info, dict) else None
-            raise EngineError(
-                f"{self.url} answered {error.status_code}: {reason_of(details or error.error)}",
-                int(error.status_code),
-            ) from error
+            status, answer = self.send(method, target, content, kind, seconds)
+        except ConnectionError as error:
+            hint = "; for a private CA, give --ca-cert" * ("unable to get local" in str(error))
+            raise EngineError(f"cannot reach the cluster at {self.url}: {error}{hint}") from error
+        if status >= 300:
+            raise EngineError(f"{self.url} answered {status}: {reason_in(answer)}", status)
         return answer

@@ -2,6 +2,12 @@
 
 from typing import Any
 
+import msgspec
+
+STOPPED = 499  # no status of the engine's: we gave up
+UNAVAILABLE = 503
+BUSY_STATUSES = (429, 502, UNAVAILABLE, 504)
+
 
 class EngineError(RuntimeError):
     """The cluster can't be reached or started, or it refused a request."""
@@ -9,6 +15,25 @@ class EngineError(RuntimeError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
+
+    @property
+    def may_pass(self) -> bool:
+        return self.status is None or self.status in BUSY_STATUSES
+
+    @property
+    def is_stop(self) -> bool:
+        return self.status == STOPPED
+
+
+class Unreadable(EngineError):
+    """The answer is not the JSON that we expect."""
+
+
+def reason_in(answer: bytes) -> str:
+    try:
+        return reason_of(msgspec.json.decode(answer)["error"])
+    except (msgspec.DecodeError, KeyError, TypeError, UnicodeError):
+        return reason_of(answer[:2000].decode(errors="replace"))
 
 
 def reason_of(error: Any) -> str:

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
 
-from senserank.indexer.json_lines import open_text
+from senserank.indexer.files.opening import open_text
 from senserank.semantics.errors import InputError
 from senserank.semantics.tagged import Document, Word
 

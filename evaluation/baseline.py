@@ -8,10 +8,11 @@ from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.engine.searching import search_all
+from senserank.engine.walking import walk
 from senserank.evaluation.metrics import DEPTH, Run
 from senserank.evaluation.workspace import scratch_index
-from senserank.indexer.stored_documents import stored_documents
-from senserank.indexer.writing import batches
+from senserank.indexer.batching import batches
+from senserank.indexer.modelling import stored_sources
 from senserank.mappings import indexes
 from senserank.mappings.fields import Fields
 from senserank.mappings.opening import open_index
@@ -24,13 +25,21 @@ def plain_copy(cluster: Cluster, index: str, fields: Fields) -> Iterator[str]:
     """A copy, since the index's own analyzer and fields might make a weaker baseline."""
     with scratch_index(cluster) as name:
         indexes.create(cluster, name, indexes.definition("baseline"))
-        for batch in batches(stored_documents(cluster, index, fields, {"match_all": {}})):
-            actions = [bulk.index_action({"text": " ".join(d.text)}, _id=d.id) for d in batch]
+        for batch in batches(_texts(cluster, index, fields), lambda pair: len(pair[1])):
+            actions = [bulk.index_action({"text": text}, _id=key) for key, text in batch]
             for outcome in bulk.write(cluster, name, actions):
                 if outcome.error:
                     raise EngineError(f"cannot index for BM25: {outcome.reason}", outcome.status)
         cluster.request("POST", (name, "_refresh"))
         yield name
+
+
+def _texts(cluster: Cluster, index: str, fields: Fields) -> Iterator[tuple[str, str]]:
+    for state in indexes.existing(cluster, index):
+        extent = state.measure(cluster)
+        refs = walk(cluster, state.name, extent.ends, state.scope)
+        for ref, source in stored_sources(cluster, state.name, refs, extent):
+            yield ref.id, " ".join(fields.text_of(source))
 
 
 def bm25_run(cluster: Cluster, index: str, queries: Mapping[str, str]) -> Run:

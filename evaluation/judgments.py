@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from senserank.indexer.json_lines import check_utf_8, open_text
+from senserank.indexer.files.opening import check_utf_8, open_text
 from senserank.semantics.errors import InputError
 
 Judgments = dict[str, dict[str, int]]  # query id → document id → grade

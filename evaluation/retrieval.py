@@ -63,8 +63,8 @@ class Scorer:
         suspects = [key for key, grades in judged.judgments.items() if key not in grades]
         self._copies = {
             key
-            for key, source in Trips(cluster, index).sources(suspects).items()
-            for text in [fields.text_of(source)]
+            for key, hits in Trips(cluster, index).by_id(suspects).items()
+            for text in [fields.text_of(hits[0].source)]
             if judged.queries[key].split() in (text.body.split(), " ".join(text).split())
         }
 

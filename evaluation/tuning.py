@@ -108,5 +108,7 @@ def _judged_windows(
 def store_weights(cluster: Cluster, index: str, weights: dict[str, float]) -> None:
     """No weights stand for the defaults."""
     opened = open_index(cluster, index)
-    record = Record(opened.stored.id, opened.fields, weights)
-    Store(cluster, index).save_record(opened.state, record)
+    store = Store(cluster, index)
+    for state in opened.states:
+        if record := store.record(state):
+            store.save_record(state, Record(record.model, record.fields, weights))

@@ -10,7 +10,8 @@ from senserank.engine.errors import EngineError
 from senserank.engine.searching import count
 from senserank.evaluation.collection import Collection
 from senserank.indexer.corpus import open_corpus
-from senserank.indexer.job import IndexJob, IndexOptions, choose_fields
+from senserank.indexer.job import IndexJob, IndexOptions
+from senserank.indexer.modelling import choose_fields
 from senserank.mappings import indexes
 from senserank.mappings.opening import open_index
 from senserank.mappings.store import SCRATCH_PREFIX, Store
@@ -49,14 +50,15 @@ def indexed(
             _load(cluster, name, collection, options)
             yield name
         return
-    if indexes.inspect(cluster, index) is None:
+    if not indexes.resolve(cluster, index):
         try:
             _load(cluster, index, collection, options)
         except BaseException:
             _delete(cluster, index)  # or the next run would take half a corpus for the whole
             raise
     else:
-        choose_fields(options, open_index(cluster, index).fields)  # refuses other fields
+        known = open_index(cluster, index).fields
+        choose_fields(options.fields, options.pwf_fields, known)  # refuses other fields
         log.info(f"Using the {count(cluster, index):,} documents that are in {index!r}")
         _check_ids(cluster, index, collection)
     yield index

@@ -1,12 +1,10 @@
-"""The input of one run: documents that can be read twice, once to sample and once to write."""
+"""The input of one run: documents that can be read twice, once to survey and once to write."""
 
 import os
-import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,99 +13,101 @@ from typing import Any
 import msgspec
 from xxhash import xxh3_128_hexdigest
 
-from senserank.indexer.json_lines import (
-    LINE_ERRORS,
-    Line,
+from senserank.indexer.files import json_files
+from senserank.indexer.files.opening import open_text
+from senserank.indexer.files.records import (
+    RECORD_ERRORS,
     Problem,
+    Record,
     id_from,
     member_named,
-    open_text,
-    read_lines,
     reason_for,
 )
-from senserank.mappings.fields import OUR_OBJECT, Fields, Source
+from senserank.indexer.files.sources import Source, Wanted, sources_of
+from senserank.mappings.fields import OUR_OBJECT
 from senserank.semantics.errors import InputError
-from senserank.semantics.profiles import Text
 
 PathName = str | os.PathLike[str]
 Input = PathName | Iterable[PathName] | Iterable[Mapping[str, Any]]
 
+_IDS_PER_INSERT = 10_000
+_REPEATS = """
+    SELECT rowid, id, row_number() OVER (PARTITION BY id ORDER BY rowid), count(*) OVER same
+    FROM ids WHERE id IN (SELECT id FROM ids GROUP BY id HAVING count(*) > 1)
+    WINDOW same AS (PARTITION BY id) ORDER BY rowid
+"""
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(slots=True)
 class Document:
     place: str
     id: str
-    source: Source
-    text: Text
+    source: dict[str, msgspec.Raw]
     size: int
-    has_own_id: bool = True
-    repeats_id: bool = False
-    conditions: Mapping[str, Any] = field(default_factory=dict)  # for its bulk action
+    has_own_id: bool
+    is_replaced: bool = False  # by a later one with its id
+
+
+class _Dicts(Source):
+    def records(self, wanted: Wanted) -> Iterator[Record | Problem]:
+        with open_text(self.path) as stream:
+            yield from json_files.read_lines(stream, "document ")
 
 
 class Corpus:
-    def __init__(self, files: list[tuple[Path, str]]) -> None:
-        self._files = files  # each with the words that go before a line's number
+    def __init__(self, sources: list[Source], ids: sqlite3.Connection) -> None:
+        self.sources, self._ids = sources, ids
 
-    @cached_property
-    def line_count(self) -> int:
-        """At least the number of documents."""
-        count = 0
-        for path, _ in self._files:
-            with open_text(path) as stream:
-                block = "\n"
-                for block in iter(lambda: stream.read(1 << 20), ""):
-                    count += block.count("\n")
-                count += not block.endswith("\n")
-        return count
+    def survey(self, wanted: Wanted) -> Iterator[Document | Problem]:
+        """The first reading, which notes the ids. Repeats are not marked yet."""
+        self._ids.executescript("DROP TABLE IF EXISTS ids; CREATE TABLE ids (id TEXT)")
+        ids: list[tuple[str | None]] = []
+        for item in chain(self.read(wanted), [None]):
+            if item is None or len(ids) == _IDS_PER_INSERT:
+                self._ids.executemany("INSERT INTO ids VALUES (?)", ids)
+                ids.clear()
+            if item is not None:
+                ids.append((item.id if isinstance(item, Document) else None,))
+                yield item
 
-    def documents(self, fields: Fields, id_field: str) -> Iterator[Document | Problem]:
-        with closing(sqlite3.connect("")) as database:  # it spills to disk, unlike a set
-            occurrences = _counter(database)
-            for line in self._lines():
-                if isinstance(line, Problem):
-                    yield line
+    def documents(self, wanted: Wanted) -> Iterator[Document | Problem]:
+        """After a survey. Just one document has each id, so the order of writing can't matter."""
+        repeats = self._ids.execute(_REPEATS)
+        repeat = repeats.fetchone()
+        for position, item in enumerate(self.read(wanted), 1):
+            if repeat and repeat[0] == position:
+                _, key, occurrence, total = repeat
+                if not isinstance(item, Document) or item.id != key:
+                    raise InputError(f"{item.place}: the file changed while it was being read")
+                if item.has_own_id:
+                    item.is_replaced = occurrence < total
+                elif occurrence > 1:
+                    item.id = f"{key}-{occurrence}"
+                repeat = repeats.fetchone()
+            yield item
+
+    def read(self, wanted: Wanted) -> Iterator[Document | Problem]:
+        for source in self.sources:
+            for record in source.records(wanted):
+                if isinstance(record, Problem):
+                    yield record
                     continue
                 try:
-                    yield _document(line, fields, id_field, occurrences)
-                except LINE_ERRORS as error:
-                    yield Problem(line.place, reason_for(error))
-
-    def _lines(self) -> Iterator[Line | Problem]:
-        for path, label in self._files:
-            with open_text(path) as stream:
-                yield from read_lines(stream, label)
+                    yield _document(record, wanted.id_field)
+                except RECORD_ERRORS as error:
+                    yield Problem(record.place, reason_for(error), record.members)
 
 
-def _counter(database: sqlite3.Connection) -> Callable[[str], int]:
-    database.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, n) WITHOUT ROWID")
-
-    def occurrences(key: str) -> int:
-        if database.execute("INSERT OR IGNORE INTO seen VALUES (?, 1)", (key,)).rowcount:
-            return 1
-        database.execute("UPDATE seen SET n = n + 1 WHERE id = ?", (key,))
-        return database.execute("SELECT n FROM seen WHERE id = ?", (key,)).fetchone()[0]
-
-    return occurrences
-
-
-def _document(
-    line: Line, fields: Fields, id_field: str, occurrences: Callable[[str], int]
-) -> Document:
-    source = line.members
+def _document(record: Record, id_field: str) -> Document:
+    source = record.members
     key = member_named(source, id_field)
     own_id = None if key is None else id_from(source[key])
     if key is not None and key.lower() == "_id":
         del source[key]
     source.pop(OUR_OBJECT, None)
-    text = fields.text_of(source)
-    if own_id is not None:
-        return Document(line.place, own_id, source, text, line.size, True, occurrences(own_id) > 1)
     # Made from the content, so that loading a file again adds nothing.
-    digest = xxh3_128_hexdigest(msgspec.json.encode(source))[:24]
-    number = occurrences(digest)
-    made_id = digest if number == 1 else f"{digest}-{number}"
-    return Document(line.place, made_id, source, text, line.size, False)
+    chosen = own_id or xxh3_128_hexdigest(msgspec.json.encode(source))[:24]
+    return Document(record.place, chosen, source, record.size, own_id is not None)
 
 
 @contextmanager
@@ -120,32 +120,20 @@ def open_corpus(given: Input) -> Iterator[Corpus]:
         first = next(items)
     except StopIteration:
         raise InputError("there are no documents to index") from None
-    with TemporaryDirectory(prefix="senserank-") as scratch:
+    # Unlike a set, the database spills to disk.
+    with TemporaryDirectory(prefix="senserank-") as scratch, closing(sqlite3.connect("")) as ids:
         if isinstance(first, Mapping):
-            yield Corpus([(_spool(chain([first], items), Path(scratch, "0")), "document ")])
+            spooled = _spool(chain([first], items), Path(scratch, "dicts"))
+            yield Corpus([_Dicts(spooled, "")], ids)
         else:
             paths = [_path(item) for item in chain([first], items)]
-            yield Corpus(
-                [
-                    (_rereadable(path, Path(scratch, str(number))), f"{path}, line ")
-                    for number, path in enumerate(paths)
-                ]
-            )
+            yield Corpus(sources_of(paths, Path(scratch)), ids)
 
 
 def _path(item: object) -> Path:
     if not isinstance(item, str | os.PathLike):
         raise InputError(f"give either paths or dicts, not {type(item).__name__}")
     return Path(item)
-
-
-def _rereadable(path: Path, copy: Path) -> Path:
-    with open_text(path) as stream:
-        if path.is_file():
-            return path.resolve()
-        with copy.open("wb") as target:
-            shutil.copyfileobj(stream.buffer, target)
-    return copy
 
 
 def _spool(documents: Iterable[Mapping[str, Any]], path: Path) -> Path:

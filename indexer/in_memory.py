@@ -1,7 +1,7 @@
 """A model and profiles for some texts, with no cluster."""
 
+from senserank.indexer.batching import batches
 from senserank.indexer.texts import sample_of
-from senserank.indexer.writing import batches
 from senserank.semantics.fitting import fit
 from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 from senserank.semantics.model import Model
@@ -11,5 +11,5 @@ from senserank.semantics.wordnet.compiled import load_wordnet
 
 def fit_and_profile(texts: list[Text], parameters: Parameters = DEFAULTS) -> tuple[Model, Profiles]:
     model = fit(sample_of(texts), load_wordnet(), parameters)
-    groups = batches(texts, lambda text: len(text.prominent) + len(text.body))
+    groups = batches(texts, lambda text: text.size)
     return model, joined([profile_texts(batch, model, parameters.key_share) for batch in groups])

@@ -1,34 +1,32 @@
-"""One run of `index`: settle on a model, write the input, bring older documents up to date."""
+"""One run of `index`: survey the input, settle on a model, write, bring older documents along."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
-
-from tqdm import tqdm
+from operator import attrgetter
 
 from senserank.engine.cluster import Cluster
-from senserank.engine.searching import count
+from senserank.indexer import modelling
+from senserank.indexer.batching import batches
 from senserank.indexer.corpus import Corpus, Document
-from senserank.indexer.json_lines import Problem
+from senserank.indexer.files.opening import check_encoding
+from senserank.indexer.files.records import Problem
+from senserank.indexer.files.sources import Wanted
+from senserank.indexer.following import target_of
+from senserank.indexer.passes import Passes
+from senserank.indexer.rejects import Rejects, open_rejects
+from senserank.indexer.running import Runner, RunOptions, unfinished
 from senserank.indexer.sampling import Sampler
-from senserank.indexer.stored_documents import stored_documents
-from senserank.indexer.writing import write_documents
+from senserank.indexer.work.orders import Load, Order, Result
 from senserank.mappings import indexes
-from senserank.mappings.enrichment import IS_ENRICHED, is_stale
-from senserank.mappings.fields import Fields
-from senserank.mappings.store import STORE_INDEX, Record, Store, StoredModel
+from senserank.mappings.enrichment import has_other_model
+from senserank.mappings.hazards import rewrite_hazard
+from senserank.mappings.opening import leading_record
+from senserank.mappings.store import Record, Store
 from senserank.semantics.errors import InputError
-from senserank.semantics.profiles import Sample
-from senserank.semantics.wordnet.compiled import load_wordnet
+from senserank.semantics.model import Model
 
 log = logging.getLogger(__name__)
-
-DEFAULT_FIELDS = ("title", "text")
-REFIT_GROWTH = 4  # geometric, so all refits together rewrite a bounded multiple of the corpus
-MOST_KEPT_PROBLEMS = 1000
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -36,181 +34,169 @@ class IndexOptions:
     fields: Sequence[str] | None = None
     pwf_fields: Sequence[str] | None = None
     id_field: str = "_id"
-    progress: bool = False
+    run: RunOptions = field(default_factory=RunOptions)
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.fields, str) or isinstance(self.pwf_fields, str):
-            raise InputError("give fields as a list of names")
+        check_encoding(self.encoding)
 
 
 @dataclass
 class IndexReport:
+    """Every document of the input is counted in one of `written`, `repeated_ids` and `rejected`."""
+
     index: str
     model: str = ""
     fitted: bool = False
     written: int = 0
+    unchanged: int = 0  # counted as written, but stored already
     empty: int = 0  # written, but with no text in the fields
     without_id: int = 0
-    repeated_ids: int = 0
+    repeated_ids: int = 0  # replaced by a later document
     updated_to_model: int = 0  # documents of earlier runs
     rejected: int = 0
+    rejects_file: str | None = None
     problems: list[Problem] = field(default_factory=list)  # the first of them; all are logged
-
-
-def choose_fields(options: IndexOptions, known: Fields | None) -> Fields:
-    names = tuple(dict.fromkeys(options.fields or (known.names if known else DEFAULT_FIELDS)))
-    spelled = {name.lower(): name for name in names}
-    if options.pwf_fields is None:
-        wanted = {name.lower() for name in (known.prominent if known else ["title"])}
-    else:
-        wanted = {name.lower() for name in options.pwf_fields}
-        if strays := wanted - spelled.keys():
-            raise InputError(f"the pwf field {min(strays)!r} is not among {', '.join(names)}")
-    fields = Fields(tuple(spelled.values()), tuple(spelled[n] for n in spelled if n in wanted))
-    if known and _folded(known) != _folded(fields):
-        raise InputError(
-            f"this index uses the fields {', '.join(known.names)} (for pwf: "
-            f"{', '.join(known.prominent) or 'none'}); leave the option out, or use a new index"
-        )
-    return known or fields
-
-
-def _folded(fields: Fields) -> list[set[str]]:
-    return [set(map(str.lower, names)) for names in (fields.names, fields.prominent)]
 
 
 class IndexJob:
     def __init__(self, cluster: Cluster, index: str, corpus: Corpus, options: IndexOptions) -> None:
-        if index == STORE_INDEX:
-            raise InputError(f"{STORE_INDEX!r} holds the models; choose another index name")
-        self._cluster, self._index, self._corpus, self._options = cluster, index, corpus, options
-        self._store = Store(cluster, index)
-        self._state = indexes.inspect(cluster, index)
-        self._record = self._store.record(self._state) if self._state else None
-        self._fields = choose_fields(options, self._record.fields if self._record else None)
+        modelling.check_not_the_store(index)
+        self._cluster = cluster = cluster.patient()
+        self._index, self._corpus, self._options = index, corpus, options
+        self._store, self._runner = Store(cluster, index), Runner(cluster, options.run)
+        self._states = indexes.resolve(cluster, index)
+        self._record = None
+        if self._states:
+            newest = indexes.write_index(index, self._states)
+            indexes.check_room_for_ours(newest)
+            self._record = leading_record(self._store, [newest, *self._states])
+        known = self._record.fields if self._record else None
+        self._fields = modelling.choose_fields(options.fields, options.pwf_fields, known)
+        self._wanted = Wanted(self._fields.names, options.id_field, options.encoding)
         self._report = IndexReport(index)
 
     def run(self) -> IndexReport:
-        self._check_input()
-        stored = self._model()
-        self._report.model = stored.id
-        self._write_input(stored)
-        self._refresh()
-        self._update_stale(stored)
-        return self._report
+        report, place = self._report, self._options.run.rejects
+        if place and place.is_file() and any(place.samefile(s.path) for s in self._corpus.sources):
+            raise InputError(f"{place} is an input; name another file for the rejected documents")
+        model = self._store.load_model(self._record.model).model if self._record else None
+        sampler = None if model and model.sample_was_full else Sampler()
+        total = self._survey(sampler)
+        with open_rejects(self._index, place) as rejects:
+            if self._states:
+                self._cluster.refresh(self._index)
+            stored = sum(state.count(self._cluster) for state in self._states)
+            record = self._settle_model(model, sampler, stored, total)
+            report.model = record.model
+            with unfinished(lambda: f"{report.written:,} of {total:,} documents", rejects):
+                self._write_input(record, total, bool(stored), rejects)
+                self._cluster.refresh(self._index)
+                self._update_stale()
+        report.rejected, report.problems = rejects.count, rejects.first
+        report.rejects_file = str(rejects.path) if rejects.count and rejects.path else None
+        return report
 
-    def _input(self) -> Iterator[Document | Problem]:
-        return self._corpus.documents(self._fields, self._options.id_field)
-
-    def _check_input(self) -> None:
+    def _survey(self, sampler: Sampler | None) -> int:
         """The wrong file, or the wrong field names, must not leave an index behind."""
-        problem, document = None, None
-        other_keys: set[str] = set()
-        for item in self._input():
+        total, has_fields, has_ids = 0, bool(self._record), self._options.id_field == "_id"
+        problem, other_keys = None, set[str]()
+        for item in self._runner.bar(self._corpus.survey(self._wanted), "reading"):
             if isinstance(item, Problem):
                 problem = problem or item
-            elif self._record or any(item.text) or self._fields.any_in(item.source):
-                return
-            else:
-                document = item
-                other_keys = other_keys or set(item.source) - {self._options.id_field}
-        if document is None:
+                continue
+            total += 1
+            has_ids = has_ids or item.has_own_id
+            has_fields = has_fields or self._fields.any_in(item.source)
+            other_keys = other_keys or set(item.source) - {self._options.id_field}
+            if sampler and sampler.wants(item.id):
+                sampler.offer(item.id, self._fields.text_of(item.source))
+        found = f"(found: {', '.join(sorted(other_keys)[:10])})"
+        if not total:
             raise InputError(
                 f"no line is a document; {problem}" if problem else "the input is empty"
             )
-        if other_keys:
+        if other_keys and not has_fields:
             raise InputError(
                 f"no document has a field named {' or '.join(self._fields.names)}; "
-                f"name the text fields with --fields (found: {', '.join(sorted(other_keys)[:10])})"
+                f"name the text fields with --fields {found}"
             )
+        if not has_ids:
+            raise InputError(f"no document has an id in {self._options.id_field!r} {found}")
+        return total
 
-    def _model(self) -> StoredModel:
-        if self._record is None:
-            return self._fit(self._sample())
-        stored = self._store.load_model(self._record.model)
-        enough = REFIT_GROWTH * max(stored.model.sample_size, 1)
-        if stored.model.sample_was_full:
-            return stored
-        self._refresh()
-        if count(self._cluster, self._index) + self._corpus.line_count < enough:
-            return stored
-        sample = self._sample()  # only this tells new documents from ones loaded again
-        if len(sample.texts) < enough and not sample.is_full:
-            return stored
-        if self._state and (hazard := self._state.rewrite_hazard):
+    def _settle_model(
+        self, old: Model | None, sampler: Sampler | None, stored: int, given: int
+    ) -> Record:
+        enough = modelling.REFIT_GROWTH * max(old.sample_size, 1) if old else 0
+        if sampler and stored + given >= enough:
+            if stored:
+                modelling.offer_stored(sampler, self._cluster, self._states, self._fields)
+            sample = sampler.sample()  # only this tells new documents from ones loaded again
+            if old is None or (
+                (len(sample.texts) >= enough or sample.is_full) and self._may_refit()
+            ):
+                model = modelling.fitted(sample)
+                if not self._states:
+                    indexes.create_for(self._cluster, self._index, self._fields)
+                states = indexes.existing(self._cluster, self._index)
+                chosen = states if old else [indexes.write_index(self._index, states)]
+                self._report.fitted = True
+                return modelling.put_to_use(self._store, model, chosen, self._fields, self._record)
+        assert self._record is not None
+        newest = indexes.write_index(self._index, self._states)
+        if self._store.record(newest) is None:  # it comes from a rollover
+            modelling.adopt(self._store, newest, self._record)
+        return self._record
+
+    def _may_refit(self) -> bool:
+        if hazard := next(filter(None, map(rewrite_hazard, self._states)), None):
             log.warning(f"The corpus has outgrown its model, but can't be refitted: {hazard}")
-            return stored
-        log.info(f"The corpus has outgrown a model of {stored.model.sample_size:,} documents")
-        return self._fit(sample)
+        else:
+            log.info("The corpus has outgrown its model")
+        return not hazard
 
-    def _sample(self) -> Sample:
-        sampler = Sampler()
-        if self._state:
-            for document in stored_documents(self._cluster, self._index, self._fields, IS_ENRICHED):
-                sampler.offer(document.id, document.text)
-        for item in self._progress(self._input(), "sampling", self._corpus.line_count):
-            if isinstance(item, Document):
-                sampler.offer(item.id, item.text)
-        return sampler.sample()
+    def _write_input(self, record: Record, total: int, may_exist: bool, rejects: Rejects) -> None:
+        # Not through an alias: a rollover might lead it to an index that lacks our mapping.
+        state = indexes.write_index(self._index, indexes.existing(self._cluster, self._index))
+        target, routing = target_of(state.name, record), state.alias.get("index_routing")
+        report, earlier = self._report, self._index if may_exist else None
 
-    def _fit(self, sample: Sample) -> StoredModel:
-        from senserank.semantics.fitting import fit  # scikit-learn takes a second to import
+        def orders() -> Iterator[tuple[Order, list[Document]]]:
+            documents = self._good_input(rejects)
+            for batch in batches(documents, attrgetter("size"), self._runner.most_per_order):
+                ids, sources = [item.id for item in batch], [item.source for item in batch]
+                yield Load(target, ids, sources, routing, earlier), batch
 
-        wordnet = load_wordnet()
-        log.info(f"Fitting a model on {len(sample.texts):,} documents")
-        stored = self._store.save_model(fit(sample, wordnet))
-        self._state = indexes.prepare(self._cluster, self._index, self._state, self._fields)
-        weights = self._record.weights if self._record else {}
-        self._store.save_record(self._state, Record(stored.id, self._fields, weights))
-        self._report.fitted = True
-        return stored
+        def take(batch: list[Document], result: Result) -> None:
+            report.written += result.written + result.unchanged
+            report.unchanged += result.unchanged
+            report.empty += result.empty
+            for row, item in enumerate(batch):
+                if row in result.rejected:
+                    own_id = item.id if item.has_own_id else None
+                    rejects.add(Problem(item.place, result.rejected[row], item.source, own_id))
+                else:
+                    report.without_id += not item.has_own_id
 
-    def _write_input(self, stored: StoredModel) -> None:
-        report = self._report
-        written = write_documents(self._cluster, self._index, self._good_input(), stored)
-        for document, outcome in self._progress(written, "indexing", self._corpus.line_count):
-            if outcome.error:
-                self._reject(Problem(document.place, outcome.reason))
-                continue
-            report.written += 1
-            report.empty += not any(document.text)
-            report.without_id += not document.has_own_id
-            if document.repeats_id:
-                report.repeated_ids += 1
-                log.warning(f"{document.place}: replaces the earlier document {document.id!r}")
+        self._runner.run(orders(), take, "indexing", total)
 
-    def _good_input(self) -> Iterator[Document]:
-        for item in self._input():
+    def _good_input(self, rejects: Rejects) -> Iterator[Document]:
+        for item in self._corpus.documents(self._wanted):
             if isinstance(item, Problem):
-                self._reject(item)
+                rejects.add(item)
+            elif item.is_replaced:
+                self._report.repeated_ids += 1
+                log.warning(f"{item.place}: replaced by a later document with the id {item.id!r}")
             else:
                 yield item
 
-    def _update_stale(self, stored: StoredModel) -> None:
+    def _update_stale(self) -> None:
         """Runs every time, so that an interrupted refit is finished by the next run."""
-        query = is_stale(stored.id)
-        total = count(self._cluster, self._index, query)
-        if not total or (self._state and self._state.rewrite_hazard):
-            return
-        documents = stored_documents(self._cluster, self._index, self._fields, query)
-        written = write_documents(self._cluster, self._index, documents, stored, pipeline="_none")
-        for document, outcome in self._progress(written, "updating", total):
-            if not outcome.error:
-                self._report.updated_to_model += 1
-            elif outcome.status != 409:  # a conflict is a newer write, which wins
-                log.warning(f"{document.place} keeps its old profile: {outcome.reason}")
-        self._refresh()
-
-    def _reject(self, problem: Problem) -> None:
-        log.warning("%s", problem)
-        self._report.rejected += 1
-        if len(self._report.problems) < MOST_KEPT_PROBLEMS:
-            self._report.problems.append(problem)
-
-    def _refresh(self) -> None:
-        self._cluster.request("POST", (self._index, "_refresh"))
-
-    def _progress(self, items: Iterable[T], stage: str, total: int) -> Iterable[T]:
-        if not self._options.progress:
-            return items
-        return tqdm(items, stage, total, unit=" docs", delay=0.2, disable=None)
+        # A document that keeps its old profile is no failure of this input.
+        passes = Passes(self._cluster, self._runner, Rejects(self._index, None))
+        for state in indexes.existing(self._cluster, self._index):
+            record = self._store.record(state)  # another job may have changed it
+            if record and not rewrite_hazard(state):
+                passes.rewrite_matches(state, has_other_model(record.model), record)
+        self._report.updated_to_model = passes.written

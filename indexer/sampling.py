@@ -19,30 +19,31 @@ class Sampler:
         self._highest_first: list[int] = []
         self._characters = 0
         self._ceiling: int | None = None
+        self.is_partial = False  # it is offered only a part of the corpus
+
+    def wants(self, document_id: str) -> bool:
+        """Lets a caller skip the reading of a text."""
+        return self._ceiling is None or xxh3_64_intdigest(document_id.encode()) < self._ceiling
 
     def offer(self, document_id: str, text: Text) -> None:
         key = xxh3_64_intdigest(document_id.encode())
-        if not _size(text) or (self._ceiling is not None and key >= self._ceiling):
+        if not text.size or not self.wants(document_id):
             return
         if key in self._kept:
-            self._characters -= _size(self._kept[key][0])
+            self._characters -= self._kept[key][0].size
         else:
             heapq.heappush(self._highest_first, -key)
         excerpt = Text(*(part[:EXCERPT_CHARACTERS] for part in text))
-        self._kept[key] = excerpt, _size(text)
-        self._characters += _size(excerpt)
+        self._kept[key] = excerpt, text.size
+        self._characters += excerpt.size
         while len(self._kept) > MOST_DOCUMENTS or self._characters > MOST_CHARACTERS:
             self._ceiling = -heapq.heappop(self._highest_first)
-            self._characters -= _size(self._kept.pop(self._ceiling)[0])
+            self._characters -= self._kept.pop(self._ceiling)[0].size
 
     def sample(self) -> Sample:
         kept = [self._kept[key] for key in sorted(self._kept)]
         return Sample(
             texts=[excerpt for excerpt, _ in kept],
-            is_full=self._ceiling is not None,
+            is_full=self.is_partial or self._ceiling is not None,
             length_scale=sum(size for _, size in kept) / max(self._characters, 1),
         )
-
-
-def _size(text: Text) -> int:
-    return len(text.prominent) + len(text.body)

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from senserank.indexer.corpus import Document, Input, open_corpus
-from senserank.indexer.json_lines import MAX_LINE_CHARACTERS, Problem, check_utf_8, open_text
+from senserank.indexer.files.opening import check_utf_8, open_text
+from senserank.indexer.files.records import MAX_CHARACTERS, TOO_LONG, Problem
+from senserank.indexer.files.sources import Wanted
 from senserank.indexer.sampling import Sampler
 from senserank.mappings.fields import Fields
 from senserank.semantics.errors import InputError
@@ -21,7 +23,7 @@ def read_documents(
     documents: dict[str, Document] = {}
     characters = 0
     with open_corpus(given) as corpus:
-        for item in corpus.documents(fields, id_field):
+        for item in corpus.read(Wanted(fields.names, id_field)):
             if isinstance(item, Problem):
                 raise InputError(str(item))
             key = item.id if item.has_own_id else item.place.rpartition(" ")[2]
@@ -38,7 +40,7 @@ def read_documents(
         raise InputError("the input is empty")
     if id_field != "_id" and not any(document.has_own_id for document in documents.values()):
         raise InputError(f"no document has an id in {id_field!r}; see --id-field")
-    if not any(any(document.text) for document in documents.values()):
+    if not any(fields.text_of(document.source).size for document in documents.values()):
         found = ", ".join(list(next(iter(documents.values())).source)[:10])
         raise InputError(
             f"no document has text in {' or '.join(fields.names)}; "
@@ -47,20 +49,27 @@ def read_documents(
     return documents
 
 
+def read_texts(
+    given: Input, fields: Fields, id_field: str = "_id", most: int = MOST_DOCUMENTS
+) -> dict[str, Text]:
+    documents = read_documents(given, fields, id_field, most)
+    return {key: fields.text_of(document.source) for key, document in documents.items()}
+
+
 def read_labelled(given: Input, fields: Fields, label_field: str) -> Training:
     documents, label_of = read_documents(given, fields).values(), Fields((label_field,), ()).text_of
     labels = [label_of(document.source).body for document in documents]
     for document, label in zip(documents, labels, strict=True):
         if not label:
             raise InputError(f"{document.place}: no {label_field!r}; see --label-field")
-    return Training([document.text for document in documents], labels)
+    return Training([fields.text_of(document.source) for document in documents], labels)
 
 
 def read_whole(path: Path) -> str:
     with open_text(path) as stream:
-        text = stream.read(MAX_LINE_CHARACTERS + 1)
-    if len(text) > MAX_LINE_CHARACTERS:
-        raise InputError(f"{path} is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+        text = stream.read(MAX_CHARACTERS + 1)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{path} is {TOO_LONG}")
     check_utf_8(text, str(path))
     return text
 

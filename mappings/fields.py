@@ -1,6 +1,7 @@
 """The user's text fields, and the names of ours."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -32,7 +33,10 @@ class Fields(msgspec.Struct, frozen=True):
         prominent: list[str] = []
         body: list[str] = []
         for name in self.names:
-            (prominent if name in self.prominent else body).extend(_strings(source, name.lower()))
+            # The engine may store what we can't read. It then finds that text without us.
+            with suppress(RecursionError, UnicodeError):
+                strings = _strings(source, name.lower())
+                (prominent if name in self.prominent else body).extend(strings)
         return Text(PARAGRAPH.join(prominent), PARAGRAPH.join(body))
 
 

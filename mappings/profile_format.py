@@ -49,7 +49,10 @@ def _hashes(texts: Sequence[Text]) -> Keys:
 
 def describes(profile: str, text: Text) -> bool:
     """False if the document was edited after it was enriched."""
-    header = a2b_base64(profile[: 4 * _HEADER_BYTES // 3 + 2] + "==")
+    try:
+        header = a2b_base64(profile[: 4 * _HEADER_BYTES // 3 + 2] + "==")
+    except ValueError:
+        return False
     return header[_STAMP_BYTES:_HEADER_BYTES] == _hashes([text]).tobytes()
 
 

@@ -8,7 +8,9 @@ import base64
 import hashlib
 import io
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -56,7 +58,11 @@ class _Array(msgspec.Struct, frozen=True):
         return {f"array:{self.digest}:{at}": at for at in range(0, self.size, _CHUNK_BYTES)}
 
 
-class _Manifest(msgspec.Struct, frozen=True):
+def cached_path(digest: str) -> Path:
+    return cache_folder("arrays") / f"{digest}.npy"
+
+
+class Manifest(msgspec.Struct, frozen=True):
     arrays: dict[str, _Array]
     format: int = FORMAT
 
@@ -77,25 +83,32 @@ def _digest(content: bytes) -> str:
 
 class Store:
     def __init__(self, cluster: Cluster, index: str) -> None:
-        self._cluster = cluster
+        self.cluster = cluster
         # A scratch index has a store of its own, so that deleting both leaves nothing behind.
         self.name = f"{index}-store" if index.startswith(SCRATCH_PREFIX) else STORE_INDEX
 
     def record(self, index: indexes.IndexState) -> Record | None:
         # A record outlives its index. One made again under that name starts afresh.
-        return self._read(f"index:{index.name}", Record) if index.has_our_fields else None
+        return self.record_named(index.name) if index.has_our_fields else None
+
+    def record_named(self, index: str) -> Record | None:
+        return self.read(f"index:{index}", Record)
 
     def save_record(self, index: indexes.IndexState, record: Record) -> None:
-        self._write(f"index:{index.name}", record)
+        self.write(f"index:{index.name}", record)
+
+    def create(self) -> None:
+        if not self.cluster.get(self.name, "_settings"):  # creating needs a right of its own
+            indexes.create(self.cluster, self.name, indexes.definition("store"))
 
     def save_model(self, model: Model) -> StoredModel:
-        indexes.create(self._cluster, self.name, indexes.definition("store"))
-        manifest = _Manifest({name: self._save_array(array) for name, array in named_arrays(model)})
-        self._write(f"model:{manifest.id}", manifest)  # last, so a model is whole or absent
+        self.create()
+        manifest = Manifest({name: self._save_array(array) for name, array in named_arrays(model)})
+        self.write(f"model:{manifest.id}", manifest)  # last, so a model is whole or absent
         return StoredModel(manifest.id, model)
 
     def load_model(self, model_id: str) -> StoredModel:
-        manifest = self._read(f"model:{model_id}", _Manifest)
+        manifest = self.read(f"model:{model_id}", Manifest)
         if manifest is None or manifest.id != model_id:
             raise self._damaged(f"model {model_id}")
         arrays = manifest.arrays
@@ -106,20 +119,20 @@ class Store:
         np.save(buffer, array, allow_pickle=False)
         content = buffer.getvalue()
         entry = _Array(_digest(content), len(content))
-        found = self._cluster.request(
+        found = self.cluster.request(
             "POST", (self.name, "_mget"), {"ids": list(entry.chunks)}, stored_fields="_none_"
         )
         for (name, at), state in zip(entry.chunks.items(), found["docs"], strict=True):
             if not state.get("found"):
                 data = zlib.compress(content[at : at + _CHUNK_BYTES], 1)
-                self._write(name, {"format": FORMAT, "data": data})
+                self.write(name, {"format": FORMAT, "data": data})
         self._cache(entry, content)
         return entry
 
     def _array(self, entry: _Array) -> NDArray[Any]:
-        path = cache_folder("arrays") / f"{entry.digest}.npy"
+        path = cached_path(entry.digest)
         if not path.exists() or path.stat().st_size != entry.size:
-            chunks = (self._read(name, dict[str, Any]) for name in entry.chunks)
+            chunks = (self.read(name, dict[str, Any]) for name in entry.chunks)
             content = b"".join(zlib.decompress(base64.b64decode(c["data"])) for c in chunks if c)
             if _digest(content) != entry.digest:
                 raise self._damaged(f"array {entry.digest}")
@@ -127,11 +140,11 @@ class Store:
         return map_array(path)
 
     def _cache(self, entry: _Array, content: bytes) -> None:
-        with written_whole(cache_folder("arrays") / f"{entry.digest}.npy") as draft:
+        with written_whole(cached_path(entry.digest)) as draft:
             draft.write_bytes(content)
 
-    def _read(self, name: str, kind: type[T]) -> T | None:
-        source = self._cluster.get(self.name, "_source", name)
+    def read(self, name: str, kind: type[T]) -> T | None:
+        source = self.cluster.get(self.name, "_source", name)
         if source is None:
             return None
         if source.get("format") != FORMAT:
@@ -144,13 +157,17 @@ class Store:
         except msgspec.ValidationError as error:
             raise self._damaged(name) from error
 
-    def _write(self, name: str, source: Any) -> None:
-        (outcome,) = bulk.write(self._cluster, self.name, [bulk.index_action(source, _id=name)])
+    def write(self, name: str, source: Any) -> None:
+        (outcome,) = bulk.write(self.cluster, self.name, [bulk.index_action(source, _id=name)])
         if outcome.error:
             raise EngineError(f"cannot store {name}: {outcome.reason}", outcome.status)
+
+    def delete(self, names: Sequence[str]) -> None:
+        if self.cluster.get(self.name, "_settings"):  # a bulk request might create it
+            bulk.write(self.cluster, self.name, [bulk.delete_action(_id=name) for name in names])
 
     def _damaged(self, what: str) -> InputError:
         return InputError(
             f"{what} is missing or damaged in {self.name!r}; restore that index, or delete it and "
-            "run `senserank index` again"
+            "run `senserank enrich`"
         )

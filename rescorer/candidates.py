@@ -21,13 +21,16 @@ RELATED_BOOST = 0.15
 # What the `exact` signal would put first must be a candidate, however common its words.
 TITLE_BOOST = NAME_BOOST = 10_000  # far above any BM25 score of a short query
 
+Searched = dict[str | None, list[str]]  # field names, by the nested object that they are in
+
 
 def candidate_query(
-    query: Query, model: Model, fields: list[str], most_clauses: int = MOST_CLAUSES
+    query: Query, model: Model, fields: Searched, most_clauses: int = MOST_CLAUSES
 ) -> dict[str, Any]:
-    links, vocabulary = query.links, model.vocabulary
     weights = query.weights
-    room = min(max(most_clauses // len(fields) - 2 * MOST_RELATED, 1), MOST_WORDS)
+    room = min(
+        max(most_clauses // sum(map(len, fields.values())) - 2 * MOST_RELATED, 1), MOST_WORDS
+    )
     by_weight = np.argsort(-weights, kind="stable")
     words = [
         query.words[row] for row in by_weight.repeat(query.counts[by_weight].clip(1, 3))[:room]
@@ -37,22 +40,27 @@ def candidate_query(
     if query.may_be_name:
         name = _match([query.text.body.encode(errors="replace").decode()], fields, 1, "phrase")
         clauses.append({"constant_score": {"filter": name, "boost": NAME_BOOST}})
+    return {"bool": {"should": [*clauses, *widening_clauses(query, model, fields)]}}
 
-    gains = weights[links.rows] * links.strengths**2
+
+def widening_clauses(query: Query, model: Model, fields: Searched) -> list[dict[str, Any]]:
+    """They match by senses and by related words."""
+    links, vocabulary = query.links, model.vocabulary
+    gains = query.weights[links.rows] * links.strengths**2
     is_new = ~np.isin(links.features, query.terms)
     related = _best(links.features, gains * (links.via == Via.RELATED) * is_new, MOST_RELATED)
     others = [*query.synonyms, *(vocabulary.spellings[term] for term in related)]
-    clauses += _matches(others[: 2 * MOST_RELATED], fields, RELATED_BOOST)
+    clauses = _matches(others[: 2 * MOST_RELATED], fields, RELATED_BOOST)
 
     is_likely = (links.via == Via.SENSE) & (links.strengths >= MIN_SENSE_ODDS)
     for feature, gain in _best(links.features, gains * is_likely, MOST_SENSES).items():
         sense_id = model.wordnet.senses.ids[feature - vocabulary.first_sense].decode()
         by_sense = {"field": f"{SENSES_FIELD}.{sense_id}", "saturation": {"pivot": K1}}
         clauses.append({"rank_feature": {**by_sense, "boost": SENSE_BOOST * gain}})
-    return {"bool": {"should": clauses}}
+    return clauses
 
 
-def _matches(words: list[str], fields: list[str], boost: float) -> list[dict[str, Any]]:
+def _matches(words: list[str], fields: Searched, boost: float) -> list[dict[str, Any]]:
     # The engine matches Chinese by the character, and only a phrase holds a word together.
     phrases = [_match([word], fields, boost, "phrase") for word in words if has_han(word)]
     plain = [word for word in words if not has_han(word)]
@@ -60,10 +68,19 @@ def _matches(words: list[str], fields: list[str], boost: float) -> list[dict[str
 
 
 def _match(
-    words: list[str], fields: list[str], boost: float, kind: str = "most_fields"
+    words: list[str], fields: Searched, boost: float, kind: str = "most_fields"
 ) -> dict[str, Any]:
-    match = {"query": " ".join(words), "fields": fields, "type": kind}
-    return {"multi_match": {**match, "boost": boost, "lenient": True}}
+    match = {"query": " ".join(words), "type": kind, "boost": boost, "lenient": True}
+    clauses = [
+        within(path, {"multi_match": {**match, "fields": names}}) for path, names in fields.items()
+    ]
+    return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
+
+
+def within(path: str | None, query: Any) -> dict[str, Any]:
+    if path is None:
+        return query
+    return {"nested": {"path": path, "query": query, "score_mode": "max", "ignore_unmapped": True}}
 
 
 def _best(features: Ints, gains: Floats, most: int) -> dict[int, float]:

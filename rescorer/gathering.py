@@ -1,5 +1,6 @@
 """Query texts → windows: each query with the profiles of its candidates."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,10 +9,10 @@ import numpy as np
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.mappings import profile_format
-from senserank.mappings.enrichment import enrich
+from senserank.mappings.enrichment import fresh_profiles
 from senserank.mappings.opening import OpenIndex, open_index
-from senserank.mappings.store import Store
 from senserank.rescorer.candidates import MOST_CLAUSES, NAME_BOOST, candidate_query
+from senserank.rescorer.doubting import doubtful
 from senserank.rescorer.quoting import MOST_READ, spelled_as_asked
 from senserank.rescorer.trips import MAX_WINDOW, Candidate, Trips
 from senserank.semantics.arrays import Ints
@@ -23,6 +24,7 @@ from senserank.semantics.ranking.window import CORE, Window
 
 _CANDIDATES_PER_REQUEST = 3200
 _FEWEST_CLAUSES = 10
+_SETTLED_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Gatherer:
         self._cluster, self._name = cluster, index
         self.index = open_index(cluster, index)
         self.trips = Trips(cluster, index)
+        self._settled_until = 0.0
 
     def groups(
         self, texts: Sequence[str], size: int, ranker: Ranker = BLEND
@@ -73,19 +76,20 @@ class Gatherer:
         """None if the index has moved to another model than the one that read the queries."""
         windows = self._candidates(queries, size, index, MOST_CLAUSES)
         stamp = profile_format.stamp(index.stored.id)
-        stale = {c.id for items in windows for c in items if not c.profile.startswith(stamp)}
-        if stale and self._follow_refit(index):
+        stale = {c for items in windows for c in items if not c.profile.startswith(stamp)}
+        if any(candidate.profile for candidate in stale) and self._follow_refit(index):
             return None
         if stale:
             windows = self._with_fresh_profiles(windows, stale, index)
-        return [self._window(*pair, index) for pair in zip(queries, windows, strict=True)]
+        gathered = (self._window(*pair, index) for pair in zip(queries, windows, strict=True))
+        return [self._without_doubts(item) for item in gathered]
 
     def around(self, key: str, size: int, ranker: Ranker) -> Gathered:
         """A window in which a document of the index takes the place of the query."""
-        source = self.trips.sources([key]).get(key)
-        if source is None:
+        hits = self.trips.by_id([key]).get(key)
+        if hits is None:
             raise InputError(f"{self._name!r} has no document with the id {key!r}")
-        text = self.index.fields.text_of(source)
+        text = self.index.fields.text_of(hits[0].source)
         words = PARAGRAPH.join(text)[:MAX_QUERY_CHARACTERS]
         (found,) = self._group([words], min(size + 1, MAX_WINDOW), ranker)
         if isinstance(found, InputError) or not len(found.window.query.terms):
@@ -97,12 +101,20 @@ class Gatherer:
 
     def checked(self, gathered: Gathered) -> Gathered:
         """With fresh profiles for edited documents, less those that only their old text brought."""
-        query, index = gathered.window.query, gathered.index
-        (fresh,) = self._with_fresh_profiles([gathered.candidates], set(gathered.ids), index)
+        query, index, as_stored = gathered.window.query, gathered.index, set(gathered.candidates)
+        (fresh,) = self._with_fresh_profiles([gathered.candidates], as_stored, index)
         scores = self._window(query, fresh, index).window.comparison.scores
-        as_stored = set(gathered.candidates)
         kept = [c for c, score in zip(fresh, scores, strict=True) if score or c in as_stored]
         return replace(self._window(query, kept, index), is_checked=True)
+
+    def _without_doubts(self, gathered: Gathered) -> Gathered:
+        candidates, index = gathered.candidates, gathered.index
+        by_words = np.array([candidate.engine_score for candidate in candidates]) % NAME_BOOST
+        if doubted := {candidates[row] for row in doubtful(by_words, gathered.window)}:
+            (fresh,) = self._with_fresh_profiles([candidates], doubted, index)
+            if fresh != candidates:
+                return self._window(gathered.window.query, fresh, index)
+        return gathered
 
     def _window(self, query: Query, candidates: list[Candidate], index: OpenIndex) -> Gathered:
         model = index.stored.model
@@ -112,20 +124,19 @@ class Gatherer:
 
     def _quoting(self, query: Query, candidates: list[Candidate], index: OpenIndex) -> Ints:
         quoting = np.array([c.engine_score >= NAME_BOOST for c in candidates], np.int64)
-        rows = {candidates[row].id: row for row in np.flatnonzero(quoting)}
+        rows = np.flatnonzero(quoting)
         if 1 < len(rows) <= MOST_READ:  # the engine compared stems, so the texts must decide
-            sources = self.trips.sources(rows)
-            spelled = spelled_as_asked(
-                query.text.body, [*map(index.fields.text_of, sources.values())]
-            )
+            sources = self.trips.sources([candidates[row] for row in rows])
+            texts = [index.fields.text_of(source or {}) for source in sources]
+            spelled = spelled_as_asked(query.text.body, texts)
             if spelled.any():
-                quoting[[rows[key] for key in sources]] = spelled
+                quoting[rows] = spelled
         return quoting
 
     def _candidates(
         self, queries: Sequence[Query], size: int, index: OpenIndex, most_clauses: int
     ) -> list[list[Candidate]]:
-        model, fields = index.stored.model, index.state.spellings_of(index.fields)
+        model, fields = index.stored.model, index.searched_fields
         try:
             return self.trips.candidates(
                 [candidate_query(query, model, fields, most_clauses) for query in queries], size
@@ -139,26 +150,29 @@ class Gatherer:
             return [self._candidates([query], size, index, most_clauses)[0] for query in queries]
 
     def _follow_refit(self, index: OpenIndex) -> bool:
-        record = Store(self._cluster, self._name).record(index.state)
-        if record is None or record.model == index.stored.id:
+        """While a refit runs, or an alias spans two models, every search would come here."""
+        if time.monotonic() < self._settled_until:
             return False
         self.index = open_index(self._cluster, self._name)
-        return self.index.stored.id != index.stored.id
+        if self.index.stored.id != index.stored.id:
+            return True
+        self._settled_until = time.monotonic() + _SETTLED_SECONDS
+        return False
 
     def _with_fresh_profiles(
-        self, windows: list[list[Candidate]], stale: set[str], index: OpenIndex
+        self, windows: list[list[Candidate]], doubted: set[Candidate], index: OpenIndex
     ) -> list[list[Candidate]]:
-        """Profile now what has no profile of this model, so that it scores like all the rest."""
-        sources = self.trips.sources(stale)
-        enriched = enrich([index.fields.text_of(item) for item in sources.values()], index.stored)
-        # Unpadded, as the engine gives them.
-        fresh = {
-            key: ours["profile"].rstrip("=") for key, ours in zip(sources, enriched, strict=True)
+        """Profile now what has no true profile of this model, so that it scores like the rest."""
+        listed = list(doubted)
+        texts = {
+            candidate: index.fields.text_of(source)
+            for candidate, source in zip(listed, self.trips.sources(listed), strict=True)
+            if source is not None
         }
-        gone = stale - fresh.keys()
+        profiles = fresh_profiles([c.profile for c in texts], list(texts.values()), index.stored)
+        fresh = {c: c._replace(profile=new) for c, new in zip(texts, profiles, strict=True)}
         return [
-            [c._replace(profile=fresh.get(c.id, c.profile)) for c in items if c.id not in gone]
-            for items in windows
+            [fresh.get(c, c) for c in items if c in fresh or c not in doubted] for items in windows
         ]
 
 

@@ -1,13 +1,14 @@
 """Query → candidates → scores → a page of hits."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import msgspec
 import numpy as np
 
+from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.mappings import profile_format
 from senserank.mappings.fields import Source
@@ -21,6 +22,7 @@ from senserank.semantics.ranking.scoring import BLEND, Ranker
 from senserank.semantics.ranking.window import CORE
 
 DEFAULT_WINDOW = CORE
+_NOTHING: Source | None = {}
 
 
 @dataclass(frozen=True)
@@ -43,17 +45,18 @@ class Hit:
     score: float
     raw_source: Source  # each field's JSON, as stored
     explanation: Explanation | None
+    index: str
 
     @cached_property
     def source(self) -> dict[str, Any]:
-        return {name: msgspec.json.decode(value) for name, value in self.raw_source.items()}
+        return json.loads(wire.encode(self.raw_source))
 
 
 @dataclass(frozen=True)
 class _Ranking:
     gathered: Gathered
     scoring: Scoring
-    page: list[tuple[int, str, float]]  # row in the window, id and score
+    page: list[tuple[int, float]]  # row in the window, and score
 
 
 class IndexSearcher:
@@ -85,18 +88,23 @@ class IndexSearcher:
         scores = scoring.scores
         best_first = np.argsort(-scores, kind="stable")  # ties keep the engine's order
         rows = best_first[: options.size].tolist()
-        page = [(row, gathered.candidates[row].id, float(scores[row])) for row in rows]
+        page = list(zip(rows, scores[rows].tolist(), strict=True))
         return _Ranking(gathered, scoring, page)
 
     def _pages(self, rankings: list[_Ranking], options: SearchOptions) -> Iterator[list[Hit]]:
-        ids = {key for ranking in rankings for _, key, _ in ranking.page}
+        shown = [r.gathered.candidates[row] for r in rankings for row, _ in r.page]
         needs_sources = options.sources or options.explain
-        sources = self._gatherer.trips.sources(ids) if needs_sources else {key: {} for key in ids}
+        found = self._gatherer.trips.sources(shown) if needs_sources else [_NOTHING] * len(shown)
+        sources = {c: source for c, source in zip(shown, found, strict=True) if source is not None}
         for ranking in rankings:
             gathered, window = ranking.gathered, ranking.gathered.window
-            page = [(row, key, score) for row, key, score in ranking.page if key in sources]
-            texts = [gathered.index.fields.text_of(sources[key]) for _, key, _ in page]
-            profiles = (gathered.candidates[row].profile for row, _, _ in page)
+            page = [
+                (row, candidate, score)
+                for row, score in ranking.page
+                if (candidate := gathered.candidates[row]) in sources
+            ]
+            texts = [gathered.index.fields.text_of(sources[c]) for _, c, _ in page]
+            profiles = (candidate.profile for _, candidate, _ in page)
             is_sound = not needs_sources or all(map(profile_format.describes, profiles, texts))
             if not is_sound and not gathered.is_checked:  # another program has edited a document
                 yield from self._pages(
@@ -110,6 +118,6 @@ class IndexSearcher:
                     window.query.text, ranking.scoring, rows, texts, window.model
                 )
             yield [
-                Hit(key, score, sources[key], explanation)
-                for (_, key, score), explanation in zip(page, explanations, strict=True)
+                Hit(c.id, score, sources[c], explanation, c.home)
+                for (_, c, score), explanation in zip(page, explanations, strict=True)
             ]

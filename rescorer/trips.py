@@ -6,14 +6,17 @@ from typing import Any, NamedTuple
 
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
-from senserank.engine.searching import count, search_all
-from senserank.mappings.fields import OUR_OBJECT, PROFILE_FIELD, Source
+from senserank.engine.searching import EngineHit, count, search_all, search_whole
+from senserank.mappings.enrichment import ours_in, theirs_in
+from senserank.mappings.fields import PROFILE_FIELD, Source
 
 MAX_WINDOW = 10_000  # the engine's default limit on one page
-_MOST_IDS_ON_HEAP = 1_000_000
+MOST_IDS_ON_HEAP = 200_000
+_ROOM_PER_ID = 2
 
 
 class Candidate(NamedTuple):
+    home: str  # its index
     id: str
     profile: str  # empty if it has none
     engine_score: float
@@ -24,7 +27,7 @@ class Trips:
         self._cluster, self._index = cluster, index
         # Ids from doc values make the trip three times quicker, for up to 50 bytes of the engine's
         # heap per document.
-        self._ids_from_doc_values = count(cluster, index) <= _MOST_IDS_ON_HEAP
+        self._ids_from_doc_values = count(cluster, index) <= MOST_IDS_ON_HEAP
         warnings.filterwarnings("ignore", "Loading the fielddata on the _id field")
 
     def candidates(self, queries: Sequence[Any], window: int) -> list[list[Candidate]]:
@@ -47,6 +50,7 @@ class Trips:
         return [
             [
                 Candidate(
+                    hit.index,
                     hit.id or hit.fields["_id"][0],
                     hit.fields.get(PROFILE_FIELD, [""])[0],
                     hit.score or 0,
@@ -56,14 +60,28 @@ class Trips:
             for hits in results
         ]
 
-    def sources(self, ids: Collection[str]) -> dict[str, Source]:
-        """Without our object, and without documents deleted since the first trip."""
-        listed = list(ids)
+    def sources(self, candidates: Sequence[Candidate]) -> list[Source | None]:
+        """Without our object. None for a document deleted since the first trip."""
+        found = self.by_id({candidate.id for candidate in candidates})
+        return [_source_of(candidate, found.get(candidate.id, [])) for candidate in candidates]
+
+    def by_id(self, ids: Collection[str]) -> dict[str, list[EngineHit]]:
+        """An id may be in several indexes of an alias, or under several routings."""
+        listed, step = list(ids), MAX_WINDOW // _ROOM_PER_ID
+        found: dict[str, list[EngineHit]] = {}
         # A search, unlike a multi-get, finds documents whatever their routing.
-        pages = [listed[at : at + MAX_WINDOW] for at in range(0, len(listed), MAX_WINDOW)]
-        bodies = [{"query": {"ids": {"values": page}}, "size": len(page)} for page in pages]
-        return {
-            hit.id: {name: value for name, value in hit.source.items() if name != OUR_OBJECT}
-            for hits in search_all(self._cluster, self._index, bodies)
-            for hit in hits
-        }
+        for page in (listed[at : at + step] for at in range(0, len(listed), step)):
+            for size in (_ROOM_PER_ID * len(page), MAX_WINDOW):
+                body = {"query": {"ids": {"values": page}}, "size": size, "track_total_hits": False}
+                if len(hits := search_whole(self._cluster, self._index, body)) < size:
+                    break
+            for hit in hits:
+                found.setdefault(hit.id, []).append(hit)
+        return found
+
+
+def _source_of(candidate: Candidate, hits: list[EngineHit]) -> Source | None:
+    sources = [hit.source for hit in hits if hit.index == candidate.home]
+    if len(sources) > 1:
+        sources.sort(key=lambda source: ours_in(source).profile.rstrip("=") != candidate.profile)
+    return theirs_in(sources[0]) if sources else None

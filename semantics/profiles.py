@@ -40,6 +40,10 @@ class Text(NamedTuple):
     prominent: str  # what counts towards pwf
     body: str
 
+    @property
+    def size(self) -> int:
+        return len(self.prominent) + len(self.body)
+
 
 @dataclass(frozen=True)
 class Sample:

@@ -2,12 +2,16 @@
 
 import itertools
 import logging
+import os
 import sys
 
 import pytest
 from corpora import EVERYDAY, fitted, write_hownet
-from helpers import Outcome, private_stack
+from gateway import gateway_to
+from helpers import OPENSEARCH, Outcome, private_stack
+from live import Live
 from opensearchpy import OpenSearch
+from testcontainers.community.elasticsearch import ElasticSearchContainer
 from testcontainers.community.opensearch import OpenSearchContainer
 
 import docker
@@ -16,7 +20,7 @@ from senserank import cli
 from senserank.semantics.storage import cache_folder
 from senserank.semantics.wordnet.compiled import load_wordnet
 
-IMAGE = "opensearchproject/opensearch:3.5.0"
+IMAGE = os.environ.get("SENSERANK_TEST_IMAGE")
 
 _index_numbers = itertools.count()
 
@@ -28,7 +32,8 @@ def private_environment(tmp_path_factory):
     shared = cache_folder("wordnet-3.0")
     (cache / shared.name).symlink_to(shared.absolute())
     with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("SENSERANK_URL", raising=False)
+        for name in ("URL", "BROKER", "USER", "PASSWORD", "API_KEY", "CA_CERT"):
+            patch.delenv(f"SENSERANK_{name}", raising=False)
         patch.setenv("SENSERANK_HOME", str(tmp_path_factory.mktemp("unused-home")))
         patch.setenv("SENSERANK_CACHE", str(cache))
         yield
@@ -41,13 +46,21 @@ def docker_answers():
         return False
 
 
+def container_of(image):
+    """Either comes with security turned off."""
+    if "elasticsearch" in image:
+        return ElasticSearchContainer(image).with_env("discovery.type", "single-node")
+    return OpenSearchContainer(image)
+
+
 @pytest.fixture(scope="session")
 def cluster_url(tmp_path_factory):
-    """A real OpenSearch: in a container where Docker answers, else a private local stack."""
-    if docker_answers():
-        with OpenSearchContainer(IMAGE) as container:
-            config = container.get_config()
-            yield f"http://{config['host']}:{config['port']}"
+    """A real engine: in a container where Docker answers, else a private local stack."""
+    if url := os.environ.get("SENSERANK_TEST_URL"):  # one that the tests may fill and change
+        yield url
+    elif IMAGE or docker_answers():
+        with container_of(IMAGE or f"opensearchproject/opensearch:{OPENSEARCH}") as container:
+            yield f"http://{container.get_container_host_ip()}:{container.get_exposed_port(9200)}"
     else:
         with private_stack(tmp_path_factory.mktemp("home")) as stack:
             yield stack.up()
@@ -62,6 +75,17 @@ def client(cluster_url):
 @pytest.fixture
 def index_name():
     return f"test-{next(_index_numbers)}"
+
+
+@pytest.fixture
+def live(cluster_url, index_name):
+    return Live(cluster_url, index_name)
+
+
+@pytest.fixture
+def gateway(cluster_url):
+    with gateway_to(cluster_url) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")
@@ -99,10 +123,11 @@ def choice(hownet):
 
 
 @pytest.fixture
-def run(monkeypatch, capsys):
+def run(monkeypatch, capsys, tmp_path):
     """Runs the command line in this process, which spares a second of imports each time."""
     # The command line installs its own handler, which must not outlive the test.
     monkeypatch.setattr(logging.getLogger("senserank"), "handlers", [])
+    monkeypatch.chdir(tmp_path)  # where rejected documents go
 
     def run_command(*arguments):
         monkeypatch.setattr(sys, "argv", ["senserank", *map(str, arguments)])

@@ -1,10 +1,12 @@
 """What several test files share."""
 
 import json
+import os
 import shutil
 import socket
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +15,8 @@ from senserank.semantics.profiles import profile_texts
 from senserank.semantics.queries import read_queries
 from senserank.semantics.ranking.window import Window
 from senserank.stack.local import LocalStack
+
+OPENSEARCH = os.environ.get("SENSERANK_TEST_OPENSEARCH", "3.5.0")
 
 
 class Outcome(NamedTuple):
@@ -45,8 +49,10 @@ def run_process(*arguments, **options):
 
 
 @contextmanager
-def private_stack(home):
-    stack = LocalStack(home)
+def private_stack(home, kind=LocalStack):
+    stack = kind(home)
+    if kind is LocalStack:
+        stack.packages = (f"opensearch =={OPENSEARCH}", *stack.packages[1:])
     try:
         yield stack
     finally:
@@ -62,6 +68,13 @@ def refusing_url():
     with socket.socket() as holder:
         holder.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{holder.getsockname()[1]}"
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
 
 
 def write_lines(path, lines):

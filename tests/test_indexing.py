@@ -8,8 +8,9 @@ from corpora import EVERYDAY, random_documents
 from helpers import ids_of, stored_ids, write_lines
 
 import senserank
-from senserank.indexer import sampling, writing
-from senserank.indexer.job import REFIT_GROWTH, IndexJob
+from senserank.indexer import batching, sampling
+from senserank.indexer.job import IndexJob
+from senserank.indexer.modelling import REFIT_GROWTH
 from senserank.semantics.measures import MEASURE_NAMES
 
 THREE = EVERYDAY[:3]
@@ -194,9 +195,10 @@ def test_a_corpus_with_no_words_is_stored_and_can_grow(
 
 
 def test_of_two_documents_with_one_id_the_later_wins(client, index, index_name, monkeypatch):
-    monkeypatch.setattr(writing, "BATCH_DOCUMENTS", 2)
+    monkeypatch.setattr(batching, "BATCH_DOCUMENTS", 2)
     report = index({"_id": "same", "text": f"version {number}"} for number in range(7))
     assert report.repeated_ids == 6
+    assert report.written == 1
     assert client.get(index=index_name, id="same")["_source"]["text"] == "version 6"
 
 

@@ -66,7 +66,7 @@ def test_the_server_listens_on_loopback_only_and_is_not_root(stack):
 
 def test_data_is_kept_across_a_restart_even_if_the_port_is_taken(stack, run):
     port = urlsplit(stack.url).port
-    assert run("down").messages == ["Stopped the local OpenSearch"]
+    assert run("down").messages == ["Stopped the local stack"]
     assert senserank.status().state == "stopped"
     assert "the local stack is stopped" in run("status", "--index", "kept").error
     assert run("down").messages == ["It was not running"]

@@ -21,7 +21,7 @@ from senserank.commands.options import (
 from senserank.evaluation.papers import EXPERIMENT_NAMES
 from senserank.semantics.errors import InputError
 from senserank.semantics.measures import MEASURE_NAMES
-from senserank.terminal import one_line
+from senserank.terminal import as_json, one_line
 
 log = logging.getLogger(__name__)
 
@@ -45,11 +45,11 @@ def retrieval(
     folder: Path, name: str | None, plot: Path | None, no_plot: bool, form: str, **options: Any
 ) -> None:
     """Compare senserank with BM25 on DIR, a collection in BEIR's layout."""
-    from senserank import output, reports
+    from senserank import reports
 
     plot = None if no_plot else plot or _new_plot_path(folder)
     result = senserank.evaluate_retrieval(folder, name, plot=plot, progress=True, **options)
-    show([output.as_json(result)] if form == "json" else reports.evaluation_lines(result))
+    show([as_json(result)] if form == "json" else reports.evaluation_lines(result))
     if plot:
         log.info(f"Plot: {plot}")
 
@@ -73,11 +73,11 @@ def _unused_path(stem: str, suffix: str) -> Path:
 @format_option("json")
 def senses(data: Path, gold: Path | None, keys_out: Path | None, form: str) -> None:
     """Disambiguate an all-words task, and score it if there are gold keys."""
-    from senserank import output, reports
+    from senserank import reports
 
     result = senserank.evaluate_senses(data, gold, keys_out=keys_out)
     if form == "json":
-        show([output.as_json(result)])
+        show([as_json(result)])
     elif result.accuracy:
         show(reports.accuracy_lines(result))
     elif not keys_out:
@@ -117,9 +117,9 @@ def tune(folder: Path | None, name: str | None, reset: bool, form: str, **option
         senserank.reset_weights(name, url=options["url"])
         log.info(f"{name} uses the default weights")
     elif folder and not reset:
-        from senserank import output, reports
+        from senserank import reports
 
         result = senserank.tune(folder, name, progress=True, **options)
-        show([output.as_json(result)] if form == "json" else reports.tuning_lines(result, name))
+        show([as_json(result)] if form == "json" else reports.tuning_lines(result, name))
     else:
         raise InputError("give either DIR, or --reset with --index")

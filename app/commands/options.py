@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from functools import wraps
@@ -11,9 +12,19 @@ import click
 from senserank.semantics.measures import DEFAULT_MEASURE
 from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 
-url_option = click.option(
-    "--url", metavar="URL", help="The cluster. Default: SENSERANK_URL, else the local stack."
-)
+
+def _use_ca(_context: Any, _option: Any, path: str | None) -> None:
+    if path is not None:
+        os.environ["SENSERANK_CA_CERT"] = path  # where the processes that we start find it too
+
+
+def url_option(command: Any) -> Any:
+    trust = "The certificate of its private CA. Default: SENSERANK_CA_CERT."
+    place = "The cluster. Default: SENSERANK_URL, else the local stack."
+    click.option("--ca-cert", metavar="FILE", callback=_use_ca, expose_value=False, help=trust)(
+        command
+    )
+    return click.option("--url", metavar="URL", help=place)(command)
 
 
 def index_option(required: bool, help_text: str) -> Callable[[Any], Any]:
@@ -30,8 +41,12 @@ def comma_list(_context: Any, _option: Any, value: str | None) -> list[str] | No
 
 
 def field_options(command: Any) -> Any:
+    option = click.option("--id-field", default="_id", show_default=True, help="The id's field.")
+    return text_field_options(option(command))
+
+
+def text_field_options(command: Any) -> Any:
     for option in (
-        click.option("--id-field", default="_id", show_default=True, help="The field with the id."),
         click.option("--pwf-fields", callback=comma_list, help="Weightier ones. Default: title."),
         click.option("--fields", callback=comma_list, help="The text fields. Default: title,text."),
     ):

@@ -1,7 +1,6 @@
-"""`index`, `search` and `similar`."""
+"""`search` and `similar`."""
 
 import logging
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,6 @@ import click
 
 import senserank
 from senserank.commands.options import (
-    field_options,
     format_option,
     hit_options,
     index_option,
@@ -19,34 +17,15 @@ from senserank.commands.options import (
 )
 from senserank.semantics.errors import InputError
 from senserank.semantics.measures import DOCUMENT_MEASURES, MEASURE_NAMES
-from senserank.terminal import one_line
+from senserank.terminal import as_json, one_line
 
 log = logging.getLogger(__name__)
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=Path)
-@index_option(True, "The index to create or add to.")
-@field_options
-@url_option
-def index(paths: tuple[Path, ...], name: str, **options: Any) -> None:
-    """Enrich and store the documents of JSON Lines files.
-
-    Fits a model if the index has none. A bad line is named and skipped, the rest are stored, and
-    the exit status is 1.
-    """
-    from senserank import output
-
-    report = senserank.index(paths, name, progress=True, **options)
-    click.echo(output.report_line(report))
-    if report.rejected:
-        sys.exit(1)
-
-
-@click.command()
 @click.argument("words", nargs=-1)
 @index_option(True, "The index to search.")
-@click.option("--queries", type=Path, help="A JSON Lines file of queries, with _id and text.")
+@click.option("--queries", type=Path, help="A file of queries, with _id and text.")
 @hit_options
 @measure_options(MEASURE_NAMES)
 @format_option("json", "trec")
@@ -82,7 +61,7 @@ def search(
                 if batch
                 else {"query": " ".join(words)}
             )
-            show([output.as_json({**heading, "hits": output.hits_as_json(hits)})])
+            show([as_json({**heading, "hits": output.hits_as_json(hits)})])
         else:
             if batch:
                 show([one_line(f"# {query_id}: {batch[query_id]}")])
@@ -114,7 +93,7 @@ def similar(key: str, name: str, size: int, explain: bool, form: str, **options:
     searcher = senserank.Searcher(name, **options)
     hits = searcher.similar(key, size=size, explain=explain)
     if form == "json":
-        show([output.as_json({"id": key, "hits": output.hits_as_json(hits)})])
+        show([as_json({"id": key, "hits": output.hits_as_json(hits)})])
     elif hits:
         show(output.page_lines(hits, searcher.text_of))
     else:

@@ -11,6 +11,7 @@ from senserank.commands.options import (
     show,
     url_option,
 )
+from senserank.terminal import as_json
 
 log = logging.getLogger(__name__)
 
@@ -28,19 +29,19 @@ def demo(queries: tuple[str, ...], url: str | None) -> None:
 
 
 @click.command()
-def up() -> None:
+@click.option("--redis", is_flag=True, help="Also a Redis for workers; its URL is printed first.")
+def up(redis: bool) -> None:
     """Install and start the local OpenSearch; print its URL."""
-    from senserank.stack.local import LocalStack
+    from senserank.stack.local import LocalRedis
 
-    click.echo(LocalStack().up())
+    url = senserank.up(redis=redis)
+    show([str(LocalRedis().url), url] if redis else [url])
 
 
 @click.command()
 def down() -> None:
-    """Stop the local OpenSearch. Its data stays."""
-    from senserank.stack.local import LocalStack
-
-    log.info("Stopped the local OpenSearch" if LocalStack().down() else "It was not running")
+    """Stop the local OpenSearch and Redis. The data stays."""
+    log.info("Stopped the local stack" if senserank.down() else "It was not running")
 
 
 @click.command()
@@ -52,4 +53,4 @@ def status(name: str | None, form: str, url: str | None) -> None:
     from senserank import output
 
     state = senserank.status(name, url=url)
-    show([output.as_json(state)] if form == "json" else output.status_lines(state))
+    show([as_json(state)] if form == "json" else output.status_lines(state))

@@ -22,6 +22,7 @@ from senserank.commands.options import (
 from senserank.semantics.clustering import ALGORITHM_NAMES, DEFAULT_ALGORITHM
 from senserank.semantics.errors import InputError
 from senserank.semantics.measures import DOCUMENT_MEASURES
+from senserank.terminal import as_json
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def senses(words: tuple[str, ...], name: str | None, form: str, url: str | None)
     found = senserank.senses(" ".join(words), name, url=url)
     if not found:
         raise InputError("the text has no words other than stop words")
-    show([output.as_json(found)] if form == "json" else output.sense_lines(found))
+    show([as_json(found)] if form == "json" else output.sense_lines(found))
 
 
 @click.command()
@@ -65,9 +66,7 @@ def compare(inputs: tuple[str, ...], form: str, id_field: str, **options: Any) -
         return
     result = senserank.compare_texts(*_texts(inputs), **options)
     if form == "json":
-        show(
-            [output.as_json({"ids": ["1", "2"], **vars(result), "matrix": result.matrix.tolist()})]
-        )
+        show([as_json({"ids": ["1", "2"], **vars(result), "matrix": result.matrix.tolist()})])
     else:
         show([f"{result.score:.3f}", *output.explanation_lines(result.explanation)])
 
@@ -103,7 +102,7 @@ def _texts(inputs: tuple[str, ...]) -> Iterator[str]:
 @format_option("json")
 def cluster(path: Path, form: str, **options: Any) -> None:
     """Group the documents of a JSON Lines FILE, and show each group's key terms."""
-    from senserank import likeness, output
+    from senserank import likeness
 
     result = senserank.cluster(path, **options)
-    show([output.as_json(result.assignments)] if form == "json" else likeness.cluster_lines(result))
+    show([as_json(result.assignments)] if form == "json" else likeness.cluster_lines(result))

@@ -1,1 +1,1 @@
-"""The local stack: a private OpenSearch for users who name no cluster."""
+"""The local stack: a private OpenSearch and Redis for users who name no cluster."""

@@ -1,4 +1,4 @@
-"""Installing OpenSearch and a JDK from conda-forge."""
+"""Installing from conda-forge."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -8,12 +8,10 @@ from rattler import VirtualPackage, install, solve
 
 from senserank.engine.errors import EngineError
 
-PACKAGES = ("opensearch ==3.5.0", "openjdk 21.*")
 
-
-def install_opensearch(prefix: Path) -> None:
+def install_packages(title: str, packages: tuple[str, ...], prefix: Path) -> None:
     async def run() -> None:
-        records = await solve(["conda-forge"], PACKAGES, virtual_packages=VirtualPackage.detect())
+        records = await solve(["conda-forge"], packages, virtual_packages=VirtualPackage.detect())
         await install(records, prefix, show_progress=False)
 
     try:
@@ -21,6 +19,5 @@ def install_opensearch(prefix: Path) -> None:
             thread.submit(asyncio.run, run()).result()
     except Exception as error:  # rattler's errors have no common base
         raise EngineError(
-            f"cannot install OpenSearch from conda-forge ({error}); "
-            "check the network, or give --url"
+            f"cannot install {title} from conda-forge ({error}); check the network"
         ) from error

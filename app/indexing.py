@@ -1,0 +1,176 @@
+"""The Python equivalents of the commands that write to a cluster."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING
+
+from senserank.connecting import connect, greet, named_cluster
+from senserank.indexer import assessing, enriching
+from senserank.indexer.copies import CopyJob
+from senserank.indexer.corpus import Input, PathName, open_corpus
+from senserank.indexer.enriching import EnrichJob, EnrichOptions, EnrichReport
+from senserank.indexer.job import IndexJob, IndexOptions, IndexReport
+from senserank.indexer.running import RunOptions
+from senserank.mappings import indexes, pruning
+from senserank.mappings.store import Store
+from senserank.semantics.errors import InputError
+
+if TYPE_CHECKING:
+    from opensearchpy import OpenSearch
+
+log = logging.getLogger(__name__)
+
+
+def index(
+    documents: Input,
+    index: str,
+    *,
+    fields: Sequence[str] | None = None,
+    pwf_fields: Sequence[str] | None = None,
+    id_field: str = "_id",
+    encoding: str | None = None,
+    broker: str | None = None,
+    rate: float | None = None,
+    rejects: PathName | None = None,
+    progress: bool = False,
+    client: "OpenSearch | None" = None,
+    url: str | None = None,
+) -> IndexReport:
+    """Enrich and store documents: a file or folder, several of them, or an iterable of dicts.
+
+    They are searchable on return. A bad document is logged and counted in the report, and the
+    rest are stored.
+    """
+    indexes.check_name(index)
+    run = _run_options(broker, rate, rejects, progress)
+    options = IndexOptions(fields, pwf_fields, id_field, run, encoding)
+    with open_corpus(documents) as corpus:
+        return IndexJob(connect(client, url, may_install=True), index, corpus, options).run()
+
+
+def enrich(
+    index: str,
+    *,
+    fields: Sequence[str] | None = None,
+    pwf_fields: Sequence[str] | None = None,
+    into: str | None = None,
+    refit: bool = False,
+    watch: float | None = None,
+    stop: Event | None = None,
+    broker: str | None = None,
+    rate: float | None = None,
+    rejects: PathName | None = None,
+    progress: bool = False,
+    client: "OpenSearch | None" = None,
+    url: str | None = None,
+) -> EnrichReport:
+    """Enrich the new and changed documents of an index, in place or `into` a copy.
+
+    With `watch`, it looks again every so many seconds until `stop` is set.
+    """
+    if watch is not None and not 0 < watch <= 86400:
+        raise InputError(f"the interval is {watch} seconds; it must be above 0 and at most a day")
+    options = EnrichOptions(
+        fields, pwf_fields, refit, _run_options(broker, rate, rejects, progress)
+    )
+    return _job(index, into, options, client, url).run(watch, stop)
+
+
+def plan_enrich(
+    index: str,
+    *,
+    fields: Sequence[str] | None = None,
+    pwf_fields: Sequence[str] | None = None,
+    into: str | None = None,
+    refit: bool = False,
+    client: "OpenSearch | None" = None,
+    url: str | None = None,
+) -> assessing.Plan:
+    """The work and the disk that `enrich` would need. Writes nothing, and refuses as it would."""
+    job = _job(index, into, EnrichOptions(fields, pwf_fields, refit), client, url)
+    texts = assessing.drawn_texts(job.cluster, job.states, job.fields)
+    if job.must_fit and not any(map(any, texts)):
+        raise enriching.no_text(index, job.fields, job.states)
+    return assessing.plan(
+        job.store, job.states, texts, job.record, fits_model=job.must_fit, into=into
+    )
+
+
+def unenrich(
+    index: str,
+    *,
+    broker: str | None = None,
+    rate: float | None = None,
+    rejects: PathName | None = None,
+    progress: bool = False,
+    client: "OpenSearch | None" = None,
+    url: str | None = None,
+) -> EnrichReport:
+    """Take our values out of every document. The mapping stays until a reindex."""
+    options = _run_options(broker, rate, rejects, progress)
+    return enriching.unenrich(connect(client, url), index, options)
+
+
+def prune(
+    *, dry_run: bool = False, client: "OpenSearch | None" = None, url: str | None = None
+) -> pruning.Pruning:
+    """Remove the models that no index uses."""
+    return pruning.prune(Store(connect(client, url), ""), dry_run=dry_run)
+
+
+def template(
+    *index_templates: str, client: "OpenSearch | None" = None, url: str | None = None
+) -> str:
+    """Store our mapping as a component template, and add it to these. Returns its name."""
+    indexes.install_template(connect(client, url), list(index_templates))
+    return indexes.TEMPLATE
+
+
+def worker(
+    broker: str,
+    *,
+    concurrency: int | None = None,
+    check: bool = False,
+    client: "OpenSearch | None" = None,
+    url: str | None = None,
+) -> None:
+    """Run a Celery worker until it is told to stop. `check` only tries the two URLs."""
+    from senserank.indexer import tasks
+    from senserank.indexer.work import leases
+
+    broker, cluster = leases.checked_url(broker), named_cluster(client, url)
+    if cluster is None:
+        raise InputError("a worker needs its cluster's URL: give --url or SENSERANK_URL")
+    greet(cluster)
+    leases.greet_broker(broker)
+    log.info(f"Broker: {leases.shown(broker)}")
+    if check:
+        return
+    if client is not None:
+        client.close()  # or the worker's processes would share its sockets
+        tasks.use_client(lambda: client)
+    elif url is not None:
+        os.environ["SENSERANK_URL"] = url
+    tasks.run_worker(broker, concurrency)
+
+
+def _run_options(
+    broker: str | None, rate: float | None, rejects: PathName | None, progress: bool
+) -> RunOptions:
+    return RunOptions(broker, rate, None if rejects is None else Path(rejects), progress)
+
+
+def _job(
+    index: str,
+    into: str | None,
+    options: EnrichOptions,
+    client: "OpenSearch | None",
+    url: str | None,
+) -> EnrichJob:
+    cluster = connect(client, url)
+    if into is None:
+        return EnrichJob(cluster, index, options)
+    return CopyJob(cluster, index, into, options)

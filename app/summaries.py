@@ -1,0 +1,64 @@
+"""The line that a job ends with."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from senserank.indexer.assessing import Plan
+    from senserank.indexer.enriching import EnrichReport
+    from senserank.indexer.job import IndexReport
+    from senserank.mappings.pruning import Pruning
+
+
+def of_index(report: "IndexReport") -> str:
+    notes = {
+        "were there already": report.unchanged,
+        "with no text": report.empty,
+        "with an id made from the content (see --id-field)": report.without_id,
+        "replaced by a later one with a repeated id": report.repeated_ids,
+        "from earlier runs moved to this model": report.updated_to_model,
+    }
+    line = f"Indexed {report.written:,} documents into {report.index} {_model(report)}"
+    return _with_notes(line, report, notes)
+
+
+def of_enrich(report: "EnrichReport") -> str:
+    line = f"Enriched {report.written:,} documents; {report.index} has {report.documents:,}"
+    notes = {"deleted, as in the original": report.deleted}
+    return _with_notes(f"{line} {_model(report)}", report, notes)
+
+
+def of_unenrich(report: "EnrichReport") -> str:
+    line = f"Took our values out of {report.written:,} documents of {report.index}"
+    return _with_notes(line, report, {})
+
+
+def of_plan(plan: "Plan") -> str:
+    fitting = "fit a model and " * plan.fits_model
+    checking = f", and check {plan.unchecked:,} for edits" * bool(plan.unchecked)
+    passing = f", and up to {_size(plan.passing_bytes)} more until the engine merges"
+    return (
+        f"Would {fitting}write {plan.to_write:,} of {plan.documents:,} documents to {plan.index}"
+        f"{checking}. Disk, with replicas: about {_size(plan.added_bytes)}"
+        f"{passing * bool(plan.passing_bytes)}."
+    )
+
+
+def of_pruning(pruning: "Pruning", dry_run: bool) -> str:
+    named = f" ({', '.join(pruning.models)}; {_size(pruning.bytes)})" * bool(pruning.models)
+    return (
+        f"{'Would remove' if dry_run else 'Removed'} {len(pruning.models):,} unused models{named} "
+        f"and the records of {len(pruning.records):,} deleted indexes"
+    )
+
+
+def _model(report: "IndexReport | EnrichReport") -> str:
+    return f"({'new ' * report.fitted}model {report.model})"
+
+
+def _with_notes(line: str, report: "IndexReport | EnrichReport", notes: dict[str, int]) -> str:
+    notes = {f"rejected (see {report.rejects_file})": report.rejected, **notes}
+    return "; ".join([line, *(f"{number:,} {note}" for note, number in notes.items() if number)])
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"

@@ -1,0 +1,35 @@
+"""JSON as the engine passes it on, which is as its users wrote it."""
+
+import re
+from typing import Any
+
+import msgspec
+
+# Half a surrogate pair, as left by a program that cut an emoji in two, is no JSON to our parser.
+# It travels through our code as five noncharacters.
+_ESCAPE = re.compile(
+    rb"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u([dD][89a-fA-F][0-9a-fA-F]{2})"
+)
+_MASK = rb"\uFDEF"
+_MASKED = re.compile(rb"\\uFDEF" + rb"\\uFDD(\w)" * 4)
+
+
+def decode(data: bytes, kind: Any = Any) -> Any:
+    try:
+        return msgspec.json.decode(data, type=kind)
+    except msgspec.ValidationError:
+        raise
+    except msgspec.DecodeError:
+        return msgspec.json.decode(_ESCAPE.sub(_masked, data), type=kind)
+
+
+def encode(value: Any) -> bytes:
+    """On one line: in valid JSON a line break can only be white space."""
+    data = msgspec.json.encode(value).replace(b"\n", b" ")
+    return _MASKED.sub(rb"\\u\1\2\3\4", data) if _MASK in data else data
+
+
+def _masked(escape: re.Match[bytes]) -> bytes:
+    if not escape[1]:
+        return escape[0]
+    return _MASK + b"".join(rb"\uFDD%c" % digit for digit in escape[1])

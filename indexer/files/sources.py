@@ -1,0 +1,169 @@
+"""Paths → the files that they stand for → records, by the reader that each file needs."""
+
+import logging
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from senserank.indexer.files import json_files, pages, records, tables
+from senserank.indexer.files.opening import check_utf_8, open_text
+from senserank.indexer.files.records import TOO_LONG, Problem, Record, member_named, record_of
+from senserank.semantics.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_HEAD_CHARACTERS = 1 << 18
+_JSON_START = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*["}]')
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the caller knows of the files."""
+
+    fields: Sequence[str]
+    id_field: str = "_id"
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path  # can be read twice
+    name: str  # as the user gave it
+    folder: Path | None = None  # the one that the user named, if any
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    def records(self, wanted: Wanted) -> Iterator[Record | Problem]:
+        if self.folder or (self.suffix in pages.SUFFIXES and self.suffix != ".txt"):
+            yield self._page(wanted)
+            return
+        with open_text(self.path, wanted.encoding) as stream:
+            head = stream.read(_HEAD_CHARACTERS)
+            stream = self._rewound(stream)
+            if self._is_json(head):
+                yield from self._json(stream, head, wanted)
+            elif self.suffix != ".txt" or _is_unicode_text(head, wanted):
+                yield from self._table(stream, head, wanted)
+            else:
+                yield self._page(wanted)
+
+    def _is_json(self, head: str) -> bool:
+        if self.suffix in _JSON_SUFFIXES or _JSON_START.match(head) or not head.strip():
+            return True
+        return self.suffix not in (".txt", *_TABLE_SUFFIXES) and json_files.is_json_lines(head)
+
+    def _rewound(self, stream: TextIO) -> TextIO:
+        stream.seek(0)
+        if stream.read(1) != "\ufeff":
+            stream.seek(0)
+        return stream
+
+    def _json(self, stream: TextIO, head: str, wanted: Wanted) -> Iterator[Record | Problem]:
+        if json_files.spans_lines(head):
+            items = json_files.read_values(stream, self.name)
+        else:
+            items = json_files.read_lines(stream, f"{self.name}, line ")
+        first = list(islice(items, 2))
+        if len(first) == 1 and isinstance(only := first[0], Record):
+            roots = [name.partition(".")[0] for name in (*wanted.fields, wanted.id_field)]
+            if not any(member_named(only.members, name) for name in (*roots, *wanted.fields)):
+                return json_files.unwrapped(only) or iter(first)
+        return chain(first, items)
+
+    def _table(self, stream: TextIO, head: str, wanted: Wanted) -> Iterator[Record | Problem]:
+        if "\0" in head:
+            raise InputError(
+                f"{self.name} is not a text file; give JSON Lines, JSON, CSV, TSV, text, Markdown "
+                "or HTML, and --encoding if it is UTF-16 with no byte order mark"
+            )
+        layout = tables.find_layout(head, [*wanted.fields, wanted.id_field])
+        if layout is None:
+            check_utf_8(head.partition("\n")[0], self.name)
+            raise InputError(
+                f"{self.name} has no column named {' or '.join(wanted.fields)}; "
+                f"name the text columns with --fields (found: {tables.columns_in(head)})"
+            )
+        if layout.separator == "\t":
+            layout = tables.with_quoting_settled(layout, stream)
+            stream = self._rewound(stream)
+        return tables.read_rows(stream, layout, self.name, wanted.id_field)
+
+    def _page(self, wanted: Wanted) -> Record | Problem:
+        """Its id is its path from the folder's name on, wherever the folder lies."""
+        is_html = self.suffix in pages.HTML_SUFFIXES
+        try:
+            with open_text(self.path, wanted.encoding, is_html=is_html) as stream:
+                content = stream.read(records.MAX_CHARACTERS + 1)
+        except InputError as error:
+            return Problem(self.name, str(error))
+        if len(content) > records.MAX_CHARACTERS:
+            return Problem(self.name, TOO_LONG)
+        if "\0" in content:
+            return Problem(self.name, records.reason_for(UnicodeError()))
+        path = Path(os.path.abspath(self.name.removesuffix(".gz")))  # noqa: PTH100 (links stay)
+        key = path.relative_to((self.folder or path.parent).parent).as_posix()
+        title, text = pages.title_and_text(content, self.suffix)
+        return record_of(self.name, {"_id": key, "title": title or path.stem, "text": text})
+
+
+def _is_unicode_text(head: str, wanted: Wanted) -> bool:
+    """A spreadsheet saves this kind of TSV as .txt."""
+    layout = tables.find_layout(head, [*wanted.fields, wanted.id_field])
+    return layout is not None and layout.separator == "\t" and len(layout.names) > 1
+
+
+def sources_of(paths: Sequence[Path], scratch: Path) -> list[Source]:
+    """Checks that each opens. A pipe is copied, since it can be read only once."""
+    sources = []
+    for number, path in enumerate(paths):
+        copy = scratch / str(number)
+        try:
+            if str(path) == "-":
+                with copy.open("wb") as target:
+                    shutil.copyfileobj(sys.stdin.buffer, target)
+                sources.append(Source(copy, "standard input"))
+            elif path.is_dir():
+                sources += _pages_in(path)
+            elif path.is_file():
+                path.open("rb").close()
+                sources.append(Source(path.resolve(), str(path)))
+            else:
+                with path.open("rb") as pipe, copy.open("wb") as target:
+                    shutil.copyfileobj(pipe, target)
+                sources.append(Source(copy, str(path)))
+        except OSError as error:
+            raise InputError(f"cannot read {error.filename or path}: {error.strerror}") from error
+    return sources
+
+
+def _pages_in(folder: Path) -> list[Source]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    whole = Path(os.path.abspath(folder))  # noqa: PTH100
+    found: list[Source] = []
+    others = []
+    for parent, folders, files in os.walk(folder, onerror=fail):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        for path in (Path(parent, name) for name in sorted(files) if not name.startswith(".")):
+            source = Source(path, str(path), whole)
+            if source.suffix in pages.SUFFIXES and path.is_file():
+                found.append(source)
+            else:
+                others.append(path)
+    if not found:
+        hint = f"; name files such as {others[0]} one by one" if others else ""
+        raise InputError(f"the folder {folder} has no text, Markdown or HTML files{hint}")
+    if others:
+        log.warning(f"Skipped {len(others):,} files of other kinds, such as {others[0]}")
+    return found

@@ -1,0 +1,169 @@
+"""The Celery tasks. `senserank worker` runs them, and so can your own application."""
+
+import logging
+import os
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from celery import shared_task
+from joblib import cpu_count
+from redis import RedisError
+
+from senserank.engine.cluster import Cluster
+from senserank.engine.endpoint import Endpoint
+from senserank.engine.errors import EngineError
+from senserank.engine.reading import Ref
+from senserank.indexer.following import rewrite_order
+from senserank.indexer.work import leases
+from senserank.indexer.work.leases import CLAIM_SECONDS, Answer, claim_key
+from senserank.indexer.work.orders import Order
+from senserank.indexer.work.performing import Performer
+from senserank.mappings import indexes
+from senserank.mappings.hazards import check_rewritable
+from senserank.mappings.store import Store
+from senserank.semantics.errors import InputError
+
+if TYPE_CHECKING:
+    from opensearchpy import OpenSearch
+
+log = logging.getLogger(__name__)
+
+_OPTIONS = {
+    "acks_late": True,
+    "reject_on_worker_lost": True,
+    "serializer": "json",
+    "queue": leases.QUEUE,
+}
+
+_perform = Performer()
+_make_client: "Callable[[], OpenSearch] | None" = None
+
+
+def use_client(make: "Callable[[], OpenSearch]") -> None:
+    """Have each worker process build its client with `make`, rather than read SENSERANK_URL."""
+    global _make_client
+    _make_client = make
+    _cluster.cache_clear()
+
+
+@shared_task(name=leases.TASK, bind=True, ignore_result=True, **_OPTIONS)  # type: ignore[untyped-decorator]
+def perform(task: Any, key: str, cluster_id: str, order_format: int) -> None:
+    """One order of a running `index` or `enrich`."""
+    settings, worker = task.app.conf, socket.gethostname()
+    redis = _redis(os.getpid(), settings.broker_read_url)
+    if not redis.exists(key):
+        return
+    answer = Answer(key, worker)
+    try:
+        cluster = _cluster(os.getpid()).patient()
+        if order_format != leases.FORMAT:
+            answer.refusal = "it runs another release of senserank"
+        elif _identity(cluster.once()) not in (cluster_id, None):
+            answer.refusal = f"it serves another cluster, {cluster.url}"
+        elif not redis.set(claim_key(key), worker, nx=True, ex=CLAIM_SECONDS):
+            return
+        else:
+            with _renewing(redis, key, cluster.stop):
+                # If the cluster was down just now, this waits for it.
+                if _identity(cluster) != cluster_id:
+                    raise EngineError(f"it can't confirm that {cluster.url} is the job's cluster")
+                if (text := redis.get(key)) is None:
+                    return
+                answer.result = _perform(msgspec.json.decode(text, type=Order), cluster)
+    except RedisError:
+        raise  # the producer will send it again
+    except Exception as error:
+        if isinstance(error, EngineError) and error.is_stop:
+            return
+        is_expected = isinstance(error, EngineError | InputError)
+        log.error(f"Task failed: {error}", exc_info=not is_expected)
+        answer.error = str(error) if is_expected else repr(error)
+    answers = leases.answers_key(key)
+    posting = redis.pipeline().rpush(answers, msgspec.json.encode(answer))
+    posting.expire(answers, leases.ORDER_SECONDS).execute()
+
+
+@shared_task(name="senserank.enrich_documents", **_OPTIONS)  # type: ignore[untyped-decorator]
+def enrich_documents(index: str, ids: list[str], routing: str | None = None) -> dict[str, Any]:
+    """Enrich documents that your application has just written, in an index that has a model."""
+    cluster = _cluster(os.getpid()).patient()
+    refs = [Ref(str(key), routing) for key in ids]
+    written, rejected = 0, dict[str, str]()
+    for state in indexes.existing(cluster, index):
+        check_rewritable(state)
+        if (record := Store(cluster, index).record(state)) is None:
+            raise InputError(f"{state.name!r} has no model yet; `senserank enrich` fits one")
+        result = _perform(rewrite_order(state, record, refs), cluster)
+        written += result.written
+        rejected |= {refs[row].id: reason for row, reason in result.rejected.items()}
+    return {"written": written, "rejected": rejected}
+
+
+def run_worker(broker: str, concurrency: int | None) -> None:
+    app = leases.celery_app(broker)
+    app.conf.worker_hijack_root_logger = False
+    logging.getLogger("senserank").propagate = False  # Celery would print each message again
+    app.Worker(
+        hostname=f"senserank-{os.getpid()}@{socket.gethostname()}",
+        concurrency=concurrency or cpu_count(),
+        loglevel="WARNING",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+@cache
+def _cluster(_process: int) -> Cluster:
+    """One for each process: connections don't survive a fork."""
+    if _make_client is not None:
+        return Cluster.of(_make_client())
+    if url := os.environ.get("SENSERANK_URL"):
+        return Cluster.at(Endpoint.parse(url))
+    raise InputError("it has no cluster; set SENSERANK_URL")
+
+
+@cache
+def _redis(_process: int, broker: str) -> Any:
+    return leases.redis_at(broker)
+
+
+def _identity(cluster: Cluster) -> str | None:
+    """None while the cluster is down or starting."""
+
+    def ask() -> str:
+        found = cluster.once().request("GET", ())["cluster_uuid"]
+        if found == "_na_":
+            raise EngineError(f"{cluster.url} is starting")
+        return found
+
+    try:
+        return cluster.retrying(ask)
+    except EngineError as error:
+        if error.may_pass and not cluster.pauses:
+            return None
+        raise
+
+
+@contextmanager
+def _renewing(redis: Any, key: str, stop: threading.Event) -> Iterator[None]:
+    """Renews the claim while we work, and stops the work if the order is withdrawn."""
+
+    def renew() -> None:
+        while not stop.wait(CLAIM_SECONDS / 5):
+            with suppress(RedisError):
+                redis.set(claim_key(key), socket.gethostname(), ex=CLAIM_SECONDS)
+                if not redis.exists(key):
+                    stop.set()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()

@@ -1,0 +1,1 @@
+"""Short, repeatable pieces of a job, and the threads or Celery workers that do them."""

@@ -1,0 +1,39 @@
+"""Doing orders on this machine's cores."""
+
+from collections.abc import Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from threading import Event
+from typing import TypeVar
+
+from joblib import cpu_count
+
+from senserank.engine.cluster import Cluster
+from senserank.indexer.work.orders import Order, Result
+from senserank.indexer.work.performing import Performer
+
+_MOST_THREADS = 8  # more would only wait for the interpreter's lock
+
+T = TypeVar("T")
+
+
+class Threads:
+    """Not processes, which could not share the caller's client. Compiled loops run in parallel."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster, self._perform = cluster, Performer()
+
+    def run(self, orders: Iterable[tuple[Order, T]]) -> Generator[tuple[T, Result], None, None]:
+        """Each order's result, as it comes. Once this is closed, nothing more is written."""
+        threads = min(cpu_count() + 1, _MOST_THREADS)  # one is usually waiting for the engine
+        cluster = replace(self._cluster, stop=Event())
+        running: dict[Future[Result], T] = {}
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                for order, note in orders:
+                    running[pool.submit(self._perform, order, cluster)] = note
+                    done, _ = wait(running, None if len(running) > threads else 0, FIRST_COMPLETED)
+                    yield from ((running.pop(future), future.result()) for future in done)
+                yield from ((note, future.result()) for future, note in running.items())
+            finally:
+                cluster.stop.set()

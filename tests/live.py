@@ -1,0 +1,79 @@
+"""An index as its own application sees it: in raw JSON, with no part of senserank between."""
+
+import json
+import re
+
+import urllib3
+
+import senserank
+
+_OURS = re.compile(r',?"_senserank":\{.*"profile":"[^"]*"\}')
+
+
+class Live:
+    def __init__(self, url, name):
+        self.url, self.name = url, name
+        self._pool = urllib3.connection_from_url(url, maxsize=4)
+
+    def raw(self, method, path, body=None):
+        """A path that doesn't begin with a slash is within the index."""
+        path = path if path.startswith("/") else f"/{self.name}/{path}".rstrip("/")
+        text = body if body is None or isinstance(body, str) else json.dumps(body)
+        headers = {"content-type": "application/json"}
+        reply = self._pool.urlopen(method, path, text and text.encode(), headers, retries=False)
+        return reply.status, reply.data.decode()
+
+    def call(self, method, path, body=None):
+        status, text = self.raw(method, path, body)
+        assert status < 300, text
+        return json.loads(text)
+
+    def create(self, documents=(), **definition):
+        self.call("PUT", "", definition)
+        return self.add(documents)
+
+    def add(self, documents, action="index"):
+        lines = []
+        for document in map(dict, documents):
+            lines += [{action: {"_id": document.pop("_id")}}, document]
+        if lines:
+            body = "".join(f"{json.dumps(line)}\n" for line in lines)
+            assert not self.call("POST", "_bulk?refresh", body)["errors"]
+        return self
+
+    def named(self, name):
+        return Live(self.url, name)
+
+    def refresh(self):
+        self.call("POST", "_refresh")
+
+    def own_source(self, path):
+        """The stored text, less our object."""
+        return _OURS.sub("", self.raw("GET", f"_source/{path}")[1])
+
+    def count(self, query=None):
+        self.refresh()
+        return self.call("POST", "_count", query and {"query": query})["count"]
+
+    def writes(self):
+        shards = self.call("GET", "_stats?level=shards")["indices"][self.name]["shards"]
+        return sum(copies[0]["seq_no"]["max_seq_no"] + 1 for copies in shards.values())
+
+    def size(self):
+        """Of an index that has had one write."""
+        (shard,) = self.call("GET", "_segments")["indices"][self.name]["shards"]["0"]
+        return sum(segment["size_in_bytes"] for segment in shard["segments"].values())
+
+    def enrich(self, **options):
+        return senserank.enrich(self.name, **{"url": self.url, **options})
+
+    def status(self):
+        self.refresh()
+        return senserank.status(self.name, url=self.url).index
+
+    def counts(self):
+        status = self.status()
+        return status.current, status.stale, status.not_enriched
+
+    def found(self, query, **options):
+        return [hit.id for hit in senserank.search(query, self.name, url=self.url, **options)]

@@ -1,0 +1,252 @@
+"""Reading documents and queries as editors, spreadsheets and other programs write them."""
+
+import csv
+import gzip
+import io
+import json
+import random
+
+import msgspec
+import pytest
+from helpers import run_process, stored_ids, write_lines
+
+import senserank
+from senserank.indexer.corpus import open_corpus
+from senserank.indexer.files import json_files, records
+from senserank.indexer.files.records import Problem
+from senserank.indexer.files.sources import Wanted
+from senserank.indexer.query_file import read_query_file
+from senserank.mappings.fields import Fields
+
+ONE, TWO = '{"_id": "1", "text": "café"}', '{"_id": "2", "text": "a\u2028b\x85c"}'
+EXPECTED = {"1": "café", "2": "a\u2028b\x85c"}  # neither character ends a line
+
+ROWS = [["_id", "title", "text"], ["007", "Café", 'He said "no"; then,\nyes'], ["1e3", "", "b"]]
+DOCUMENTS = {"007": {"title": "Café", "text": ROWS[1][2]}, "1e3": {"text": "b"}}
+OBJECTS = [{"_id": key, **source} for key, source in DOCUMENTS.items()]
+
+
+def read(path, fields=("title", "text"), **wanted):
+    """The sources by id, and the problems."""
+    with open_corpus(path) as corpus:
+        items = list(corpus.read(Wanted(fields, **wanted)))
+    good = [item for item in items if not isinstance(item, Problem)]
+    sources = {item.id: json.loads(msgspec.json.encode(item.source)) for item in good}
+    return sources, [str(item) for item in items if isinstance(item, Problem)]
+
+
+def table(rows=ROWS, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, content):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(f"{ONE}\r\n{TWO}\r\n", id="crlf"),
+        pytest.param(f"{ONE}\r{TWO}\r", id="cr"),
+        pytest.param(f"{ONE}\n{TWO}", id="no last line break"),
+        pytest.param(f"\ufeff{ONE}\n\ufeff{TWO}\n", id="joined files with byte order marks"),
+        pytest.param(f"\n  {ONE}\t\n \n{TWO}\n\n", id="blank lines and padding"),
+        pytest.param('{"Text": "caf\\u00e9", "_ID": 1}\n' + TWO, id="other spellings"),
+    ],
+)
+def test_documents_and_queries_read_the_same(saved, content):
+    path = saved("input.jsonl", content)
+    assert {key: source.popitem()[1] for key, source in read(path)[0].items()} == EXPECTED
+    assert read_query_file(path) == (EXPECTED, [])
+
+
+FORMS = {
+    "lines.txt": "\n".join(map(json.dumps, OBJECTS)),
+    "lines.json": "\n".join(map(json.dumps, OBJECTS)),
+    "array.json": json.dumps(OBJECTS),
+    "array-with-no-suffix": json.dumps(OBJECTS, indent=1),
+    "indented.JSON": "\ufeff" + json.dumps(OBJECTS, indent=2).replace("\n", "\r\n"),
+    "from-jq.jsonl": "\n".join(json.dumps(item, indent=2) for item in OBJECTS),
+    "wrapped.json": json.dumps({"count": 2, "items": OBJECTS}, indent=2),
+    "wrapped-on-a-line.json": json.dumps({"count": 2, "items": OBJECTS}),
+    "powershell.json": json.dumps(OBJECTS, ensure_ascii=False).encode("utf-16"),
+    "clean.csv": table(),
+    "no-suffix": table(),
+    "excel.CSV": "\ufeff" + table(delimiter=";").replace("then,\n", "then,\r\n"),
+    "sep.csv": "sep=|\n" + table(delimiter="|"),
+    "quoted.csv": table(quoting=csv.QUOTE_ALL),
+    "capitals.csv": table([[" _ID", "Title ", "TEXT"], *ROWS[1:]]),
+    "titled.csv": table([["Text", "", ""], ["Made 2 May, by us"], [], *ROWS, ["", "", ""], []]),
+    "margins.csv": table([["", *row, "", ""] for row in ROWS]),
+    "padded.csv": '_id, title, text\n007, Café, "He said ""no""; then,\nyes"\n1e3, , b\n',
+    "joined.csv": table(ROWS[:2]) + "\ufeff" + table([ROWS[0], ROWS[2]]),
+    "zeros-kept.csv": table([ROWS[0], ['="007"', *ROWS[1][1:]], ROWS[2]]),
+    "excel.tsv": table(delimiter="\t"),
+    "unicode-text.txt": table(delimiter="\t").encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("is_packed", [False, True], ids=["plain", "gzip"])
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_gives_the_same_documents(saved, name, is_packed):
+    path = saved(name, FORMS[name])
+    path = saved(f"{name}.gz", gzip.compress(path.read_bytes())) if is_packed else path
+    assert read(path) == (DOCUMENTS, [])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_tables_and_arrays_come_back_whole(saved, monkeypatch, seed):
+    monkeypatch.setattr(json_files, "_BLOCK", 7)
+    chance = random.Random(seed)
+    cells = ["x" + "".join(chance.choices('a,;\t|"\n\\{}[] é', k=9)) for _ in range(40)]
+    rows = [[f"0{n}", *cells[2 * n : 2 * n + 2]] for n in range(20)]
+    expected = {key: {"title": title, "text": text} for key, title, text in rows}
+    assert read(saved("a.csv", table([ROWS[0], *rows], delimiter=",;\t|"[seed % 4]))) == (
+        expected,
+        [],
+    )
+    array = [{"_id": key, **source} for key, source in expected.items()]
+    assert read(saved("a.json", json.dumps(array, indent=seed or None))) == (expected, [])
+
+
+def test_numbers_in_an_array_keep_their_digits(saved):
+    with open_corpus(saved("a.json", '[\n{"text": "a", "price": 1.10}]')) as corpus:
+        assert [bytes(item.source["price"]) for item in corpus.read(Wanted(["text"]))] == [b"1.10"]
+
+
+def test_a_tsv_file_may_have_quotation_marks_as_text(saved):
+    path = saved("a.tsv", '_id\ttext\n1\t"Hello" she said\n2\t"unclosed\n3\t5" disk\n')
+    texts = [source["text"] for source in read(path)[0].values()]
+    assert texts == ['"Hello" she said', '"unclosed', '5" disk']
+
+
+def test_one_column_may_hold_commas(saved):
+    assert [*read(saved("a.csv", "text\nred, green\n"))[0].values()] == [{"text": "red, green"}]
+
+
+def test_another_encoding_is_named_as_the_cause_and_can_be_given(saved):
+    path = saved("a.csv", table().encode("cp1252"))
+    (problem,) = read(path)[1]
+    assert "line 2: not UTF-8" in problem
+    assert read(path, encoding="cp1252") == (DOCUMENTS, [])
+
+
+def test_a_bad_row_costs_only_itself(saved):
+    sources, problems = read(saved("a.csv", '_id,text\n1,a,b\n2,"a"b\n3,fine\n'))
+    assert sources == {"3": {"text": "fine"}}
+    assert ["line 2: 3 cells" in problems[0], "line 3: a stray" in problems[1]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("a.csv", '_id,text\n1,"open\n2,b\n3,"c"\n', "line 2: a quotation mark is not closed"),
+        ("a.csv", "_id,text,Text\n1,a,b\n", "two columns are named 'text'"),
+        ("a.csv", "Report\nsku;body\n1;a\n", r"--fields \(found: sku, body\)"),
+        ("a.json", '[\n{"text": "a"},\n{"text": oops}]', "line 3: not JSON"),
+        ("a.json", '[{"text": "a"}, {"text": "b"}', "not JSON"),
+        ("a.json", '[{"text": ' + "[" * 99_999, "nested too deeply"),
+        ("a.jsonl.gz", gzip.compress(ONE.encode() * 99)[:-9], "cut short"),
+        ("a.xlsx", b"PK\3\4\0\0", "not a text file"),
+    ],
+    ids=range(8),
+)
+def test_a_file_that_cannot_be_trusted_is_refused(saved, name, content, reason):
+    with pytest.raises(senserank.InputError, match=reason):
+        read(saved(name, content))
+
+
+def test_a_folder_gives_a_document_for_each_page(saved, tmp_path, caplog):
+    page = "<title>A &amp; B</title><style>p{}</style><p>auto<b>mo</b>bile<br>x<script>y</script>"
+    markdown = "---\nauthor: me\n---\n# Rivers #\n\n```\n# code\n```\n"
+    saved("site/a/page.HTML", page)
+    saved("site/word.htm", '<meta charset="windows-1252"><h1>Café</h1>'.encode("cp1252"))
+    saved("site/guide.md", markdown.replace("\n", "\r\n"))
+    saved("site/notes.txt.gz", gzip.compress("plain é".encode("utf-16")))
+    for name in (".git/x.txt", "logo.png", "._notes.txt"):
+        saved(f"site/{name}", b"\0")
+    assert read(tmp_path / "site")[0] == {
+        "site/a/page.HTML": {"title": "A & B", "text": "automobile\n\nx"},
+        "site/word.htm": {"title": "Café", "text": "Café"},
+        "site/guide.md": {"title": "Rivers", "text": markdown},
+        "site/notes.txt": {"title": "notes", "text": "plain é"},
+    }
+    assert "Skipped 1 files" in caplog.text
+    assert [*read(tmp_path / "site/guide.md")[0]] == ["site/guide.md"]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [("1.10", "1.10"), ("1984", "1984"), ("null", ""), ('["a", null, ["b"]]', "a\n\nb")],
+)
+def test_text_that_is_no_string(value, text):
+    assert Fields(("text",), ()).text_of({"text": msgspec.Raw(value)}).body == text
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", f'{{"text": "{"x" * 200}"}}\n{ONE}'),
+        ("a.json", f'[{{"text": "{"x" * 60}"}},\n{ONE}]'),
+        ("a.csv", f"_id,text\n0,{'x' * 60}\n1,café"),
+    ],
+)
+def test_a_record_that_is_too_long_costs_only_itself(saved, monkeypatch, name, content):
+    monkeypatch.setattr(records, "MAX_CHARACTERS", 40)
+    sources, (problem,) = read(saved(name, content))
+    assert (sources, "longer than the limit" in problem) == ({"1": {"text": "café"}}, True)
+
+
+def test_standard_input_may_be_any_table(cluster_url, client, index_name):
+    outcome = run_process("index", "-", "--index", index_name, "--url", cluster_url, input=table())
+    assert (outcome.status, stored_ids(client, index_name)) == (0, set(DOCUMENTS))
+
+
+def test_a_document_of_5_mb_is_indexed_whole(live, saved):
+    text = "The river carries water to the valley. " * 130_000 + "An automobile at last."
+    path = saved("a.csv", table([["_id", "text"], ["big", text], ["small", "bread"]]))
+    assert senserank.index(path, live.name, url=live.url).written == 2
+    assert (live.found("car"), live.call("GET", "_source/big")["text"] == text) == (["big"], True)
+
+
+def test_text_in_other_languages_is_found_by_its_words(live):
+    texts = {
+        "Straße": "Die Straße ist naß",
+        "КНИГА": "Это новая книга",
+        "كتاب": "هذا كتاب جديد",
+        "किताब": "यह नई किताब है",
+        "학교": "새 학교 건물",
+        "ภาษาไทย": "ฉันเรียน ภาษาไทย ทุกวัน",
+        "カメラ": "新しいカメラを買いました",
+        "医生": "这位医生很好",
+    }
+    documents = [{"_id": word, "text": text} for word, text in texts.items()]
+    senserank.index(documents, live.name, url=live.url)
+    assert [live.found(word)[0] for word in texts] == list(texts)
+
+
+def test_rejected_documents_go_to_a_new_file_by_default(live, run_on_cluster, saved, tmp_path):
+    path = saved("a.jsonl", ONE.encode() + b'\n{broken\n{"text": "caf\xe9"}')
+    outcome = run_on_cluster("index", path, "--index", live.name)
+    (rejects,) = tmp_path.glob("senserank-rejected-*")
+    lines = [json.loads(line) for line in rejects.read_text().splitlines()]
+    assert (outcome.status, rejects.name in outcome.out) == (1, True)
+    assert [line["text"] for line in lines] == ["{broken", '{"text": "caf\udce9"}']
+    assert (
+        "is an input"
+        in run_on_cluster("index", path, "--index", live.name, "--rejects", path).error
+    )
+
+
+def test_an_id_field_that_no_document_has_is_refused(live, tmp_path):
+    with pytest.raises(senserank.InputError, match=r"no document has an id in 'skuu'.*sku"):
+        path = write_lines(tmp_path / "a.jsonl", [{"sku": 1, "text": "a"}])
+        senserank.index(path, live.name, id_field="skuu", url=live.url)
