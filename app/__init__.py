@@ -16,8 +16,10 @@ if TYPE_CHECKING:
         reset_weights,
         tune,
     )
+    from senserank.rescorer.wrapping import last_outcomes, wrap
     from senserank.semantics.errors import InputError, WordNetError
     from senserank.semantics.measures.parameters import Parameters
+    from senserank.serving import serve
     from senserank.showcase import demo
 
 __all__ = [
@@ -36,11 +38,13 @@ __all__ = [
     "evaluate_retrieval",
     "evaluate_senses",
     "index",
+    "last_outcomes",
     "plan_enrich",
     "prune",
     "reset_weights",
     "search",
     "senses",
+    "serve",
     "similar",
     "status",
     "template",
@@ -48,6 +52,7 @@ __all__ = [
     "unenrich",
     "up",
     "worker",
+    "wrap",
 ]
 
 _HOMES = {  # of those that aren't in `api`
@@ -62,8 +67,10 @@ _HOMES = {  # of those that aren't in `api`
         "reset_weights",
         "tune",
     ),
+    "rescorer.wrapping": ("last_outcomes", "wrap"),
     "semantics.errors": ("InputError", "WordNetError"),
     "semantics.measures.parameters": ("Parameters",),
+    "serving": ("serve",),
     "showcase": ("demo",),
 }
 

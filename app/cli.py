@@ -23,7 +23,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(serving.demo, serving.up, serving.down, serving.status),
+        *(serving.demo, serving.up, serving.down, serving.status, serving.serve),
         *(indexing.index, indexing.enrich, indexing.unenrich, indexing.prune),
         *(indexing.template, indexing.worker),
         *(searching.search, searching.similar),

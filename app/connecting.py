@@ -21,10 +21,14 @@ def named_cluster(client: "OpenSearch | None", url: str | None) -> Cluster | Non
         if url is not None:
             raise InputError("give a client or a URL, not both")
         return Cluster.of(client)
+    url = named_url(url)
+    return Cluster.at(Endpoint.parse(url)) if url else None
+
+
+def named_url(url: str | None) -> str | None:
     if url == "":  # most likely an unset shell variable; the local stack would be the wrong target
         raise InputError("the URL is empty")
-    url = url or os.environ.get("SENSERANK_URL")
-    return Cluster.at(Endpoint.parse(url)) if url else None
+    return url or os.environ.get("SENSERANK_URL") or None
 
 
 def connect(client: "OpenSearch | None", url: str | None, *, may_install: bool = False) -> Cluster:

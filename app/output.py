@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from senserank.inspecting import Status
-from senserank.rescorer.explaining import Explanation, Match
+from senserank.rescorer.explaining import MEANINGS, Explanation, Match
 from senserank.rescorer.searcher import Hit
 from senserank.semantics.naming import WordSense
 from senserank.terminal import one_line
@@ -18,20 +18,6 @@ if TYPE_CHECKING:
 
 _WIDTH = 100
 _SHOWN_MATCHES = 20  # a whole document as the query has hundreds
-MEANINGS = {
-    "share": "how much of the query it meets",
-    "opening": "the query's words near its start",
-    "pairs": "the query's words side by side",
-    "context": "the query's words in it or in similar candidates",
-    "topic": "cosine in the corpus's SVD space",
-    "senses": "cosine of the WordNet senses",
-    "neighbours": "how well similar candidates score",
-    "feedback": "similarity to the best candidates",
-    "exact": "the query is its title, or a phrase that few others have",
-    "words": "cosine of the weighted words",
-    "meaning": "cosine of the WordNet senses",
-    "surroundings": "cosine with the words of the nearest texts added",
-}
 _BREAKS_TREC_COLUMNS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
 

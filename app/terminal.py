@@ -3,7 +3,10 @@
 import io
 import logging
 import re
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from senserank.engine import wire
@@ -18,6 +21,18 @@ def one_line(text: str) -> str:
 
 def as_json(value: Any) -> str:
     return wire.encode(value).decode()
+
+
+@contextmanager
+def ending_as_on_ctrl_c() -> Iterator[None]:
+    """Also when a service manager or a script asks us to stop."""
+    numbers = signal.SIGINT, signal.SIGTERM
+    previous = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 class _AboveProgressBar(logging.Handler):

@@ -14,13 +14,21 @@ _MASK = rb"\uFDEF"
 _MASKED = re.compile(rb"\\uFDEF" + rb"\\uFDD(\w)" * 4)
 
 
-def decode(data: bytes, kind: Any = Any) -> Any:
+_exact = msgspec.json.Decoder(float_hook=msgspec.Raw).decode
+
+
+def decode_exactly(data: bytes) -> Any:
+    """Numbers with a fraction or an exponent stay as they are written."""
+    return _exact(data)
+
+
+def decode(data: bytes | msgspec.Raw, kind: Any = Any) -> Any:
     try:
         return msgspec.json.decode(data, type=kind)
     except msgspec.ValidationError:
         raise
     except msgspec.DecodeError:
-        return msgspec.json.decode(_ESCAPE.sub(_masked, data), type=kind)
+        return msgspec.json.decode(_ESCAPE.sub(_masked, bytes(data)), type=kind)
 
 
 def encode(value: Any) -> bytes:

@@ -10,7 +10,7 @@ from senserank.indexer import modelling
 from senserank.indexer.following import checked_so_far, target_of
 from senserank.mappings.enrichment import IS_ENRICHED, has_other_model, is_current, lacks_model
 from senserank.mappings.fields import Fields
-from senserank.mappings.hazards import has_source
+from senserank.mappings.hazards import has_source, source_gap
 from senserank.mappings.indexes import IndexState
 from senserank.mappings.store import Record, Store
 from senserank.semantics.drift import drift
@@ -47,7 +47,7 @@ def freshness(store: Store, states: list[IndexState], leading: Record | None) ->
         total.not_enriched += documents - enriched
         if record and enriched:
             total.stale += state.count(cluster, has_other_model(record.model))
-            if has_source(state):
+            if not source_gap(state):
                 _count_edited(store, state, record, MOST_CHECKED // len(states), total)
     return total
 

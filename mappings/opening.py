@@ -6,6 +6,7 @@ from functools import cached_property
 from senserank.engine.cluster import Cluster
 from senserank.mappings import indexes
 from senserank.mappings.fields import Fields
+from senserank.mappings.hazards import source_gap
 from senserank.mappings.store import Record, Store, StoredModel
 from senserank.semantics.errors import InputError
 
@@ -16,6 +17,11 @@ class OpenIndex:
     fields: Fields
     stored: StoredModel
     tuned_weights: dict[str, float]
+
+    @cached_property
+    def shows_its_text(self) -> bool:
+        """Otherwise a stored profile knows more than `_source` does."""
+        return not any(map(source_gap, self.states))
 
     @cached_property
     def searched_fields(self) -> dict[str | None, list[str]]:

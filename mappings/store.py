@@ -81,6 +81,11 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
+def check_store(cluster: Cluster) -> None:
+    """That we may read it, whether or not it exists yet."""
+    cluster.get(STORE_INDEX, "_source", "nothing")
+
+
 class Store:
     def __init__(self, cluster: Cluster, index: str) -> None:
         self.cluster = cluster

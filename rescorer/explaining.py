@@ -10,6 +10,21 @@ from senserank.semantics.model import Model
 from senserank.semantics.naming import Sense, sense_at, spellings_by_feature
 from senserank.semantics.profiles import Text, read
 
+MEANINGS = {
+    "share": "how much of the query it meets",
+    "opening": "the query's words near its start",
+    "pairs": "the query's words side by side",
+    "context": "the query's words in it or in similar candidates",
+    "topic": "cosine in the corpus's SVD space",
+    "senses": "cosine of the WordNet senses",
+    "neighbours": "how well similar candidates score",
+    "feedback": "similarity to the best candidates",
+    "exact": "the query is its title, or a phrase that few others have",
+    "words": "cosine of the weighted words",
+    "meaning": "cosine of the WordNet senses",
+    "surroundings": "cosine with the words of the nearest texts added",
+}
+
 
 @dataclass(frozen=True)
 class Match:

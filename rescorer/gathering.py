@@ -110,7 +110,8 @@ class Gatherer:
     def _without_doubts(self, gathered: Gathered) -> Gathered:
         candidates, index = gathered.candidates, gathered.index
         by_words = np.array([candidate.engine_score for candidate in candidates]) % NAME_BOOST
-        if doubted := {candidates[row] for row in doubtful(by_words, gathered.window)}:
+        doubted = {candidates[row] for row in doubtful(by_words, gathered.window)}
+        if doubted and index.shows_its_text:
             (fresh,) = self._with_fresh_profiles([candidates], doubted, index)
             if fresh != candidates:
                 return self._window(gathered.window.query, fresh, index)

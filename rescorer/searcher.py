@@ -105,7 +105,8 @@ class IndexSearcher:
             ]
             texts = [gathered.index.fields.text_of(sources[c]) for _, c, _ in page]
             profiles = (candidate.profile for _, candidate, _ in page)
-            is_sound = not needs_sources or all(map(profile_format.describes, profiles, texts))
+            can_tell = needs_sources and gathered.index.shows_its_text
+            is_sound = not can_tell or all(map(profile_format.describes, profiles, texts))
             if not is_sound and not gathered.is_checked:  # another program has edited a document
                 yield from self._pages(
                     [self._rank(self._gatherer.checked(gathered), options)], options

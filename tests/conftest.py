@@ -11,6 +11,7 @@ from gateway import gateway_to
 from helpers import OPENSEARCH, Outcome, private_stack
 from live import Live
 from opensearchpy import OpenSearch
+from shop import WINDOW, open_shop, serving
 from testcontainers.community.elasticsearch import ElasticSearchContainer
 from testcontainers.community.opensearch import OpenSearchContainer
 
@@ -146,3 +147,15 @@ def run(monkeypatch, capsys, tmp_path):
 @pytest.fixture
 def run_on_cluster(run, cluster_url):
     return lambda *arguments: run(*arguments, "--url", cluster_url)
+
+
+@pytest.fixture(scope="session")
+def shop(cluster_url):
+    """Tests only read it."""
+    return open_shop(cluster_url)
+
+
+@pytest.fixture(scope="session")
+def proxy(shop):
+    with serving(shop.url, "--window", WINDOW) as (url, _):
+        yield Live(url, shop.name)

@@ -3,11 +3,12 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from senserank.semantics.queries import read_queries
 from senserank.semantics.ranking.window import Window
 from senserank.stack.local import LocalStack
 
+SENSERANK = [sys.executable, "-m", "senserank"]
 OPENSEARCH = os.environ.get("SENSERANK_TEST_OPENSEARCH", "3.5.0")
 
 
@@ -43,7 +45,7 @@ class Outcome(NamedTuple):
 
 
 def run_process(*arguments, **options):
-    command = [sys.executable, "-m", "senserank", *map(str, arguments)]
+    command = [*SENSERANK, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
     return Outcome(done.returncode, done.stdout, done.stderr)
 
@@ -75,6 +77,26 @@ def wait_until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
+
+
+@contextmanager
+def started(*command, **environment):
+    """In a process group of its own, which ends with the block."""
+    process = subprocess.Popen(
+        list(map(str, command)),
+        env={**os.environ, **environment},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        process.stdout.close()
 
 
 def write_lines(path, lines):

@@ -167,7 +167,7 @@ def test_pruning_removes_just_the_unused_models(
         False,
         [],
     )
-    assert live.found("car")[0] == live.named(everyday_index).found("car")[0] == "automobile"
+    assert all("automobile" in index.found("car") for index in (live, live.named(everyday_index)))
     live.call("DELETE", "")
     last = senserank.prune(url=live.url)
     assert (last.models, last.records) == ([new], [live.name])

@@ -6,12 +6,11 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
 
 import pytest
 from corpora import EVERYDAY, random_documents
 from gateway import refusal
-from helpers import private_stack, refusing_url, wait_until, write_lines
+from helpers import SENSERANK, private_stack, refusing_url, started, wait_until, write_lines
 from live import Live
 from redis import Redis
 
@@ -21,7 +20,6 @@ from senserank.indexer import batching
 from senserank.indexer.work import leases, producer
 from senserank.stack.local import LocalRedis
 
-SENSERANK = [sys.executable, "-m", "senserank"]
 MANY = [{"text": item["text"]} for item in random_documents(9, 400)]  # with no ids
 
 
@@ -42,26 +40,6 @@ def broker(redis_server):
 def other_stack(tmp_path_factory):
     with private_stack(tmp_path_factory.mktemp("other")) as stack:
         yield stack
-
-
-@contextmanager
-def started(*command, **environment):
-    """In a process group of its own, which ends with the block."""
-    process = subprocess.Popen(
-        list(map(str, command)),
-        env={**os.environ, **environment},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        start_new_session=True,
-    )
-    try:
-        yield process
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-        process.stdout.close()
 
 
 def worker(broker, url, **environment):

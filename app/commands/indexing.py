@@ -1,6 +1,5 @@
 """`index`, `enrich`, `unenrich`, `prune`, `template` and `worker`."""
 
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +16,7 @@ from senserank.commands.options import (
     text_field_options,
     url_option,
 )
-from senserank.terminal import as_json
+from senserank.terminal import as_json, ending_as_on_ctrl_c
 
 
 def _broker_option(help_text: str, required: bool = False) -> Callable[[Any], Any]:
@@ -41,11 +40,8 @@ def _job_options(command: Any) -> Any:
 
 
 def _run(job: Any, summary: Any, form: str, *arguments: Any, **options: Any) -> None:
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # to end as on Ctrl-C
-    try:
+    with ending_as_on_ctrl_c():
         report = job(*arguments, progress=True, **options)
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     click.echo(as_json(report) if form == "json" else summary(report))
     if report.rejected:
         sys.exit(1)

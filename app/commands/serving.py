@@ -1,6 +1,7 @@
-"""`demo`, `up`, `down` and `status`."""
+"""`demo`, `up`, `down`, `status` and `serve`."""
 
 import logging
+from typing import Any
 
 import click
 
@@ -11,7 +12,7 @@ from senserank.commands.options import (
     show,
     url_option,
 )
-from senserank.terminal import as_json
+from senserank.terminal import as_json, ending_as_on_ctrl_c
 
 log = logging.getLogger(__name__)
 
@@ -54,3 +55,26 @@ def status(name: str | None, form: str, url: str | None) -> None:
 
     state = senserank.status(name, url=url)
     show([as_json(state)] if form == "json" else output.status_lines(state))
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=9201, show_default=True, help="0 takes any free one.")
+@click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Processes.")
+@click.option("--widen", is_flag=True, help="Also match by senses and related words.")
+@click.option("--window", default=100, show_default=True, help="Hits to rescore.")
+@click.option("--enrich-writes", is_flag=True, help="Enrich documents on their way in.")
+@click.option("--index", metavar="NAME", help="The default for the page and for reranking.")
+@click.option(
+    "--max-body",
+    type=click.FloatRange(0, 1000),
+    default=10,
+    show_default=True,
+    help="Megabytes in a search.",
+)
+@click.option("--timeout", default=60.0, show_default=True, help="Seconds to wait for a search.")
+@url_option
+def serve(**options: Any) -> None:
+    """Run a proxy that rescores an application's own searches."""
+    with ending_as_on_ctrl_c():
+        senserank.serve(**options)

@@ -1,0 +1,1 @@
+"""Rescoring the searches that an application sends in query DSL. No I/O happens here."""

@@ -1,0 +1,65 @@
+"""Our score in the place of the words' score, so that the application's boosts still act."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from senserank.semantics.arrays import Floats
+from senserank.semantics.measures.comparison import Scoring
+from senserank.semantics.ranking.blend import scaled
+from senserank.semantics.ranking.window import Window
+
+ENGINE_WEIGHT = 0.03  # of the engine's score of the words, as one more signal
+LEAST_SPREAD = 1.5  # of the top score over the lowest
+STRONGER = 2.001  # a boost that is so many times another's keeps a leading hit ahead
+
+
+@dataclass(frozen=True)
+class Combination:
+    """Per candidate. The parts add up to its score."""
+
+    own: Floats  # what the query's other clauses add
+    floor: Floats  # the least that the words give
+    scale: Floats  # multiplies the signals
+    by_engine: Floats  # the engine's signal, before that
+    lift: Floats
+    scores: Floats
+
+
+def combine(
+    engine: Floats, plain: Floats, reach: float, scoring: Scoring, window: Window
+) -> Combination:
+    """`engine` is the query's score, descending, and `plain` that of its words alone."""
+    by_engine = scaled(plain[:, None])[:, 0] * (ENGINE_WEIGHT + _unmet_share(window))
+    meaning = scoring.scores + by_engine
+    has_words = plain > 0
+    boosts = np.divide(engine, plain, out=np.where(engine > 0, np.inf, 1.0), where=has_words)
+    factors = np.where(has_words, np.minimum(boosts, reach), 0)
+
+    # Our scores take the range of the engine's, so a boost is worth what it was.
+    lowest = plain.min(initial=plain.max(), where=has_words)
+    spread = max(plain.max(), LEAST_SPREAD * lowest) - lowest
+    own = np.maximum(engine - factors * plain, 0)
+    floor, scale = factors * lowest, factors * spread / max(meaning.max(), 1e-9)
+    unlifted = own + floor + scale * meaning
+    scores = _with_leaders_ahead(unlifted, boosts)
+    # Hits beyond the window keep the engine's scores, and must stay below.
+    scores = np.maximum(scores + max(engine[-1] - scores.min(), 0), engine[-1])
+    return Combination(own, floor, scale, by_engine, scores - unlifted, scores)
+
+
+def _unmet_share(window: Window) -> float:
+    """Words that only the engine can match, by fuzziness or its synonyms, are its to judge."""
+    weights = window.query.weights
+    return float(weights @ ~window.comparison.relevance.any(axis=0) / max(weights.sum(), 1e-9))
+
+
+def _with_leaders_ahead(scores: Floats, boosts: Floats) -> Floats:
+    """The hits that lead the engine's list stay ahead of those with a far weaker boost."""
+    weakest_so_far = np.minimum.accumulate(boosts)
+    leaders = np.flatnonzero(weakest_so_far > STRONGER * boosts.min())
+    lifted = scores.copy()
+    for row in leaders[::-1]:
+        rival = lifted[STRONGER * boosts < weakest_so_far[row]].max()
+        lifted[row] = max(scores[row], rival + 0.01 * (rival + scores[row]))
+    return lifted

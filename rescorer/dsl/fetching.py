@@ -1,0 +1,200 @@
+"""The trips of one search: its window, some of the window's documents, and all the rest."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from senserank.engine import wire
+from senserank.mappings.fields import PROFILE_FIELD, Source
+from senserank.rescorer.dsl.formatting import is_on
+from senserank.rescorer.dsl.plans import Declined, Headers, Plan, ask
+from senserank.rescorer.dsl.request import BESIDES, MATCHING, SETTING, SHOWING, Search
+
+Shown = dict[str, Raw]  # a hit, as the engine wrote it
+
+_JOINS = ("nested", "has_child", "has_parent")
+# Without the query, a hit would lack what these give it.
+_NEEDS_QUERY = (b'"_name"', b'"inner_hits"', b'"wrapper"', b'"percolate"')
+_COUNTING = {"track_total_hits", "stats"}
+
+
+class Moved(Exception):
+    """A document changed between two trips, or its id alone doesn't tell it from another."""
+
+
+class Found(msgspec.Struct):
+    index: str = msgspec.field(name="_index")
+    id: str = msgspec.field(name="_id", default="")
+    routing: str | None = msgspec.field(name="_routing", default=None)
+    seq_no: int = msgspec.field(name="_seq_no", default=-1)
+    score: float | None = msgspec.field(name="_score", default=None)
+    fields: dict[str, list[Any]] = {}
+    matched_queries: dict[str, float | str] | list[str] = {}
+
+    @property
+    def profile(self) -> str:
+        return self.fields[PROFILE_FIELD][0] if PROFILE_FIELD in self.fields else ""
+
+
+class _Identity(msgspec.Struct):
+    index: str = msgspec.field(name="_index")
+    id: str = msgspec.field(name="_id")
+    routing: str | None = msgspec.field(name="_routing", default=None)
+    seq_no: int = msgspec.field(name="_seq_no", default=-1)
+
+
+class _Shards(msgspec.Struct):
+    failed: int = 0
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """An answer, opened as far as its list of hits."""
+
+    members: dict[str, Raw]
+    about_hits: dict[str, Raw]
+    headers: Headers
+
+    def hits(self, kind: Any) -> Any:
+        return msgspec.json.decode(self.about_hits["hits"], type=kind)
+
+
+@dataclass(frozen=True)
+class Trips:
+    search: Search
+    parameters: dict[str, str]  # for every trip
+    by_doc_values: bool  # ids come three times faster, but with no routing
+    resends: bool  # the query goes with each fetch
+
+    def window(self, size: int, named: dict[str, Any]) -> Plan[tuple[Envelope, list[Found]]]:
+        """Each hit also has the scores of the `named` queries, which change no match or score."""
+        body = _without_inner_hits(self.search.part(MATCHING | SETTING | _COUNTING))
+        body |= {"size": size, "seq_no_primary_term": not self.resends}
+        parameters = self._parameters(SHOWING | BESIDES)
+        if self.by_doc_values:
+            body |= {"stored_fields": "_none_", "docvalue_fields": ["_id", PROFILE_FIELD]}
+        else:
+            body |= {"_source": False, "docvalue_fields": [PROFILE_FIELD]}
+        if collapse := self.search.body.get("collapse"):
+            body["collapse"] = {"field": collapse["field"]}
+        if named:
+            labelled = [{"bool": {"must": query, "_name": name}} for name, query in named.items()]
+            always = {"bool": {"should": [{"match_all": {}}, *labelled]}}
+            body["query"] = {"bool": {"must": body["query"], "filter": always}}
+            parameters["include_named_queries_score"] = "true"
+        envelope = yield from self._ask(parameters, body)
+        found = envelope.hits(list[Found])
+        if self.by_doc_values:
+            for hit in found:
+                hit.id = hit.fields["_id"][0]
+        if len(set(map(self._key, found))) < len(found):
+            raise Moved
+        return envelope, found
+
+    def rest(self, start: int, size: int) -> Plan[Envelope]:
+        """The request as it came, for another page."""
+        body = self.search.body | {"from": start * bool(size), "size": size}
+        return self._ask(self._parameters(set()), body)
+
+    def sources(self, wanted: Sequence[Found]) -> Plan[list[Source]]:
+        hits = yield from self._fetch(wanted, {}, self._parameters(SHOWING | BESIDES | _COUNTING))
+        return [wire.decode(bytes(hit.get("_source", b"{}")), dict[str, Raw]) for hit in hits]
+
+    def page(self, wanted: Sequence[Found]) -> Plan[list[Shown]]:
+        """Each hit with all that the request asks to be shown."""
+        showing = self.search.part(SHOWING | {"collapse"})
+        parameters = self._parameters(BESIDES | _COUNTING)
+        unasked = [] if is_on(showing.get("seq_no_primary_term")) else ["_seq_no", "_primary_term"]
+        if parameters.get("stored_fields", showing.get("stored_fields")) in ("_none_", ["_none_"]):
+            parameters.pop("stored_fields", None)
+            showing |= {"stored_fields": [], "_source": False}  # we need the ids
+            unasked += ["_id", "_routing", "_ignored"]
+        hits = yield from self._fetch(wanted, showing, parameters)
+        for hit in hits:
+            for name in unasked:
+                hit.pop(name, None)
+        return hits
+
+    def _fetch(
+        self, wanted: Sequence[Found], showing: dict[str, Any], parameters: dict[str, str]
+    ) -> Plan[list[Shown]]:
+        if not wanted:
+            return []
+        body = self.search.part(SETTING) | showing
+        # Under collapse a filter on ids would leave each group's inner hits with one document.
+        collapse = showing.get("collapse")
+        chosen = _groups_of(wanted, collapse["field"]) if collapse else _these(wanted)
+        body |= {"query": chosen, "size": 2 * len(wanted), "track_total_hits": False}
+        if self.resends:
+            body |= self.search.part(MATCHING)
+            body["query"] = {"bool": {"must": body["query"], "filter": chosen}}
+        else:
+            body["seq_no_primary_term"] = True
+        envelope = yield from self._ask(parameters, body)
+        keys = list(map(self._key, envelope.hits(list[_Identity])))
+        by_key = dict(zip(keys, envelope.hits(list[Shown]), strict=True))
+        hits = [by_key[key] for key in map(self._key, wanted) if key in by_key]
+        if len(hits) < len(wanted) or len(by_key) < len(keys):
+            raise Moved
+        return hits
+
+    def _key(self, hit: Found | _Identity) -> tuple[object, ...]:
+        """Without the query, only an unchanged document is sure to pass its filters still."""
+        routing = None if self.by_doc_values else hit.routing
+        return hit.index, hit.id, routing, None if self.resends else hit.seq_no
+
+    def _parameters(self, without: set[str]) -> dict[str, str]:
+        return self.parameters | self.search.parameters_without(without)
+
+    def _ask(self, parameters: dict[str, str], body: dict[str, Any]) -> Plan[Envelope]:
+        reply = yield from ask(self.search.path, parameters, body)
+        members = wire.decode(reply.body, dict[str, Raw])
+        if (
+            wire.decode(members["_shards"], _Shards).failed
+            or bytes(members["timed_out"]) == b"true"
+        ):
+            raise Declined("partial-answer")
+        return Envelope(members, wire.decode(members["hits"], dict[str, Raw]), reply.headers)
+
+
+def needs_query(search: Search) -> bool:
+    if search.has_any({"highlight", "collapse", "script_fields"}) or is_on(
+        search.body.get("explain")
+    ):
+        return True
+    text = wire.encode(search.part(MATCHING))
+    return any(mark in text for mark in _NEEDS_QUERY)
+
+
+def _these(wanted: Sequence[Found]) -> dict[str, Any]:
+    ids: dict[tuple[str, str | None], list[str]] = {}
+    for hit in wanted:
+        ids.setdefault((hit.index, hit.routing), []).append(hit.id)
+
+    def filters(index: str, routing: str | None) -> Iterator[Any]:
+        yield {"ids": {"values": ids[index, routing]}}
+        yield {"term": {"_index": index}}
+        if routing is not None:
+            yield {"term": {"_routing": routing}}
+
+    return {"bool": {"should": [{"bool": {"filter": [*filters(*place)]}} for place in ids]}}
+
+
+def _groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:
+    keys = [(hit.fields.get(field) or [None])[0] for hit in wanted]
+    groups: list[Any] = [{"terms": {field: [key for key in keys if key is not None]}}]
+    groups += [{"bool": {"must_not": {"exists": {"field": field}}}}] * (None in keys)
+    return {"bool": {"should": groups}}
+
+
+def _without_inner_hits(value: Any, is_join: bool = False) -> Any:
+    if isinstance(value, dict):
+        return {
+            name: _without_inner_hits(member, name in _JOINS)
+            for name, member in value.items()
+            if not (is_join and name == "inner_hits")
+        }
+    return [*map(_without_inner_hits, value)] if isinstance(value, list) else value

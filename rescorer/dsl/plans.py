@@ -1,0 +1,111 @@
+"""A plan is a generator that yields what it needs done, so sync and async callers share it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Generator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from senserank.engine import wire
+from senserank.engine.errors import reason_in
+
+T = TypeVar("T")
+
+Headers = Sequence[tuple[str, str]]
+
+_MOST_AT_ONCE = 8
+
+
+class Call(NamedTuple):
+    """A request to the engine, made as the caller."""
+
+    path: str
+    parameters: dict[str, str]
+    body: bytes | None
+    method: str = "POST"
+
+    @property
+    def is_lines(self) -> bool:
+        return self.path.endswith("_msearch")
+
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes
+    headers: Headers = ()
+
+
+# A call; other plans, which may run side by side; or work that would block an event loop.
+Step = Call | list["Plan[Any]"] | Callable[[], Any]
+Plan = Generator[Step, Any, T]
+
+
+class Declined(Exception):
+    """The request is to go to the engine as it is. The message is a short, fixed reason."""
+
+
+class Refused(Exception):
+    """The engine did not answer a call of ours."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__(f"the engine answered {reply.status}: {reason_in(reply.body)}")
+        self.reply = reply
+
+
+class OverLimit(Exception):
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def ask(path: str, parameters: dict[str, str], body: Any) -> Plan[Reply]:
+    reply = yield Call(path, parameters, body if isinstance(body, bytes) else wire.encode(body))
+    if reply.status != 200:
+        raise Refused(reply)
+    return reply
+
+
+def drive(plan: Plan[T], send: Callable[[Call], Reply]) -> T:
+    resume: Callable[[Any], Step] = plan.send
+    value: Any = None
+    while True:
+        try:
+            step = resume(value)
+        except StopIteration as end:
+            return end.value
+        try:
+            if isinstance(step, list):
+                value = [drive(part, send) for part in step]
+            else:
+                value = send(step) if isinstance(step, Call) else step()
+            resume = plan.send
+        except Exception as error:
+            resume, value = plan.throw, error
+
+
+async def drive_async(plan: Plan[T], send: Callable[[Call], Awaitable[Reply]]) -> T:
+    resume: Callable[[Any], Step] = plan.send
+    value: Any = None
+    while True:
+        try:
+            step = resume(value)
+        except StopIteration as end:
+            return end.value
+        try:
+            if isinstance(step, list):
+                value = await _side_by_side(step, send)
+            else:
+                value = await (send(step) if isinstance(step, Call) else asyncio.to_thread(step))
+            resume = plan.send
+        except Exception as error:
+            resume, value = plan.throw, error
+
+
+async def _side_by_side(plans: list[Plan[T]], send: Callable[[Call], Awaitable[Reply]]) -> list[T]:
+    results: list[Any] = []
+    for at in range(0, len(plans), _MOST_AT_ONCE):
+        running = (drive_async(plan, send) for plan in plans[at : at + _MOST_AT_ONCE])
+        results += await asyncio.gather(*running, return_exceptions=True)
+        if failure := next(
+            (item for item in results[at:] if isinstance(item, BaseException)), None
+        ):
+            raise failure
+    return results

@@ -1,0 +1,178 @@
+"""The one entry point of the proxy and of wrapped clients: a search or multi-search in."""
+
+import logging
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from senserank.engine import wire
+from senserank.engine.cluster import Cluster
+from senserank.engine.errors import EngineError
+from senserank.rescorer.dsl import formatting
+from senserank.rescorer.dsl.catalog import Catalog
+from senserank.rescorer.dsl.plans import Declined, Headers, OverLimit, Plan, Refused, Reply, ask
+from senserank.rescorer.dsl.request import read_object, read_search
+from senserank.rescorer.dsl.rescoring import Rescored, Rescoring
+from senserank.rescorer.dsl.stripping import without_ours
+from senserank.rescorer.dsl.words import Words
+from senserank.semantics.errors import InputError
+from senserank.semantics.ranking.window import CORE
+
+log = logging.getLogger(__name__)
+
+RESCORED, FAILED, ENGINE_ERROR = "rescored", "failed", "engine-error"
+SWITCHES = ("widen", "rescore")  # as the parameter senserank_NAME or the header X-Senserank-NAME
+MAX_WINDOW = 1000
+
+
+@dataclass(frozen=True)
+class Request:
+    path: str
+    parameters: Mapping[str, str]  # without our switches
+    body: bytes
+    switches: Mapping[str, bool] = field(default_factory=dict)
+    caller: Hashable = None  # what is learnt as one caller serves no other
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """With no reply, the request is to go to the engine as it is."""
+
+    reasons: list[str]  # one for each search
+    reply: Reply | None = None
+    failure: Exception | None = None
+
+    def settled(self, status: int) -> list[str]:
+        """The reasons, once the engine's own answer shows whose failure it was."""
+        if self.failure is None:
+            return self.reasons
+        if status >= 400:
+            return [ENGINE_ERROR]
+        is_bug = not isinstance(self.failure, Refused | EngineError | InputError | OSError)
+        cause = str(self.failure) or repr(self.failure)
+        log.warning(f"Rescoring failed: {cause}", exc_info=self.failure if is_bug else None)
+        return [FAILED]
+
+
+def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[str, bool]:
+    """Takes ours out of the parameters, since the engine would refuse them."""
+    given = {
+        name: parameters.pop(f"senserank_{name}", headers.get(f"x-senserank-{name}"))
+        for name in SWITCHES
+    }
+    switches = {name: value.lower() for name, value in given.items() if value is not None}
+    for name, value in switches.items():
+        if value not in ("", "true", "false"):
+            raise OverLimit(f"senserank_{name} must be true or false")
+    return {name: value != "false" for name, value in switches.items()}
+
+
+class Rescorer:
+    """`cluster` only reads the model store. Safe to share between threads."""
+
+    def __init__(self, cluster: Cluster, window: int = CORE, widen: bool = False) -> None:
+        check_window(window)
+        self.catalog, self._window, self._widen = Catalog(cluster), window, widen
+        self._ids_are_forbidden = False  # in doc values, as on Elasticsearch
+
+    def attempt(self, request: Request) -> Plan[Attempt]:
+        """Raises only OverLimit."""
+        try:
+            formatting.check(request.parameters)
+            if request.path.rstrip("/").endswith("_msearch"):
+                reasons, answer, headers = yield from self._several(request)
+            else:
+                rescored = yield from self.rescore(request)
+                reasons, answer, headers = [RESCORED], rescored.answer, rescored.headers
+            if answer is None:
+                return Attempt(reasons)
+            body = formatting.formatted(without_ours(wire.encode(answer)), request.parameters)
+            return Attempt(reasons, Reply(200, body, headers))
+        except OverLimit:
+            raise
+        except Exception as error:
+            return _given_up(error)
+
+    def rescore(self, request: Request) -> Plan[Rescored]:
+        if not request.switches.get("rescore", True):
+            raise Declined("switched-off")
+        search = read_search(request.path, request.parameters, request.body)
+        Words(search.body.get("query"), None)  # spares a search with no words the lookup
+        pit = search.body.get("pit")
+        target = yield from self.catalog.target(search.path, search.parameters, pit, request.caller)
+        widens = request.switches.get("widen", self._widen)
+        rescoring = Rescoring(search, target, self._window, widens)
+        try:
+            return (yield from rescoring.run(target.is_small and not self._ids_are_forbidden))
+        except Refused as refusal:
+            if b"id_field_data" not in refusal.reply.body:
+                raise
+        rescored = yield from rescoring.run(False)
+        self._ids_are_forbidden = True
+        return rescored
+
+    def _several(self, request: Request) -> Plan[tuple[list[str], Any, Headers]]:
+        *lines, last = request.body.split(b"\n")
+        if last.strip() or not lines or len(lines) % 2 or not lines[0].strip():
+            raise Declined("not-json")
+        pairs = list(zip(lines[::2], lines[1::2], strict=True))
+        results = yield [self._one_of(request, *pair) for pair in pairs]
+        left = [row for row, result in enumerate(results) if isinstance(result, Attempt)]
+        if len(left) == len(pairs) and not any(result.failure for result in results):
+            return [result.reasons[0] for result in results], None, ()
+        reasons, answers, took = [RESCORED] * len(pairs), list(results), 0
+        headers: Headers = ()
+        for row, result in enumerate(results):
+            if isinstance(result, Rescored):
+                answers[row], headers = result.answer | {"status": 200}, result.headers
+                took = max(took, result.answer["took"])
+        if left:
+            plain = {k: v for k, v in request.parameters.items() if k not in formatting.PARAMETERS}
+            body = b"".join(b"%b\n%b\n" % pairs[row] for row in left)
+            reply = yield from ask(request.path.rstrip("/"), plain, body)
+            theirs = wire.decode(reply.body, _Answers)
+            took, headers = took + theirs.took, reply.headers
+            for row, answer in zip(left, theirs.responses, strict=True):
+                answers[row] = answer
+                (reasons[row],) = results[row].settled(500 if "error" in answer else 200)
+        return reasons, {"took": took, "responses": answers}, headers
+
+    def _one_of(self, request: Request, header: bytes, body: bytes) -> Plan[Rescored | Attempt]:
+        try:
+            options = {name: _as_text(value) for name, value in read_object(header).items()}
+            index = quote(options.pop("index", "") or options.pop("indices", ""), safe=",*")
+            usual = request.path.rstrip("/").removesuffix("/_msearch")
+            parameters = {**request.parameters, **options}
+            parameters.pop("max_concurrent_searches", None)
+            if not index.strip(".") and index:
+                raise Declined("unknown-feature")
+            path = f"{f'/{index}' if index else usual}/_search"
+            single = replace(request, path=path, parameters=parameters, body=body)
+            return (yield from self.rescore(single))
+        except OverLimit:
+            raise
+        except Exception as error:
+            return _given_up(error)
+
+
+class _Answers(msgspec.Struct):
+    took: int
+    responses: list[dict[str, msgspec.Raw]]
+
+
+def check_window(window: int) -> None:
+    if not 1 <= window <= MAX_WINDOW:
+        raise InputError(f"the window is {window:,}; it must be from 1 to {MAX_WINDOW:,}")
+
+
+def _given_up(error: Exception) -> Attempt:
+    return Attempt([str(error)]) if isinstance(error, Declined) else Attempt([FAILED], None, error)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return ",".join(map(_as_text, value))
+    return value if isinstance(value, str) else wire.encode(value).decode()

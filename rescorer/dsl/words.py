@@ -1,0 +1,213 @@
+"""Finding the user's words in a query, and the part of its score that comes from them alone."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from senserank.engine import wire
+from senserank.rescorer.candidates import Searched, within
+from senserank.rescorer.dsl import syntax
+from senserank.rescorer.dsl.plans import Declined
+from senserank.semantics.queries import MAX_QUERY_CHARACTERS
+
+Node = dict[str, Any]
+
+_BY_VECTORS = {
+    *("knn", "neural", "neural_sparse", "hybrid", "agentic"),
+    *("sparse_vector", "text_expansion", "weighted_tokens", "semantic"),
+}
+_VECTOR_FUNCTIONS = (b"knn_score", b"cosineSimilarity", b"dotProduct", b"l2norm", b"l2Squared")
+_EXACT_SUBFIELDS = ("keyword", "raw", "exact")
+_NOT_ABOUT_WORDS = ("boost", "_name")
+_STRICTNESS = ("operator", "default_operator", "minimum_should_match")
+
+
+@dataclass(frozen=True)
+class Clause:
+    """One that holds some of the user's words."""
+
+    node: Node  # within the request
+    plain: Node  # the same on enriched fields only, with no boosts
+    text: str
+    fields: list[str]
+    nested_path: str | None
+    is_loose: bool  # any one word makes a match
+
+
+class Words:
+    """With no `enriched` fields, every field counts."""
+
+    def __init__(self, query: Any, enriched: Collection[str] | None) -> None:
+        self._enriched = enriched
+        self.clauses: list[Clause] = []
+        self.is_plain = True  # the query's score is that of the words, and no more
+        self.reach = 1.0  # the most by which the query multiplies the score of the words
+        self.plain = self._plain(query, 1.0, None)
+        if self.plain is None:
+            raise Declined("no-words" if enriched is None else "other-fields")
+        self.text = "\n\n".join(dict.fromkeys(clause.text for clause in self.clauses))
+
+    @property
+    def fields(self) -> Searched:
+        groups: Searched = {}
+        for clause in self.clauses:
+            known = groups.setdefault(clause.nested_path, [])
+            known += [name for name in clause.fields if name not in known]
+        return groups
+
+    def _plain(self, node: Any, boost: float, path: str | None) -> Node | None:
+        plain = None
+        if isinstance(node, dict) and len(node) == 1:
+            ((kind, body),) = node.items()
+            if kind in _BY_VECTORS:
+                raise Declined("vector")
+            if isinstance(body, dict):
+                plain = self._by_kind(node, kind, body, boost * self._boost(body), path)
+        self.is_plain &= plain is not None
+        return plain
+
+    def _by_kind(
+        self, node: Node, kind: str, body: Node, boost: float, path: str | None
+    ) -> Node | None:
+        match kind:
+            case "bool":
+                parts = self._all([*_listed(body, "must"), *_listed(body, "should")], boost, path)
+                return _sum_of(parts)
+            case "dis_max":
+                parts = self._all(_listed(body, "queries"), boost, path)
+                return {kind: {**_about_words(body), "queries": parts}} if parts else None
+            case "nested":
+                inner = self._plain(body.get("query"), boost, body.get("path"))
+                options = {k: v for k, v in _about_words(body).items() if k != "inner_hits"}
+                is_scored = inner and body.get("score_mode") != "none"
+                return {kind: {**options, "query": inner}} if is_scored else None
+            case "boosting" | "function_score" | "script_score":
+                return self._under_functions(kind, body, boost, path)
+            case "match" | "match_phrase" if len(body) == 1:
+                ((field, options),) = body.items()
+                options = options if isinstance(options, dict) else {"query": options}
+                as_many = {**options, "fields": [field]}
+                as_many |= {"type": "phrase"} if kind == "match_phrase" else {}
+                return self._match(node, "multi_match", as_many, boost * self._boost(options), path)
+            case "multi_match" | "combined_fields" if "prefix" not in str(body.get("type")):
+                return self._match(node, kind, body, boost, path)
+            case "query_string" | "simple_query_string":
+                return self._string(node, kind == "simple_query_string", body, boost, path)
+        return None
+
+    def _all(self, nodes: Sequence[Any], boost: float, path: str | None) -> list[Node]:
+        return [plain for node in nodes if (plain := self._plain(node, boost, path))]
+
+    def _under_functions(
+        self, kind: str, body: Node, boost: float, path: str | None
+    ) -> Node | None:
+        inner = body.get("positive" if kind == "boosting" else "query")
+        functions = wire.encode({name: part for name, part in body.items() if part is not inner})
+        if any(name in functions for name in _VECTOR_FUNCTIONS):
+            raise Declined("vector")
+        mode = "replace" if kind == "script_score" else body.get("boost_mode", "multiply")
+        if mode == "replace" and b"_score" not in functions.replace(b'_score":', b""):
+            return None  # the words only filter
+        self.is_plain = False
+        return self._plain(inner, boost if mode in ("sum", "avg", "max") else math.inf, path)
+
+    def _match(
+        self, node: Node, kind: str, body: Node, boost: float, path: str | None
+    ) -> Node | None:
+        text = body.get("query")
+        fields, is_all = self._ours_among(_listed(body, "fields") or ["*"], boost)
+        if not isinstance(text, str) or not fields or not text.strip():
+            return None
+        options = {k: v for k, v in _about_words(body).items() if is_all or k not in _STRICTNESS}
+        lenient = {"lenient": True} if kind == "multi_match" else {}
+        plain = {kind: {**options, "fields": fields, **lenient}}
+        self.clauses.append(Clause(node, plain, text, fields, path, _is_loose(body)))
+        return plain
+
+    def _string(
+        self, node: Node, is_simple: bool, body: Node, boost: float, path: str | None
+    ) -> Node | None:
+        if not isinstance(text := body.get("query"), str):
+            return None
+        if len(text) > MAX_QUERY_CHARACTERS:
+            raise Declined("too-long")
+        asked = syntax.parse(text, is_simple)
+        self.is_plain &= asked.is_bare
+        usual = _listed(body, "fields") or _listed(body, "default_field") or ["*"]
+        kind = "most_fields" if is_simple else body.get("type", "best_fields")
+        options = {name: body[name] for name in ("analyzer", "tie_breaker") if name in body}
+        parts = []
+        for field, words in asked.words.items():
+            most = math.inf if asked.has_boosts else boost
+            if fields := self._ours_among(usual if field is None else [field], most)[0]:
+                match: Node = {
+                    "query": " ".join(words),
+                    "fields": fields,
+                    "type": kind,
+                    "lenient": True,
+                }
+                parts.append({"multi_match": match | options})
+                is_loose = asked.is_bare and _is_loose(body)
+                self.clauses.append(Clause(node, parts[-1], match["query"], fields, path, is_loose))
+        return _sum_of(parts)
+
+    def _ours_among(self, given: list[Any], boost: float) -> tuple[list[str], bool]:
+        """The enriched fields that these names and patterns stand for, and whether that is all."""
+        fields, is_all = [], True
+        for item in given:
+            name, _, weight = str(item).partition("^")
+            if self._enriched is None:
+                found = [name]
+            elif "*" in name:
+                found = [field for field in self._enriched if fnmatchcase(field, name)]
+            else:
+                found = [name] * self._is_enriched(name.lower(), self._enriched)
+            is_all &= found == [name]
+            if found:
+                fields += found
+                self.reach = max(self.reach, boost * self._boost({"boost": weight or 1}))
+        self.is_plain &= is_all
+        return list(dict.fromkeys(fields)), is_all
+
+    def _boost(self, body: Node) -> float:
+        try:
+            boost = float(wire.encode(body["boost"]).strip(b'"')) if "boost" in body else 1.0
+        except ValueError:  # a field of that name
+            return 1.0
+        self.is_plain &= boost == 1
+        return boost
+
+    @staticmethod
+    def _is_enriched(name: str, enriched: Collection[str]) -> bool:
+        """A subfield holds the same text under another analyzer, unless it is a keyword."""
+        parent, _, subfield = name.rpartition(".")
+        names = (name,) if subfield in _EXACT_SUBFIELDS else (name, parent)
+        return any(field.lower() in names for field in enriched)
+
+
+def phrase_query(text: str, fields: Searched) -> Node:
+    match = {"query": text, "type": "phrase", "lenient": True}
+    parts = [
+        within(path, {"multi_match": {**match, "fields": own}}) for path, own in fields.items()
+    ]
+    return {"bool": {"should": parts}}
+
+
+def _listed(body: Node, name: str) -> list[Any]:
+    value = body.get(name)
+    return value if isinstance(value, list) else [value] * (value is not None)
+
+
+def _sum_of(parts: list[Node]) -> Node | None:
+    return {"bool": {"should": parts}} if len(parts) > 1 else next(iter(parts), None)
+
+
+def _about_words(body: Node) -> Node:
+    return {name: value for name, value in body.items() if name not in _NOT_ABOUT_WORDS}
+
+
+def _is_loose(body: Node) -> bool:
+    operator = str(body.get("operator") or body.get("default_operator") or "or").lower()
+    return operator == "or" and "minimum_should_match" not in body and body.get("type") != "phrase"

@@ -1,0 +1,1 @@
+"""`senserank serve`: an HTTP server in front of the cluster."""

@@ -1,0 +1,206 @@
+"""The ASGI application: which request goes where."""
+
+import asyncio
+import logging
+import time
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
+
+import aiohttp
+
+from senserank.engine.cluster import Cluster
+from senserank.engine.endpoint import Endpoint
+from senserank.engine.errors import EngineError
+from senserank.mappings.store import check_store
+from senserank.rescorer.dsl.ingesting import with_enrichment
+from senserank.rescorer.dsl.plans import OverLimit, Plan, Refused, Reply, drive_async
+from senserank.rescorer.dsl.rescorer import (
+    FAILED,
+    RESCORED,
+    SWITCHES,
+    Attempt,
+    Request,
+    Rescorer,
+    switches_in,
+)
+from senserank.rescorer.dsl.routes import Route, route_of
+from senserank.rescorer.dsl.stripping import without_ours
+from senserank.rescorer.proxy import page, reranking
+from senserank.rescorer.proxy.exchange import JSON, Abandoned, Exchange, error_reply
+from senserank.rescorer.proxy.metrics import Metrics
+from senserank.rescorer.proxy.settings import Settings
+from senserank.rescorer.proxy.upstream import Upstream, identity_of
+from senserank.semantics.errors import InputError
+
+log = logging.getLogger(__name__)
+
+OUR_PATH = "/_senserank"
+MAX_WRITE_BYTES = 100 << 20  # the engine's own limit
+_HEALTH_SECONDS = 5
+_MOST_NAMED = 200  # outcomes in a header
+_CREDENTIALS = ("authorization", "cookie", "x-proxy-user", "es-security-runas-user")
+_OUR_PARAMETERS = tuple(f"senserank_{name}" for name in SWITCHES)
+_NOT_JSON = ("yaml", "cbor", "smile")
+
+
+class Application:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._endpoint = settings, Endpoint.parse(settings.url)
+        self._cluster = Cluster.at(self._endpoint)
+        self._rescorer = Rescorer(self._cluster, settings.window, settings.widen)
+        self._metrics = Metrics()
+        self._upstream: Upstream
+
+    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+        if scope["type"] == "lifespan":
+            return await self._live(receive, send)
+        exchange, start = Exchange(scope, receive, send), time.perf_counter()
+        is_ours = exchange.path in reranking.PATHS or f"{exchange.path}/".startswith(f"{OUR_PATH}/")
+        route = route_of(exchange.method, exchange.path)
+        try:
+            _check_path(exchange.path)
+            await (self._serve_own(exchange) if is_ours else self._serve(exchange, route))
+        except Abandoned:
+            pass
+        except OverLimit as error:
+            await exchange.respond(error_reply(error.status, str(error)))
+        except (aiohttp.ClientError, OSError, EngineError, InputError) as error:
+            await self._fail(exchange, error)
+        kind = "own" if is_ours else route.name.lower()
+        return self._metrics.seconds(kind).observe(time.perf_counter() - start)
+
+    async def _live(self, receive: Any, send: Any) -> None:
+        await receive()
+        self._upstream = Upstream(self._endpoint, self._settings.timeout)
+        try:
+            await asyncio.to_thread(self._rescorer.catalog.warm_up)
+        except (EngineError, InputError) as error:
+            log.warning(f"No model is loaded yet: {error}")
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        await self._upstream.close()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _serve(self, exchange: Exchange, route: Route) -> None:
+        if route in (Route.SEARCH, Route.MSEARCH):
+            return await self._search(exchange)
+        if route is Route.WRITE and self._settings.enrich_writes and not exchange.is_signed:
+            return await self._write(exchange)
+        body = exchange.chunks() if exchange.has_body else None
+        if route in (Route.OTHER, Route.WRITE):
+            return await self._upstream.relay(exchange, body)
+        reply = await self._upstream.fetch(exchange, body, is_search=False)
+        outcome = self._outcome(["scroll"]) if route is Route.SCROLL else []
+        return await exchange.respond(reply._replace(body=without_ours(reply.body)), outcome)
+
+    async def _search(self, exchange: Exchange) -> None:
+        body = await exchange.body(self._settings.max_body)
+        request = self._request(exchange, body, self._settings.max_body)
+        if exchange.is_signed:
+            attempt = Attempt(["aws-signature"])
+        elif request is None:
+            attempt = Attempt(["not-json"])
+        elif any(kind in exchange.headers.get("accept", "") for kind in _NOT_JSON):
+            attempt = Attempt(["format"])
+        else:
+            attempt = await self._drive(exchange, self._rescorer.attempt(request))
+        if (reply := attempt.reply) is None:
+            reply = await self._upstream.fetch(exchange, body, is_search=True)
+            reply = reply._replace(body=without_ours(reply.body))
+        await exchange.respond(reply, self._outcome(attempt.settled(reply.status)))
+
+    async def _write(self, exchange: Exchange) -> None:
+        body = await exchange.body(MAX_WRITE_BYTES)
+        if request := self._request(exchange, body, MAX_WRITE_BYTES):
+            try:
+                richer = await self._drive(
+                    exchange, with_enrichment(request, self._rescorer.catalog)
+                )
+            except Exception as error:  # the write matters more than its enrichment
+                log.warning(f"Enriching failed: {error!r}")
+                self._metrics.failures.inc()
+            else:
+                if len(request.body) < len(richer) <= MAX_WRITE_BYTES:
+                    return await self._upstream.relay(exchange, richer, is_changed=True)
+        return await self._upstream.relay(exchange, body)
+
+    def _request(self, exchange: Exchange, body: bytes, most: int) -> Request | None:
+        parameters = exchange.parameters
+        switches = switches_in(parameters, exchange.headers)
+        if switches and not exchange.is_signed:
+            pieces = exchange.query.split("&")
+            exchange.query = "&".join(p for p in pieces if p.split("=")[0] not in _OUR_PARAMETERS)
+        if (content := exchange.json_in(body, most)) is None:
+            return None
+        caller = hash(tuple(map(exchange.headers.get, _CREDENTIALS)))
+        return Request(exchange.path, parameters, content, switches, caller)
+
+    async def _serve_own(self, exchange: Exchange) -> None:
+        settings, rescorer, name = self._settings, self._rescorer, exchange.path[len(OUR_PATH) :]
+        plan: Plan[Reply]
+        if exchange.path in reranking.PATHS and exchange.method == "POST":
+            body = await exchange.body(settings.max_body)
+            content = exchange.json_in(body, settings.max_body) or body
+            plan = reranking.rerank(content, rescorer.catalog, settings.index)
+        elif exchange.path in reranking.PATHS or exchange.method not in ("GET", "HEAD"):
+            raise OverLimit(f"{exchange.method} is not allowed here", 405)
+        elif name == "/":
+            plan = page.page(exchange.parameters.get("index") or settings.index)
+        elif name == "/indexes":
+            plan = page.indexes(rescorer, settings.index)
+        elif name == "/compare":
+            plan = page.comparison(rescorer, exchange.parameters, settings.window)
+        else:
+            return await exchange.respond(await self._without_caller(name))
+        try:
+            return await exchange.respond(await self._drive(exchange, plan))
+        except Refused as refusal:  # with its challenge, so that a browser asks for the password
+            return await exchange.respond(refusal.reply)
+
+    async def _without_caller(self, name: str) -> Reply:
+        if name == "":
+            return Reply(302, b"", [("location", "_senserank/")])
+        if name == "/metrics":
+            return self._metrics.reply()
+        if name != "/health":
+            return error_reply(404, f"there is no such page; see {OUR_PATH}/")
+        try:
+            async with asyncio.timeout(_HEALTH_SECONDS):
+                await asyncio.to_thread(check_store, self._cluster.once())
+        except (EngineError, TimeoutError):
+            return error_reply(503, "the model store does not answer")
+        return Reply(200, b'{"status":"ok"}', [JSON])
+
+    async def _drive(self, exchange: Exchange, plan: Plan[Any]) -> Any:
+        return await drive_async(plan, partial(self._upstream.call, identity_of(exchange)))
+
+    def _outcome(self, reasons: list[str]) -> list[tuple[str, str]]:
+        for reason in reasons:
+            self._metrics.searches(reason).inc()
+        if FAILED in reasons:
+            self._metrics.failures.inc()
+        named = reasons[:_MOST_NAMED]
+        flags = ", ".join("true" if reason == RESCORED else "false" for reason in named)
+        why = [("x-senserank-reason", ", ".join(named))] * (set(reasons) != {RESCORED})
+        return [("x-senserank-rescored", flags), *why]
+
+    async def _fail(self, exchange: Exchange, error: Exception) -> None:
+        if isinstance(cause := error.__cause__, Abandoned | OverLimit):  # while the body streamed
+            reply = error_reply(408, str(cause))
+        else:
+            # Not the exception's repr, which would show the caller's headers.
+            log.warning(f"{self._endpoint.url} did not answer: {type(error).__name__} {error}")
+            self._metrics.unreachable.inc()
+            is_late = isinstance(error, TimeoutError)
+            reply = error_reply(
+                504 if is_late else 502, "the cluster did not answer" + " in time" * is_late
+            )
+        if not exchange.has_begun:  # otherwise the server cuts the connection, as it should
+            await exchange.respond(reply)
+
+
+def _check_path(path: str) -> None:
+    """Behind a gateway, dots could climb out of the cluster's part of its paths."""
+    if not path.startswith("/") or "#" in path or ".." in map(unquote, path.split("/")):
+        raise OverLimit("the path must begin with a slash, and have no `..` in it")

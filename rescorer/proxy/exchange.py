@@ -1,0 +1,117 @@
+"""One HTTP request and its response, over ASGI."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import cached_property
+from typing import Any
+from urllib.parse import parse_qsl
+
+from senserank.engine import wire
+from senserank.rescorer.dsl.plans import Headers, OverLimit, Reply
+
+UPLOAD_SECONDS = 60  # of silence
+JSON = ("content-type", "application/json; charset=UTF-8")
+
+# These belong to one connection, not to the message.
+HOP_BY_HOP = {
+    *("connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection"),
+    *("te", "trailer", "transfer-encoding", "upgrade", "expect", "http2-settings"),
+}
+PACKINGS = ("gzip", "x-gzip", "deflate")
+
+
+class Abandoned(Exception):
+    """The caller has gone."""
+
+
+class Exchange:
+    def __init__(
+        self,
+        scope: dict[str, Any],
+        receive: Callable[[], Awaitable[Any]],
+        send: Callable[[Any], Awaitable[None]],
+    ) -> None:
+        self._receive, self._send = receive, send
+        self.method: str = scope["method"]
+        self.path: str = scope["raw_path"].decode("latin-1")
+        self.query: str = scope["query_string"].decode("latin-1")
+        self.pairs = [(k.decode(), v.decode(errors="replace")) for k, v in scope["headers"]]
+        self.headers = dict(self.pairs)
+        self.has_begun = False
+
+    @cached_property
+    def parameters(self) -> dict[str, str]:
+        return dict(parse_qsl(self.query, keep_blank_values=True))
+
+    @property
+    def has_body(self) -> bool:
+        return "transfer-encoding" in self.headers or self.headers.get("content-length", "0") != "0"
+
+    @property
+    def is_signed(self) -> bool:
+        by_header = self.headers.get("authorization", "").startswith("AWS4-")
+        return by_header or "x-amz-signature=" in self.query.lower()
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        more = self.has_body
+        while more:
+            try:
+                async with asyncio.timeout(UPLOAD_SECONDS):
+                    message = await self._receive()
+            except TimeoutError:
+                raise OverLimit(f"the body stalled for {UPLOAD_SECONDS} s", 408) from None
+            if message["type"] == "http.disconnect":
+                raise Abandoned
+            more = message.get("more_body", False)
+            yield message["body"]
+
+    async def body(self, most: int) -> bytes:
+        """As it came, packed or not."""
+        _check_size(int(self.headers.get("content-length", 0)), most)
+        body = bytearray()
+        async for chunk in self.chunks():
+            body += chunk
+            _check_size(len(body), most)
+        return bytes(body)
+
+    def json_in(self, body: bytes, most: int) -> bytes | None:
+        """None if the body is something else, which only the engine can judge."""
+        packing = self.headers.get("content-encoding", "identity").lower()
+        if body and "json" not in self.headers.get("content-type", "").lower():
+            return None
+        if packing not in PACKINGS or not body:
+            return body if packing == "identity" or not body else None
+        unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+        try:
+            unpacked = unpacker.decompress(body, most + 1)
+        except zlib.error:
+            return None
+        _check_size(len(unpacked), most)
+        return unpacked if unpacker.eof and not unpacker.unused_data else None
+
+    async def respond(self, reply: Reply, more: Headers = ()) -> None:
+        headers = [pair for pair in reply.headers if pair[0].lower() != "content-length"]
+        await self.begin(reply.status, [*headers, *more, ("content-length", str(len(reply.body)))])
+        await self.write(reply.body, is_last=True)
+
+    async def begin(self, status: int, headers: Headers) -> None:
+        self.has_begun = True
+        kept = ((name.lower(), value) for name, value in headers)
+        encoded = [(k.encode(), v.encode("latin-1")) for k, v in kept if k not in HOP_BY_HOP]
+        await self._send({"type": "http.response.start", "status": status, "headers": encoded})
+
+    async def write(self, chunk: bytes, *, is_last: bool = False) -> None:
+        await self._send({"type": "http.response.body", "body": chunk, "more_body": not is_last})
+
+
+def error_reply(status: int, reason: str) -> Reply:
+    """In the engine's form, which its clients know. Cohere's clients read `message`."""
+    cause = {"type": "senserank_exception", "reason": reason}
+    body = {"error": {"root_cause": [cause], **cause}, "status": status, "message": reason}
+    return Reply(status, wire.encode(body), [JSON])
+
+
+def _check_size(size: int, most: int) -> None:
+    if size > most:
+        raise OverLimit(f"the body is larger than the proxy's limit of {most:,} bytes", 413)

@@ -1,0 +1,115 @@
+"""The page that shows BM25 beside senserank, and the data behind it."""
+
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from senserank.engine import wire
+from senserank.engine.searching import EngineHit
+from senserank.rescorer.dsl.catalog import Target
+from senserank.rescorer.dsl.plans import Call, Declined, OverLimit, Plan, Refused, Reply, ask
+from senserank.rescorer.dsl.request import read_search
+from senserank.rescorer.dsl.rescorer import Rescorer
+from senserank.rescorer.dsl.rescoring import Rescoring
+from senserank.rescorer.explaining import MEANINGS
+from senserank.rescorer.proxy.exchange import JSON
+
+_SHOWN = 10
+_EXCERPT = 300
+_PRIVATE = [("cache-control", "no-store"), ("x-content-type-options", "nosniff")]
+
+
+class _Hits(msgspec.Struct):
+    hits: list[EngineHit]
+
+
+class _Answer(msgspec.Struct):
+    hits: _Hits
+
+
+def search_path(index: str) -> str:
+    if not index.strip(".") or len(index) > 1000:
+        raise OverLimit("name an index")
+    return f"/{quote(index, safe=',*', errors='replace')}/_search"
+
+
+def page(index: str | None) -> Plan[Reply]:
+    """For a caller whom the cluster admits, if only to one index."""
+    reply = yield Call("/", {}, None, "GET")
+    if reply.status == 403:
+        yield from ask(search_path(index or "*"), {}, {"size": 0, "terminate_after": 1})
+    elif reply.status != 200:
+        raise Refused(reply)
+    return _page()
+
+
+@cache
+def _page() -> Reply:
+    html = (files(__package__) / "page.html").read_bytes()
+    style, script = (
+        b64encode(sha256(code).digest()).decode()
+        for code in re.findall(rb"<(?:style|script)>(.*?)</(?:style|script)>", html, re.DOTALL)
+    )
+    policy = (
+        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; "
+        "connect-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+    )
+    kind = ("content-type", "text/html; charset=utf-8")
+    return Reply(200, html, [kind, ("content-security-policy", policy), *_PRIVATE])
+
+
+def indexes(rescorer: Rescorer, usual: str | None) -> Plan[Reply]:
+    """The enriched ones that the caller may search."""
+    target = yield from rescorer.catalog.look(search_path(usual or "*"), {})
+    names = [usual] if usual else sorted(target.records) if target else []
+    return Reply(200, wire.encode(names), [JSON, *_PRIVATE])
+
+
+def comparison(rescorer: Rescorer, parameters: Mapping[str, str], window: int) -> Plan[Reply]:
+    path = search_path(parameters.get("index", ""))
+    target = yield from rescorer.catalog.look(path, {})
+    if target is None:
+        raise OverLimit("this index is not enriched; run `senserank enrich` on it")
+    match = {"query": parameters.get("q", ""), "fields": target.field_names, "type": "most_fields"}
+    body = {"query": {"multi_match": match | {"lenient": True}}, "size": _SHOWN}
+    search = read_search(path, {"explain": "true"}, wire.encode(body))
+    try:
+        rescoring = Rescoring(search, target, window, parameters.get("widen") == "true")
+        rescored, plain, places = yield [
+            rescoring.run(False),
+            ask(path, {}, body),
+            ask(path, {}, body | {"size": window, "_source": False}),
+        ]
+    except Declined as reason:
+        raise OverLimit(f"this query can't be rescored ({reason})") from None
+    bm25, ours, ranked = (
+        wire.decode(answer, _Answer).hits.hits
+        for answer in (plain.body, wire.encode(rescored.answer), places.body)
+    )
+    explained = [{"explanation": item} for item in rescored.explanations] + [{}] * len(ours)
+    shown = {
+        "bm25": [_shown(hit, ours, target) for hit in bm25],
+        "senserank": [_shown(h, ranked, target) | e for h, e in zip(ours, explained, strict=False)],
+        "meanings": MEANINGS,
+    }
+    return Reply(200, wire.encode(shown), [JSON, *_PRIVATE])
+
+
+def _shown(hit: EngineHit, others: list[EngineHit], target: Target) -> dict[str, Any]:
+    title, text = target.fields_of(hit.index).text_of(hit.source)
+    keys = [(other.index, other.id, other.routing) for other in others]
+    key = (hit.index, hit.id, hit.routing)
+    return {
+        "id": hit.id,
+        "score": hit.score,
+        "title": title[:_EXCERPT],
+        "text": text[:_EXCERPT] + "…" * (len(text) > _EXCERPT),
+        "other_rank": keys.index(key) + 1 if key in keys else None,
+    }

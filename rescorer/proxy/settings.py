@@ -1,0 +1,23 @@
+"""What `senserank serve` was started with."""
+
+import math
+
+import msgspec
+
+from senserank.rescorer.dsl.rescorer import check_window
+from senserank.semantics.errors import InputError
+
+
+class Settings(msgspec.Struct, frozen=True):
+    url: str  # may hold our own credentials
+    index: str | None  # for the page and for reranking
+    window: int
+    widen: bool
+    enrich_writes: bool
+    max_body: int  # bytes of a search
+    timeout: float  # seconds of a search
+
+    def __post_init__(self) -> None:
+        check_window(self.window)
+        if not (0 < self.timeout < math.inf and self.max_body > 0):
+            raise InputError("the time-out and the largest body must be above 0")

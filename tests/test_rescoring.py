@@ -1,0 +1,249 @@
+"""What rescoring a DSL query does to the order: words, boosts, widening and explanations."""
+
+import asyncio
+import json
+import random
+
+import numpy as np
+import pytest
+from corpora import EVERYDAY
+from opensearchpy import AsyncOpenSearch, NotFoundError, OpenSearch, RequestError, helpers
+from shop import WINDOW, hits_of, keys_of, outcome, send, words
+
+import senserank
+from senserank.rescorer.dsl import boosts, syntax
+from senserank.rescorer.dsl.stripping import without_ours
+from senserank.rescorer.dsl.words import Words
+
+W = words()
+
+
+@pytest.mark.parametrize(
+    ("text", "is_simple", "expected"),
+    [
+        ("red car", False, {None: ["red", "car"]}),
+        (
+            'title:(red OR "blue car")^2 sku:A1 x',
+            False,
+            {"title": ["red", "blue car"], "sku": ["A1"], None: ["x"]},
+        ),
+        ("a -b NOT (c d) !e AND +f~2 e-mail", False, {None: ["a", "f", "e-mail"]}),
+        (r"c* /re/ n:[1 TO 2] n:>3 c\+\+", False, {None: ["c++"]}),
+        ('a:b | -c -(d e) "f g"~2 h* NOT why?', True, {None: ["a:b", "f g", "NOT", "why?"]}),
+        ('"' + "[" * 9, False, {None: ["[" * 9]}),
+    ],
+)
+def test_the_words_of_a_query_string(text, is_simple, expected):
+    assert syntax.parse(text, is_simple).words == expected
+
+
+def test_only_scoring_clauses_on_enriched_fields_give_words():
+    def match(field, text):
+        return {"match": {field: text}}
+
+    should = [match("author", "b"), match("title.keyword", "c"), match("text.english", "d")]
+    inner = {"must": match("title", "a"), "should": should, "filter": match("text", "e")}
+    query = {"function_score": {"query": {"bool": inner | {"must_not": match("text", "f")}}}}
+    assert Words(query, ["title", "text"]).text.split() == ["a", "d"]
+
+
+def test_rescoring_changes_the_order(shop, proxy):
+    assert keys_of(hits_of(proxy, {"query": W})) != keys_of(hits_of(shop, {"query": W}))
+
+
+@pytest.mark.parametrize("kind", ["function", "should", "script", "index"])
+def test_whatever_is_boosted_tenfold_to_the_top_stays_there(shop, proxy, kind):
+    checked = 0
+    for hit in hits_of(proxy, {"query": W, "size": 2 * WINDOW})[WINDOW - 8 : WINDOW + 8]:
+        this = [{"ids": {"values": [hit["_id"]]}}, {"term": {"_index": hit["_index"]}}]
+        chosen = {"bool": {"filter": this}}
+        tenfold = {"function_score": {"query": W, "functions": [{"filter": chosen, "weight": 10}]}}
+        script = {"source": "_score * (doc['sku'].contains(params.s) ? 10 : 1)"}
+        script["params"] = {"s": hit["_source"].get("sku", "")}
+        body = {
+            "function": {"query": tenfold},
+            "should": {
+                "query": {
+                    "bool": {
+                        "must": W,
+                        "should": {"bool": {"must": W, "filter": chosen, "boost": 9}},
+                    }
+                }
+            },
+            "script": {"query": {"script_score": {"query": W, "script": script}}},
+            "index": {"query": W, "indices_boost": [{"shop-b": 10}]},
+        }[kind]
+        (theirs,), (ours,) = (hits_of(server, body | {"size": 1}) for server in (shop, proxy))
+        if kind == "index":
+            checked += ours["_index"] == "shop-b"
+        elif theirs["_id"] == hit["_id"]:
+            assert ours["_id"] == hit["_id"]
+            checked += 1
+    assert checked > 10
+
+
+def test_a_field_boost_keeps_its_effect(proxy, live):
+    weak = {"_id": "title", "title": "Notes on water and other things", "text": "Bread."}
+    live.create([*EVERYDAY, weak]).enrich()
+
+    def first(fields):
+        query = words("water valley", fields=fields)
+        return hits_of(proxy, {"query": query}, f"/{live.name}/_search")[0]["_id"]
+
+    assert (first(["title", "text"]), first(["title^10", "text"])) == (first(["text"]), "title")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_leaders_stay_ahead_of_far_weaker_boosts(seed):
+    chance = np.random.default_rng(seed)
+    factors = np.sort(chance.choice([0.1, 1, 1.5, 4, 10, np.inf], 30))[::-1]
+    factors[chance.integers(30, size=2)] = 1
+    scores = chance.uniform(0.1, 9, 30)
+    lifted = boosts._with_leaders_ahead(scores, factors)
+    assert (lifted >= scores).all()
+    for i in range(30):
+        for j in range(30):
+            assert lifted[i] > lifted[j] or factors[: i + 1].min() <= boosts.STRONGER * factors[j]
+
+
+@pytest.mark.parametrize("size", [1, 7, WINDOW, WINDOW + 1])
+def test_pages_neither_repeat_nor_skip(shop, proxy, size):
+    paged = [
+        hit
+        for at in range(0, 64, size)
+        for hit in hits_of(proxy, {"query": W, "from": at, "size": size})
+    ]
+    assert sorted(keys_of(paged), key=str) == sorted(
+        keys_of(hits_of(shop, {"query": W, "size": len(paged)})), key=str
+    )
+
+
+@pytest.mark.parametrize(
+    "query",
+    [W, {"bool": {"must": words(fields=["title^5", "text"]), "should": {"term": {"tags": "eco"}}}}],
+)
+def test_an_explanation_adds_up_to_the_score(proxy, query):
+    def check(node):
+        if node["description"].endswith("sum of:"):
+            assert sum(part["value"] for part in node["details"]) == pytest.approx(
+                node["value"], 1e-4
+            )
+        for part in node["details"]:
+            check(part)
+
+    body = {"query": query, "size": WINDOW + 2}
+    explained = hits_of(proxy, body | {"explain": True})
+    assert [hit["_score"] for hit in explained] == [hit["_score"] for hit in hits_of(proxy, body)]
+    for hit in explained:
+        assert hit["_explanation"]["value"] == pytest.approx(hit["_score"], 1e-5)
+        check(hit["_explanation"])
+    assert "wf = " in explained[0]["_explanation"]["details"][0]["description"]
+
+
+@pytest.mark.parametrize(
+    ("query", "is_found"),
+    [
+        (words("motorcar"), True),
+        ({"query_string": {"query": "motorcar"}}, True),
+        (
+            {"bool": {"must": words("motorcar"), "must_not": {"ids": {"values": ["automobile"]}}}},
+            False,
+        ),
+        ({"bool": {"should": words("motorcar"), "filter": {"term": {"tags": "absent"}}}}, False),
+        ({"bool": {"must": words("garage"), "filter": words("motorcar")}}, False),
+        (words("motorcar garage", operator="and"), False),
+        (words("motorcar garage", minimum_should_match=2), False),
+        ({"match_phrase": {"text": "motorcar"}}, False),
+        ({"query_string": {"query": "motorcar AND garage"}}, False),
+        ({"simple_query_string": {"query": '"motorcar"'}}, False),
+    ],
+)
+def test_widening_finds_synonyms_but_loosens_nothing(proxy, everyday_index, query, is_found):
+    def finds(switch="", **headers):
+        path = f"/{everyday_index}/_search{switch}"
+        return "automobile" in [
+            hit["_id"] for hit in hits_of(proxy, {"query": query}, path, **headers)
+        ]
+
+    assert (finds(), finds("?senserank_widen=true"), finds(x_senserank_widen="true")) == (
+        False,
+        is_found,
+        is_found,
+    )
+
+
+def test_a_widened_search_counts_what_it_finds(proxy):
+    body = {"query": words("motorcar"), "size": 500, "aggs": {"n": {"filter": {"match_all": {}}}}}
+    answer = send(proxy.url, "POST", "/shop/_search?senserank_widen", body).json()
+    counts = answer["hits"]["total"]["value"], answer["aggregations"]["n"]["doc_count"]
+    assert counts == (len(answer["hits"]["hits"]),) * 2 > (0, 0)
+
+
+def test_rescoring_can_be_switched_off_for_a_request(shop, proxy):
+    response = send(proxy.url, "POST", "/shop/_search?senserank_rescore=false", {"query": W})
+    assert outcome(response) == "switched-off"
+    assert keys_of(response.json()["hits"]["hits"]) == keys_of(hits_of(shop, {"query": W}))
+
+
+def test_hits_with_no_profile_or_an_old_one_rank_as_if_enriched(proxy, live):
+    live.create(EVERYDAY).enrich()
+    live.add([{"_id": "new", "text": "The river carries water."}])
+    live.call("POST", "_update/automobile?refresh", {"doc": {"text": "River water, river bank."}})
+    before = hits_of(proxy, {"query": words("river water"), "size": 3}, f"/{live.name}/_search")
+    live.enrich()
+    after = hits_of(proxy, {"query": words("river water"), "size": 3}, f"/{live.name}/_search")
+    assert {"new", "automobile"} <= {hit["_id"] for hit in before} & {hit["_id"] for hit in after}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_stripping_removes_our_object_wherever_it_stands_and_nothing_like_it(seed):
+    chance = random.Random(seed)
+    ours = {"senses": {"1-n": 2}, "title": {}, "model": {"ab": 1}, "profile": "AQ+/="}
+    alike = [("text", json.dumps({"_senserank": ours})), ('x"_senserank', ours), ("n", 1.5)]
+    alike += [("inner", {"_senserank": {"mine": 1}}), ("fields", {})]
+    members = chance.sample(alike, chance.randrange(5))
+    mixed = [*members, ("_senserank", ours), ("_senserank.profile", ["AQ"])]
+    chance.shuffle(mixed)
+    stripped = without_ours(json.dumps([dict(mixed)] * 2, indent=seed % 3 or None).encode())
+    assert json.loads(stripped) == [dict(members)] * 2
+
+
+def test_a_wrapped_client_gives_what_the_proxy_gives(shop, proxy, client):
+    wrapped, through = senserank.wrap(client, window=WINDOW), OpenSearch(proxy.url)
+    body = {"query": W, "highlight": {"fields": {"text": {}}}}
+    calls = [
+        lambda c: c.search(index="shop", body=body, from_=WINDOW - 2, _source_includes=["title"]),
+        lambda c: c.search(index="shop", q="motorcar", params={"senserank_widen": True}),
+        lambda c: c.search(index="shop", body=body, sort="price"),
+        lambda c: c.msearch(index="shop", body=[{}, body])["responses"][0],
+        lambda c: c.get(index="shop-a", id="river"),
+        lambda c: c.mget(index="shop-a", body={"ids": ["river"]}),
+        lambda c: {"all": sorted(map(str, helpers.scan(c, {"query": W}, index="shop-b")))},
+    ]
+    for call in calls:
+        assert call(wrapped) | {"took": 0} == call(through) | {"took": 0}
+    assert "_senserank" in client.get(index="shop-a", id="river")["_source"]
+
+
+def test_a_wrapped_client_says_what_it_did_and_raises_as_ever(shop, client):
+    wrapped = senserank.wrap(client)
+    wrapped.search(index="shop", body={"query": W})
+    assert senserank.last_outcomes() == ["rescored"]
+    with pytest.raises(NotFoundError):
+        wrapped.search(index="absent", body={"query": W})
+    assert senserank.last_outcomes() == ["engine-error"]
+    with pytest.raises(RequestError, match="nested more than"):
+        wrapped.search(index="shop", body='{"query":' * 300 + "1" + "}" * 300)
+    assert wrapped.search(index="absent", ignore=404)["status"] == 404
+    assert wrapped.indices.exists(index="shop")
+
+
+def test_an_async_client_can_be_wrapped(shop, proxy):
+    async def search():
+        async with senserank.wrap(AsyncOpenSearch(shop.url), window=WINDOW) as wrapped:
+            searches = (wrapped.search(index="shop", body={"query": W}) for _ in range(5))
+            return await asyncio.gather(*searches), await wrapped.get(index="shop-a", id="river")
+
+    answers, document = asyncio.run(search())
+    assert [answer["hits"]["hits"] for answer in answers] == [hits_of(proxy, {"query": W})] * 5
+    assert "_senserank" not in document["_source"]
