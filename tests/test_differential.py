@@ -82,7 +82,9 @@ EXTRAS = {
     "script fields": {"script_fields": {"n": {"script": "doc['tags'].size()"}}},
     "versions": {"version": True, "seq_no_primary_term": True},
     "collapse": {"collapse": {"field": "brand"}},
-    "collapse inner": {"collapse": {"field": "stock", "inner_hits": {"name": "g", "sort": ["sku"]}}},
+    "collapse inner": {
+        "collapse": {"field": "stock", "inner_hits": {"name": "g", "sort": ["sku"]}}
+    },
     "min score": {"min_score": 1.25},
     "suggest": {"suggest": {"s": {"prefix": "wa", "completion": {"field": "suggest"}}}},
     "index boost": {"indices_boost": [{"shop-b": 3.5}]},
@@ -167,7 +169,8 @@ def check_agreement(shop, proxy, body, path="/shop/_search"):
         for server in (proxy, shop)
     )
     start = int(dict(parse_qsl(query)).get("from", body.get("from", 0)))
-    assert hits == our_list[start : start + len(hits)]
+    for ours, expected in zip(hits, our_list[start : start + len(hits)], strict=True):
+        assert ours == expected
     scores = [float(hit.pop("_score")) for hit in our_list]
     assert scores == sorted(scores, reverse=True)
     assert all(0 <= score < math.inf for score in scores)

@@ -130,7 +130,12 @@ class Trips:
         body |= {"query": chosen, "size": 2 * len(wanted), "track_total_hits": False}
         if self.resends:
             body |= self.search.part(MATCHING)
-            body["query"] = {"bool": {"must": body["query"], "filter": chosen}}
+            # In the query itself our terms might be highlighted. Only the ids go there, for speed.
+            theirs = [body["post_filter"]] if "post_filter" in body else []
+            body["post_filter"] = {"bool": {"filter": [*theirs, chosen]}}
+            if not collapse:
+                ids = {"ids": {"values": [hit.id for hit in wanted]}}
+                body["query"] = {"bool": {"must": body["query"], "filter": ids}}
         else:
             body["seq_no_primary_term"] = True
         envelope = yield from self._ask(parameters, body)
