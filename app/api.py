@@ -19,7 +19,6 @@ from senserank.semantics.measures import DEFAULT_MEASURE
 from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 from senserank.semantics.naming import WordSense, word_senses
 from senserank.semantics.ranking.scoring import QUERY_RANKERS
-from senserank.semantics.sense_training import SenseTraining, train_senses
 from senserank.semantics.wordnet.compiled import load_wordnet
 
 if TYPE_CHECKING:
@@ -127,6 +126,8 @@ def senses(
     if index is not None:
         model = open_index(connect(client, url), index).stored.model
         return word_senses(text, model.wordnet, model.sense_model)
+    from senserank.semantics.sense_training import SenseTraining, train_senses  # slow to import
+
     wordnet = load_wordnet()
     sense_model = train_senses(analyze([text], wordnet.lexicon), wordnet, SenseTraining())
     return word_senses(text, wordnet, sense_model)

@@ -12,16 +12,17 @@ from senserank.semantics.arrays import Floats, unit_rows
 from senserank.semantics.storage import cache_folder, written_whole
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+INT8 = "onnx/model_quantized.onnx"
 MOST_TOKENS = 256  # as the model's authors set it
 BATCH = 16
 
 
 class MiniLM:
-    def __init__(self, threads: int = 0) -> None:
+    def __init__(self, threads: int = 0, file: str = "onnx/model.onnx") -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(
-            hf_hub_download(REPOSITORY, "onnx/model.onnx"), options
+            hf_hub_download(REPOSITORY, file), options
         )
         self._tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
         self._tokenizer.enable_truncation(MOST_TOKENS)

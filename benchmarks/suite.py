@@ -9,7 +9,7 @@ import senserank
 from senserank.connecting import connect
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.collection import Collection, read_collection
-from senserank.mappings.indexes import inspect
+from senserank.mappings.indexes import resolve
 
 SEVEN = ("cranfield", "cisi", "med", "cacm", "npl", "scifact", "nfcorpus")
 OTHER_KINDS = ("scifact-train", "paraphrases", "headlines", "threads", "halves", "questions")
@@ -24,7 +24,7 @@ class Suite:
     def index(self, name: str) -> str:
         """Made on first use and kept. Delete `bench-*` after a change to indexing."""
         index = f"bench-{name}"
-        if inspect(self.cluster, index) is None:
+        if not resolve(self.cluster, index):
             senserank.index(self.collections[name].corpus, index, url=self.cluster.url)
         return index
 

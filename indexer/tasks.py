@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 from celery import shared_task
-from joblib import cpu_count
 from redis import RedisError
 
 from senserank.engine.cluster import Cluster
@@ -23,6 +22,7 @@ from senserank.indexer.work import leases
 from senserank.indexer.work.leases import CLAIM_SECONDS, Answer, claim_key
 from senserank.indexer.work.orders import Order
 from senserank.indexer.work.performing import Performer
+from senserank.indexer.work.threads import cores
 from senserank.mappings import indexes
 from senserank.mappings.hazards import check_rewritable
 from senserank.mappings.store import Store
@@ -110,7 +110,7 @@ def run_worker(broker: str, concurrency: int | None) -> None:
     logging.getLogger("senserank").propagate = False  # Celery would print each message again
     app.Worker(
         hostname=f"senserank-{os.getpid()}@{socket.gethostname()}",
-        concurrency=concurrency or cpu_count(),
+        concurrency=concurrency or cores(),
         loglevel="WARNING",
         quiet=True,
         without_gossip=True,

@@ -1,13 +1,15 @@
 """Profiles as bytes. `docs/storage.md` gives the layout."""
 
-from binascii import a2b_base64, b2a_base64
+from binascii import a2b_base64
 from collections.abc import Sequence
 
 import numpy as np
+import pybase64
 from numba import njit
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
-from senserank.semantics.arrays import Flags, Ints, Keys, keys_of, offsets_of
+from senserank.semantics.arrays import Flags, Ints, Keys
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Counts, Profiles, Text
 
@@ -23,7 +25,7 @@ Columns = tuple[Ints, Ints, Ints, Ints, Flags]  # those of `Counts`
 
 def stamp(model_id: str) -> str:
     """How every profile that this release writes with this model begins."""
-    return b2a_base64(bytes([FORMAT]) + bytes.fromhex(model_id), newline=False).decode()
+    return pybase64.b64encode_as_string(bytes([FORMAT]) + bytes.fromhex(model_id))
 
 
 def encode(profiles: Profiles, texts: Sequence[Text], model_id: str) -> list[str]:
@@ -38,13 +40,17 @@ def encode(profiles: Profiles, texts: Sequence[Text], model_id: str) -> list[str
     )
     prefix, data, bounds = stamp(model_id), packed.data, offsets.tolist()
     return [
-        prefix + b2a_base64(data[bounds[row] : bounds[row + 1]], newline=False).decode()
+        prefix + pybase64.b64encode_as_string(data[bounds[row] : bounds[row + 1]])
         for row in range(len(profiles))
     ]
 
 
 def _hashes(texts: Sequence[Text]) -> Keys:
-    return keys_of(["\0".join(text) for text in texts]).astype("<u8")
+    return np.array([_hash(text) for text in texts], "<u8")
+
+
+def _hash(text: Text) -> int:
+    return xxh3_64_intdigest("\0".join(text).encode())
 
 
 def describes(profile: str, text: Text) -> bool:
@@ -53,14 +59,18 @@ def describes(profile: str, text: Text) -> bool:
         header = a2b_base64(profile[: 4 * _HEADER_BYTES // 3 + 2] + "==")
     except ValueError:
         return False
-    return header[_STAMP_BYTES:_HEADER_BYTES] == _hashes([text]).tobytes()
+    return header[_STAMP_BYTES:_HEADER_BYTES] == _hash(text).to_bytes(8, "little")
 
 
 def decode(encoded: Sequence[str], model: Model) -> Profiles:
-    blobs = [a2b_base64(item + "==") for item in encoded]  # the engine leaves out the padding
+    # Padded with zero digits, they decode in one call. The engine leaves out the padding.
+    digits = [item.rstrip("=") for item in encoded]
+    data = pybase64.b64decode(
+        "".join([item + "AAA"[: -len(item) % 4] for item in digits]), None, True
+    )
     vectors, numbers, columns, order = _unpack(
-        np.frombuffer(b"".join(blobs), np.uint8),
-        offsets_of([len(blob) for blob in blobs]),
+        np.frombuffer(data, np.uint8),
+        np.fromiter(map(len, digits), np.int64, len(digits)),
         model.space.dimensions,
     )
     lengths, concept_totals, titles = numbers.T
@@ -81,15 +91,17 @@ def _put(data: Bytes, at: int, number: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _take(data: Bytes, at: int, end: int) -> tuple[int, int]:
+def _take_all(data: Bytes, numbers: Ints) -> int:
+    """Returns how many there are. It has no branch, which would be mispredicted too often."""
+    count = np.uint64(0)
     number = shift = 0
-    while at < end and shift < 7 * _MAX_NUMBER_BYTES:  # a damaged profile must not read past itself
-        number |= (int(data[at]) & 0x7F) << shift
-        shift += 7
-        at += 1
-        if data[at - 1] < 0x80:
-            break
-    return number, at
+    for byte in data:
+        more = int(byte) >> 7
+        number |= (int(byte) & 0x7F) << shift
+        numbers[count] = number
+        count += np.uint64(1 - more)
+        number, shift = number * more, min(shift + 7, 7 * _MAX_NUMBER_BYTES) * more
+    return int(count)
 
 
 @njit(cache=True, nogil=True)
@@ -129,40 +141,44 @@ def _pack(
 
 @njit(cache=True, nogil=True)
 def _unpack(
-    data: Bytes, bounds: Ints, dimensions: int
+    data: Bytes, digit_counts: Ints, dimensions: int
 ) -> tuple[Bytes, Ints, Columns, tuple[Ints, Ints]]:
-    size = len(bounds) - 1
-    vectors, numbers = np.zeros((size, dimensions), np.uint8), np.zeros((size, _NUMBERS), np.int64)
+    """A damaged profile gives nonsense, but never reads or writes past itself."""
+    size, one = len(digit_counts), np.uint64(1)
+    vectors, heads = np.zeros((size, dimensions), np.uint8), np.zeros((size, _NUMBERS), np.int64)
     offsets, order_offsets = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
     features = np.empty(len(data), np.int64)
     counts, prominent = np.empty(len(data), np.int32), np.empty(len(data), np.int32)
     order, is_concept = np.empty_like(counts), np.empty(len(data), np.bool_)
-    cell = word = 0
+    numbers = np.zeros((digit_counts.max() if size else 0) + _NUMBERS + 3, np.int64)
+    cell = word = np.uint64(0)  # unsigned, which spares each index its check for a negative one
+    start = 0
     for row in range(size):
-        at, end = bounds[row] + _HEADER_BYTES, bounds[row + 1]
-        for dimension in range(min(dimensions, end - at)):
-            vectors[row, dimension] = data[at + dimension]
-        at += dimensions
+        own = data[start : start + digit_counts[row] * 3 // 4][_HEADER_BYTES:]
+        start += (digit_counts[row] + 3) // 4 * 3
+        for dimension in range(min(dimensions, len(own))):
+            vectors[row, dimension] = own[dimension]
+        end = np.uint64(_take_all(own[dimensions:], numbers))
+        numbers[end : end + np.uint64(_NUMBERS + 1)] = 0
         for column in range(_NUMBERS):
-            numbers[row, column], at = _take(data, at, end)
-        cells, at = _take(data, at, end)
+            heads[row, column] = numbers[column]
+        at, last = np.uint64(_NUMBERS + 1), cell + np.uint64(numbers[_NUMBERS])
         feature = 0
-        while at < end and cell < offsets[row] + cells:
-            step, at = _take(data, at, end)
+        while at < end and cell < last:
+            step = numbers[at]
+            has_counts = step & 1
+            number = numbers[at + one] * has_counts
             feature += step >> 2
             features[cell], is_concept[cell] = feature, step & 2
-            counts[cell], prominent[cell] = 1, 0
-            if step & 1:
-                number, at = _take(data, at, end)
-                counts[cell] = number >> 1
-                if number & 1:
-                    prominent[cell], at = _take(data, at, end)
-            cell += 1
+            counts[cell] = (number >> 1) + 1 - has_counts
+            prominent[cell] = numbers[at + one + one] * (number & 1)
+            at += np.uint64(1 + has_counts + (number & 1))
+            cell += one
+        first, cells = offsets[row], np.int64(cell) - offsets[row]
         while at < end:
-            slot, at = _take(data, at, end)
-            if slot < cells:
-                order[word] = offsets[row] + slot
-                word += 1
+            order[word] = first + numbers[at]
+            word += np.uint64(numbers[at] < cells)
+            at += one
         offsets[row + 1], order_offsets[row + 1] = cell, word
     columns = (offsets, features[:cell], counts[:cell], prominent[:cell], is_concept[:cell])
-    return vectors, numbers, columns, (order_offsets, order[:word])
+    return vectors, heads, columns, (order_offsets, order[:word])

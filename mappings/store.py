@@ -9,6 +9,7 @@ import hashlib
 import io
 import zlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -36,6 +37,7 @@ STORE_INDEX = "senserank-store"
 SCRATCH_PREFIX = "senserank-scratch-"
 FORMAT = 1
 _CHUNK_BYTES = 4 << 20
+_SENDERS = 3
 
 T = TypeVar("T")
 Digest = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]+\Z")]  # it becomes a file name
@@ -81,6 +83,11 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
+def _is_cached(entry: _Array) -> bool:
+    path = cached_path(entry.digest)
+    return path.exists() and path.stat().st_size == entry.size
+
+
 def check_store(cluster: Cluster) -> None:
     """That we may read it, whether or not it exists yet."""
     cluster.get(STORE_INDEX, "_source", "nothing")
@@ -108,7 +115,10 @@ class Store:
 
     def save_model(self, model: Model) -> StoredModel:
         self.create()
-        manifest = Manifest({name: self._save_array(array) for name, array in named_arrays(model)})
+        arrays = dict(named_arrays(model))
+        with ThreadPoolExecutor(_SENDERS) as threads:
+            entries = threads.map(self._save_array, arrays.values())
+            manifest = Manifest(dict(zip(arrays, entries, strict=True)))
         self.write(f"model:{manifest.id}", manifest)  # last, so a model is whole or absent
         return StoredModel(manifest.id, model)
 
@@ -131,12 +141,13 @@ class Store:
             if not state.get("found"):
                 data = zlib.compress(content[at : at + _CHUNK_BYTES], 1)
                 self.write(name, {"format": FORMAT, "data": data})
-        self._cache(entry, content)
+        if not _is_cached(entry):
+            self._cache(entry, content)
         return entry
 
     def _array(self, entry: _Array) -> NDArray[Any]:
         path = cached_path(entry.digest)
-        if not path.exists() or path.stat().st_size != entry.size:
+        if not _is_cached(entry):
             chunks = (self.read(name, dict[str, Any]) for name in entry.chunks)
             content = b"".join(zlib.decompress(base64.b64decode(c["data"])) for c in chunks if c)
             if _digest(content) != entry.digest:

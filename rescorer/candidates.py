@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from senserank.mappings.fields import SENSES_FIELD, TITLE_FIELD
-from senserank.semantics.arrays import Floats, Ints
+from senserank.semantics.arrays import Floats, Ints, find
 from senserank.semantics.chinese import has_han
 from senserank.semantics.measures.query_side import K1
 from senserank.semantics.model import Model
@@ -47,7 +47,7 @@ def widening_clauses(query: Query, model: Model, fields: Searched) -> list[dict[
     """They match by senses and by related words."""
     links, vocabulary = query.links, model.vocabulary
     gains = query.weights[links.rows] * links.strengths**2
-    is_new = ~np.isin(links.features, query.terms)
+    is_new = find(query.terms, links.features) < 0
     related = _best(links.features, gains * (links.via == Via.RELATED) * is_new, MOST_RELATED)
     others = [*query.synonyms, *(vocabulary.spellings[term] for term in related)]
     clauses = _matches(others[: 2 * MOST_RELATED], fields, RELATED_BOOST)

@@ -14,4 +14,4 @@ def doubtful(word_scores: Floats, window: Window) -> list[int]:
     theirs, ours = (
         scores / scores.max(initial=1e-9) for scores in (word_scores, window.comparison.scores)
     )
-    return np.flatnonzero(theirs - 2 * ours > _GAP)[:MOST_DOUBTED].tolist()
+    return np.flatnonzero(theirs - 4 * ours > _GAP)[:MOST_DOUBTED].tolist()

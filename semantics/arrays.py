@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
 Ints = NDArray[np.integer[Any]]
@@ -16,6 +15,7 @@ Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 
 _JOIN_SLOTS = 1 << 13
+_MANY_KEYS = 1000
 
 
 def offsets_of(lengths: ArrayLike) -> Ints:
@@ -65,8 +65,13 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
     """The position of each wanted key, or -1."""
     if not len(sorted_keys):
         return np.full(len(wanted), -1)
-    positions = np.minimum(sorted_keys.searchsorted(wanted), len(sorted_keys) - 1)
-    return np.where(sorted_keys[positions] == wanted, positions, -1)
+    if len(wanted) > _MANY_KEYS:  # in order, each search finds the last one's path in the cache
+        order, positions = wanted.argsort(), np.empty(len(wanted), np.int64)
+        positions[order] = sorted_keys.searchsorted(wanted[order])
+    else:
+        positions = sorted_keys.searchsorted(wanted)
+    positions[sorted_keys.take(positions, mode="clip") != wanted] = -1
+    return positions
 
 
 @njit(cache=True, nogil=True)
@@ -93,6 +98,23 @@ def unit_rows(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]
 
 
+@njit(cache=True, nogil=True, fastmath=True)
+def weighted_sums(
+    table: tuple[Ints, Ints, Floats], first: int, vectors: Floats | Ints, width: int
+) -> Floats:
+    """For each row of offsets, features and weights. Feature `first` has the first vector."""
+    offsets, features, weights = table
+    sums = np.zeros((len(offsets) - 1, width), np.float32)
+    for row in range(len(sums)):
+        own = sums[row]
+        for cell in range(offsets[row], offsets[row + 1]):
+            if 0 <= features[cell] - first < len(vectors):
+                weight, vector = weights[cell], vectors[features[cell] - first]
+                for dimension in range(width):
+                    own[dimension] += weight * np.float32(vector[dimension])
+    return sums
+
+
 def unit_sparse_rows(matrix: Any) -> Any:
     """The same for a sparse matrix in row format, keeping the order of its cells."""
     rows, scaled = rows_of(matrix.indptr), matrix.copy()
@@ -102,6 +124,8 @@ def unit_sparse_rows(matrix: Any) -> Any:
 
 def nearest(similarity: Floats, count: int) -> Any:
     """A sparse matrix of each row's highest positive values: `count` of them, and any that tie."""
+    from scipy import sparse  # slow to import, and a search needs none of it
+
     count = min(count, similarity.shape[1])
     lowest = np.partition(similarity, -count)[:, [-count]] if count else np.inf
     return sparse.csr_array(similarity * ((similarity >= lowest) & (similarity > 0)))

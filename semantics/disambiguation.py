@@ -59,7 +59,10 @@ def untrained(wordnet: WordNet) -> SenseModel:
 
 def generality(term_keys: Keys, wordnet: WordNet) -> Ints:
     """How often WordNet's definitions use each term."""
-    columns = find(wordnet.definition_evidence.term_keys, term_keys)
+    return _uses_at(find(wordnet.definition_evidence.term_keys, term_keys), wordnet)
+
+
+def _uses_at(columns: Ints, wordnet: WordNet) -> Ints:
     return np.where(columns < 0, 0, wordnet.definition_uses[columns])
 
 
@@ -73,7 +76,7 @@ def naive_bayes(analysis: Analysis, lexicon: Lexicon, model: SenseModel) -> Choi
     candidates, mentions = _candidates(analysis, lexicon)
     _, _, offsets, senses = mentions
     scores = lexicon.candidate_priors[candidates] + model.priors[senses]
-    scores += _evidence(analysis, mentions, [model.evidence])
+    scores += _evidence(analysis, mentions, [_located(model.evidence, analysis)])
     return Choices(offsets, candidates, senses, scores, _best_in_rows(scores, offsets))
 
 
@@ -82,15 +85,17 @@ def disambiguate(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Cho
     lexicon, starts = wordnet.lexicon, analysis.mention_start
     candidates, mentions = _candidates(analysis, lexicon)
     _, _, offsets, senses = mentions
-    evidence = _evidence(analysis, mentions, [wordnet.definition_evidence, model.evidence])
+    in_definitions = find(wordnet.definition_evidence.term_keys, analysis.term_keys)
+    tables = [(wordnet.definition_evidence, in_definitions), _located(model.evidence, analysis)]
+    evidence = _evidence(analysis, mentions, tables)
     scores = lexicon.candidate_priors[candidates] + model.priors[senses] + evidence
     _add_grammar(
         scores, offsets, lexicon.candidate_pos[candidates], wordnet.grammar.log_odds(analysis)
     )
     entries = lexicon.candidate_entries[candidates]
     add_cues(scores, offsets, entries, cue_places(analysis), wordnet.cues)
-    uses = generality(analysis.term_keys, wordnet)[analysis.word_spelling[starts]]
-    rarities = rarity(uses, wordnet)
+    uses = _uses_at(in_definitions, wordnet)
+    rarities = rarity(uses, wordnet)[analysis.word_spelling[starts]]
     documents = analysis.word_text[starts] >> 1
     add_discourse(scores, evidence, mentions, (documents, rarities), wordnet.senses.vectors)
     return Choices(offsets, candidates, senses, scores, _best_in_rows(scores, offsets))
@@ -103,11 +108,18 @@ def _candidates(analysis: Analysis, lexicon: Lexicon) -> tuple[Ints, Mentions]:
     return candidates, (by_form, forms, offsets, lexicon.candidate_senses[candidates])
 
 
-def _evidence(analysis: Analysis, mentions: Mentions, tables: list[Evidence]) -> Floats:
+def _located(table: Evidence, analysis: Analysis) -> tuple[Evidence, Ints]:
+    """With the column of each spelling's term, or -1."""
+    return table, find(table.term_keys, analysis.term_keys)
+
+
+def _evidence(
+    analysis: Analysis, mentions: Mentions, tables: list[tuple[Evidence, Ints]]
+) -> Floats:
     evidence, bounds = np.zeros(len(mentions[-1]), np.float32), context_bounds(analysis)
-    for table in tables:
+    for table, found in tables:
         # Unsigned indexes spare the loop its checks for negative ones; -1 becomes a spare column.
-        columns = find(table.term_keys, analysis.term_keys) % (len(table.term_keys) + 1)
+        columns = found % (len(table.term_keys) + 1)
         _add_evidence(
             evidence,
             mentions,

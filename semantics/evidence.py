@@ -1,11 +1,14 @@
 """What the words of a sentence say about a sense."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from senserank.semantics.arrays import Floats, Ints, Keys, offsets_of_rows, ranks_within, rows_of
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Evidence:
 
 
 def evidence_from_counts(
-    counts: sparse.csr_array,
+    counts: "sparse.csr_array",
     term_keys: Keys,
     term_probabilities: Floats,
     *,

@@ -1,13 +1,16 @@
 """A sample of a corpus + WordNet → a model."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy import sparse
 
 from senserank.semantics.analysis import Analysis, analyze
 from senserank.semantics.arrays import Floats, Ints, Strings, offsets_of, unit_sparse_rows
+from senserank.semantics.disambiguation import SenseModel, disambiguate
 from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 from senserank.semantics.model import Model, Vocabulary
-from senserank.semantics.profiles import Counts, Sample, count_features, read, space_weights
+from senserank.semantics.profiles import Counts, Sample, count_features, log_tf_idf
 from senserank.semantics.sense_training import SenseTraining, train_senses
 from senserank.semantics.space import fit_space
 from senserank.semantics.wordnet.compiled import WordNet
@@ -33,33 +36,52 @@ def burstiness(terms: Counts) -> Floats:
     return (own / usual).astype(np.float32)
 
 
+def space_weights(table: Counts, idfs: Floats, term_count: int) -> sparse.csr_array:
+    """Text × term, over the terms of the space."""
+    placed = table.where(table.features < term_count)
+    weights = log_tf_idf(placed, idfs)
+    return sparse.csr_array((weights, placed.features, placed.offsets), (len(table), term_count))
+
+
 def fit(sample: Sample, wordnet: WordNet, parameters: Parameters = DEFAULTS) -> Model:
-    parts = [part for text in sample.texts for part in text]
-    fitting = offsets_of([len(part) for part in parts])[:-1] < SENSE_TRAINING_CHARACTERS
-    training = analyze(parts[: fitting.sum()], wordnet.lexicon)
-    sense_model = train_senses(training, wordnet, SenseTraining())
-
-    reading = read(sample.texts, wordnet, sense_model)
-    vocabulary = _vocabulary(reading.analysis, len(wordnet.senses))
-    table = count_features(reading, vocabulary)
-    known = table.features[table.features < vocabulary.first_unseen]
-    frequencies = np.bincount(known, minlength=vocabulary.first_unseen + 1)
-    idfs = bm25_idf(frequencies, reading.size)
-
-    common = frequencies[: min(vocabulary.first_sense, MOST_SPACE_TERMS)] >= MIN_SPACE_DOCUMENTS
-    weights = space_weights(table, idfs, int(common.sum()))
-    words = len(reading.analysis.word_text) * sample.length_scale
+    parts, size = [part for text in sample.texts for part in text], len(sample.texts)
+    with ThreadPoolExecutor(1) as thread:  # the senses and the space need nothing of each other
+        learning = thread.submit(_learn_senses, parts, wordnet)
+        analysis = analyze(parts, wordnet.lexicon)
+        counting = thread.submit(lambda: _sense_frequencies(analysis, wordnet, learning.result()))
+        vocabulary = _vocabulary(analysis, len(wordnet.senses))
+        table = count_features(
+            analysis, vocabulary.word_terms(analysis), np.zeros(0, np.int64), size
+        )
+        terms = table.where(table.features < vocabulary.first_sense)
+        frequencies = np.bincount(terms.features, minlength=vocabulary.first_sense)
+        common = int((frequencies[:MOST_SPACE_TERMS] >= MIN_SPACE_DOCUMENTS).sum())
+        weights = space_weights(terms, bm25_idf(np.append(frequencies, 0), size), common)
+        space = fit_space(unit_sparse_rows(weights).T.tocsr(), parameters)
     return Model(
         wordnet=wordnet,
-        sense_model=sense_model,
+        sense_model=learning.result(),
         vocabulary=vocabulary,
-        space=fit_space(unit_sparse_rows(weights).T.tocsr(), parameters),
-        idfs=idfs,
-        burstiness=burstiness(table.where(table.features < vocabulary.first_sense)),
-        mean_length=max(words / max(reading.size, 1), 1.0),
-        sample_size=reading.size,
+        space=space,
+        idfs=bm25_idf(np.concatenate([frequencies, counting.result(), [0]]), size),
+        burstiness=burstiness(terms),
+        mean_length=max(len(analysis.word_text) * sample.length_scale / max(size, 1), 1.0),
+        sample_size=size,
         sample_was_full=sample.is_full,
     )
+
+
+def _learn_senses(parts: list[str], wordnet: WordNet) -> SenseModel:
+    fitting = offsets_of([len(part) for part in parts])[:-1] < SENSE_TRAINING_CHARACTERS
+    return train_senses(analyze(parts[: fitting.sum()], wordnet.lexicon), wordnet, SenseTraining())
+
+
+def _sense_frequencies(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Ints:
+    """In how many documents each sense is."""
+    senses = disambiguate(analysis, wordnet, model).chosen_senses
+    pairs = np.sort(analysis.word_text[analysis.mention_start] >> 1 << 32 | senses)
+    distinct = pairs[np.diff(pairs, prepend=-1) != 0]
+    return np.bincount(distinct & 0xFFFFFFFF, minlength=len(wordnet.senses))
 
 
 def _vocabulary(analysis: Analysis, sense_count: int) -> Vocabulary:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import regex
-from scipy import sparse
+from numba import njit
 
 from senserank.semantics.analysis import Analysis, analyze
 from senserank.semantics.arrays import (
@@ -16,15 +16,14 @@ from senserank.semantics.arrays import (
     Ints,
     keys_of,
     offsets_of,
-    offsets_of_rows,
     ranks_within,
     rows_of,
     select_rows,
-    spans,
+    weighted_sums,
 )
 from senserank.semantics.disambiguation import Choices, SenseModel, disambiguate
 from senserank.semantics.measures.parameters import KEY_SHARE
-from senserank.semantics.model import FEATURE_BITS, Model, Vocabulary
+from senserank.semantics.model import FEATURE_BITS, Model
 from senserank.semantics.tokens import fold
 from senserank.semantics.wordnet.compiled import WordNet
 
@@ -140,31 +139,47 @@ def read(texts: Sequence[Text], wordnet: WordNet, sense_model: SenseModel) -> Re
     return Reading(len(texts), analysis, disambiguate(analysis, wordnet, sense_model))
 
 
-def count_features(reading: Reading, vocabulary: Vocabulary) -> Counts:
-    analysis = reading.analysis
-    terms = vocabulary.word_terms(analysis)
-    features = np.concatenate([terms, reading.choices.chosen_senses + vocabulary.first_sense])
-    parts = np.concatenate([analysis.word_text, analysis.word_text[analysis.mention_start]])
-    has_sense = np.zeros(len(features), np.bool_)
-    has_sense[: len(terms)] = analysis.word_mention >= 0
+def count_features(analysis: Analysis, terms: Ints, senses: Ints, size: int) -> Counts:
+    """From the feature of each word, and that of each mention if there are any."""
+    mentions = analysis.mention_start, analysis.mention_end, senses
+    uses = _uses(analysis.word_text, terms, mentions)
+    uses.sort()  # here, since NumPy sorts much faster than Numba
+    return Counts(*_tally(uses, size))
 
-    # One sort groups by text and feature. The two flags ride in the lowest bits.
-    packed = np.sort((parts >> 1 << FEATURE_BITS | features) << 2 | (parts & 1) << 1 | has_sense)
-    cells = packed >> 2
-    starts = np.flatnonzero(np.diff(cells, prepend=-1))
-    bounds = np.append(starts, len(cells))
 
-    def per_cell(flags: Ints) -> Ints:
-        return np.diff(offsets_of(flags)[bounds])
+@njit(cache=True, nogil=True)
+def _uses(parts: Ints, terms: Ints, mentions: tuple[Ints, Ints, Ints]) -> Ints:
+    """Text, feature, "is in the body" and "has a sense" in one number, for each word and sense."""
+    starts, ends, senses = mentions
+    uses = np.empty(len(terms) + len(senses), np.int64)
+    for use in range(len(uses)):
+        is_word, mention = use < len(terms), use - len(terms)
+        part, feature = (
+            (parts[use], terms[use]) if is_word else (parts[starts[mention]], senses[mention])
+        )
+        uses[use] = (part >> 1 << FEATURE_BITS | feature) << 2 | (part & 1) << 1
+        if not is_word:
+            for word in range(starts[mention], ends[mention]):
+                uses[word] |= 1
+    return uses
 
-    counts = np.diff(bounds)
-    return Counts(
-        offsets=offsets_of_rows(cells[starts] >> FEATURE_BITS, reading.size),
-        features=cells[starts] & (1 << FEATURE_BITS) - 1,
-        counts=counts,
-        prominent_counts=counts - per_cell(packed >> 1 & 1),
-        is_concept=per_cell(packed & 1) == 0,
-    )
+
+@njit(cache=True, nogil=True)
+def _tally(uses: Ints, size: int) -> tuple[Ints, Ints, Ints, Ints, Flags]:
+    offsets, features = np.zeros(size + 1, np.int64), np.empty_like(uses)
+    counts, prominent = np.zeros(len(uses), np.int32), np.zeros(len(uses), np.int32)
+    is_concept = np.ones(len(uses), np.bool_)
+    cell, previous = -1, -1
+    for use in uses:
+        is_new, previous = use >> 2 != previous, use >> 2
+        cell += is_new
+        offsets[(previous >> FEATURE_BITS) + 1] += is_new
+        features[cell] = previous & (1 << FEATURE_BITS) - 1
+        counts[cell] += 1
+        prominent[cell] += 1 - (use >> 1 & 1)
+        is_concept[cell] &= not use & 1
+    end = cell + 1
+    return offsets.cumsum(), features[:end], counts[:end], prominent[:end], is_concept[:end]
 
 
 def words_of(profiles: Profiles, model: Model) -> Counts:
@@ -191,19 +206,13 @@ def log_tf_idf(table: Counts, idfs: Floats) -> Floats:
     return np.log1p(table.counts.astype(np.float32)) * idfs.take(table.features, mode="clip")
 
 
-def space_weights(table: Counts, idfs: Floats, term_count: int) -> sparse.csr_array:
-    """Text × term, over the terms of the space."""
-    placed = table.where(table.features < term_count)
-    weights = log_tf_idf(placed, idfs)
-    return sparse.csr_array((weights, placed.features, placed.offsets), (len(table), term_count))
-
-
 def fold_in(table: Counts, model: Model) -> Ints:
     """Each text's SVD vector, a row of V·E, quantised."""
     space = model.space
-    sums = space_weights(table, model.idfs, len(space.word_vectors)) @ space.word_vectors
+    cells = table.offsets, table.features, log_tf_idf(table, model.idfs)
+    sums = weighted_sums(cells, 0, space.word_vectors, space.dimensions)
     scales = np.maximum(space.singular_values[: space.dimensions], 1e-3)
-    vectors = sums[:, : space.dimensions] / scales
+    vectors = sums / scales
     largest = np.abs(vectors).max(axis=1, keepdims=True, initial=1e-12)
     return np.rint(127 * vectors / largest).astype(np.int8)
 
@@ -222,23 +231,35 @@ def profile_texts(texts: Sequence[Text], model: Model, key_share: float = KEY_SH
 def profile_reading(
     reading: Reading, titles: Sequence[str], model: Model, key_share: float = KEY_SHARE
 ) -> Profiles:
-    table = count_features(reading, model.vocabulary)
-    is_sense = model.vocabulary.is_sense(table.features)
+    terms = model.vocabulary.word_terms(reading.analysis)
+    senses = reading.choices.chosen_senses.astype(np.int64) + model.vocabulary.first_sense
+    kept = table = count_features(reading.analysis, terms, senses, reading.size)
     concept_totals = table.total(table.is_concept).astype(np.int64)
-    limits = key_counts(concept_totals, key_share).clip(MIN_KEPT_SENSES, MAX_KEPT_SENSES)
-    kept = table.where(~is_sense | top_features(table, model, is_sense, limits))
-
-    rows = reading.analysis.word_text >> 1
-    offsets = offsets_of_rows(rows, reading.size)
-    starts, ends = offsets[:-1], offsets[1:]
-    words, order_offsets = spans(starts, np.minimum(ends, starts + MAX_ORDERED_WORDS))
-    cells = rows[words] << FEATURE_BITS | model.vocabulary.word_terms(reading.analysis)[words]
-    return Profiles(
-        table=kept,
-        lengths=ends - starts,
-        concept_totals=concept_totals,
-        vectors=fold_in(table, model),
-        order_offsets=order_offsets,
-        order=(rows_of(kept.offsets) << FEATURE_BITS | kept.features).searchsorted(cells),
-        title_keys=title_keys(titles),
+    if concept_totals.max(initial=0) > MIN_KEPT_SENSES:
+        is_sense = model.vocabulary.is_sense(table.features)
+        limits = key_counts(concept_totals, key_share).clip(MIN_KEPT_SENSES, MAX_KEPT_SENSES)
+        kept = table.where(~is_sense | top_features(table, model, is_sense, limits))
+    lengths, offsets, order = _in_order(
+        reading.analysis.word_text, terms, kept.offsets, kept.features
     )
+    vectors = fold_in(kept, model)
+    return Profiles(kept, lengths, concept_totals, vectors, offsets, order, title_keys(titles))
+
+
+@njit(cache=True, nogil=True)
+def _in_order(parts: Ints, terms: Ints, offsets: Ints, features: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each text's length, and the offsets and table positions of its first words."""
+    lengths, order_offsets = np.zeros(len(offsets) - 1, np.int64), np.zeros_like(offsets)
+    order, found = np.empty(len(terms), np.int32), 0
+    for word in range(len(terms)):
+        row = parts[word] >> 1
+        lengths[row] += 1
+        if lengths[row] <= MAX_ORDERED_WORDS:
+            at, size = offsets[row], offsets[row + 1] - offsets[row]
+            while size > 1:  # a binary search with no branch to mispredict
+                at += size >> 1 if features[at + (size >> 1)] <= terms[word] else 0
+                size -= size >> 1
+            order[found] = at
+            found += 1
+            order_offsets[row + 1] += 1
+    return lengths, order_offsets.cumsum(), order[:found]

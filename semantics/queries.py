@@ -94,7 +94,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
             weights,
             word_rows,
             links,
-            profiles.rows(np.array([row])),
+            profiles if len(texts) == 1 else profiles.rows(np.array([row])),
         )
 
 

@@ -45,7 +45,8 @@ class Scan(NamedTuple):
 def scan(texts: Sequence[str]) -> Scan:
     joined = "\0".join([*texts, "\0"])  # the last ones let the loops look ahead
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-    for code in np.unique(codes[_classes.take(codes) == _UNKNOWN]).tolist():
+    classes = _classes.take(codes)
+    for code in [] if classes.all() else np.unique(codes[classes == _UNKNOWN]).tolist():
         kinds = (kind for kind, pattern in _PATTERNS.items() if pattern.match(chr(code)))
         _classes[code] = next(kinds, _OTHER)
     starts, ends = _find_tokens(codes, _classes)

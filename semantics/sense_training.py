@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 
 from senserank.semantics.analysis import Analysis
-from senserank.semantics.arrays import Floats, Ints, Keys, rows_of, select_rows, spans
+from senserank.semantics.arrays import Floats, Ints, Keys, offsets_of_rows, rows_of, select_rows
 from senserank.semantics.disambiguation import Choices, SenseModel, context_bounds, disambiguate
 from senserank.semantics.evidence import evidence_from_counts
 from senserank.semantics.wordnet.compiled import WordNet
+
+# The mentions in order of their term; where each term's begin; each one's context; words' terms.
+_Contexts = tuple[Ints, Ints, Ints, Ints, Ints]
 
 
 @dataclass(frozen=True)
@@ -48,22 +52,56 @@ def select_features(
     analysis: Analysis, word_terms: Ints, frequencies: Floats, settings: SenseTraining
 ) -> sparse.csr_array:
     """Mention × term: the context words that pass the Z-test for that mention's word."""
-    words, offsets = spans(*context_bounds(analysis))
-    mentions, context = rows_of(offsets), word_terms[words]
-    targets = word_terms[analysis.mention_start][mentions]
-    others = context != targets
-    mentions, targets, context = mentions[others], targets[others], context[others]
-
-    term_count = len(frequencies)
-    joint = sparse.csr_array((np.ones(len(context)), (targets, context)), (term_count, term_count))
-    joint.data[joint.data < settings.min_joint_count] = 0
-    joint.eliminate_zeros()
+    targets, term_count = word_terms[analysis.mention_start], len(frequencies)
+    by_target = np.argsort(targets, kind="stable")
+    groups = offsets_of_rows(targets[by_target], term_count)
+    contexts = (by_target, groups, *context_bounds(analysis), word_terms)
+    joint = sparse.csr_array(_joint_counts(contexts, settings.min_joint_count), (term_count,) * 2)
     joint.data = z_scores(joint, frequencies) > settings.z_threshold
     joint.eliminate_zeros()
-    kept = joint[targets, context] if joint.nnz else np.zeros(len(context), bool)
-    return sparse.csr_array(
-        (np.ones(kept.sum()), (mentions[kept], context[kept])), (len(offsets) - 1, term_count)
-    )
+    mentions, terms = _chosen_words(contexts, joint.indptr, joint.indices)
+    return sparse.csr_array((np.ones(len(terms)), (mentions, terms)), (len(targets), term_count))
+
+
+@njit(cache=True, nogil=True)
+def _joint_counts(contexts: _Contexts, fewest: int) -> tuple[Floats, Ints, Ints]:
+    """Mentioned term × context term, as a sparse matrix. A word is no context for itself."""
+    by_target, groups, starts, ends, word_terms = contexts
+    seen, met = np.zeros(len(groups), np.int64), np.empty(len(groups), np.int64)
+    counts, terms, offsets = [], [], np.zeros_like(groups)
+    for target in range(len(groups) - 1):
+        distinct = 0
+        for mention in by_target[groups[target] : groups[target + 1]]:
+            for word in range(starts[mention], ends[mention]):
+                met[distinct] = word_terms[word]
+                distinct += seen[word_terms[word]] == 0
+                seen[word_terms[word]] += 1
+        for term in met[:distinct]:
+            if seen[term] >= fewest and term != target:
+                counts.append(float(seen[term]))
+                terms.append(term)
+            seen[term] = 0
+        offsets[target + 1] = len(terms)
+    return np.array(counts), np.array(terms), offsets
+
+
+@njit(cache=True, nogil=True)
+def _chosen_words(contexts: _Contexts, offsets: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    by_target, groups, starts, ends, word_terms = contexts
+    is_chosen = np.zeros(len(groups), np.bool_)
+    mentions, terms = [], []
+    for target in range(len(groups) - 1):
+        own = chosen[offsets[target] : offsets[target + 1]]
+        for term in own:
+            is_chosen[term] = True
+        for mention in by_target[groups[target] : groups[target + 1]]:
+            for word in range(starts[mention], ends[mention]):
+                if is_chosen[word_terms[word]]:
+                    mentions.append(mention)
+                    terms.append(word_terms[word])
+        for term in own:
+            is_chosen[term] = False
+    return np.array(mentions), np.array(terms)
 
 
 def initial_shares(analysis: Analysis, wordnet: WordNet) -> sparse.csr_array:

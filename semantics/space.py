@@ -2,21 +2,57 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
-from senserank.semantics.arrays import Floats, Ints, offsets_of_rows, ranks_within, unit_rows
+from senserank.semantics.arrays import (
+    Floats,
+    Ints,
+    offsets_of_rows,
+    ranks_within,
+    unit_rows,
+    weighted_sums,
+)
 from senserank.semantics.measures.parameters import MOST_RANK, Parameters
 from senserank.semantics.model import VECTOR_DIMENSIONS, Space
 
 MIN_RELEVANCE = 0.4
 MOST_RELATED = 30
 
-_BLOCK_ROWS = 1024
+_BLOCK_ROWS = 256
+_OVERSAMPLES, _POWER_ROUNDS = 10, 3
+_NOISE = 1e-5  # a direction this much weaker than the first is a rounding error
 
 
 def smoothed(matrix: sparse.csr_array, alpha: float) -> sparse.csr_array:
     """Equation 2. The identity is rectangular, so the result stays sparse."""
     return alpha / matrix.shape[1] * sparse.eye_array(*matrix.shape) + (1 - alpha) * matrix
+
+
+def truncated_svd(matrix: sparse.csr_array, rank: int) -> tuple[Floats, Floats]:
+    """U·E and E, by the randomized method of Halko, Martinsson and Tropp (2011).
+
+    scikit-learn's takes longer to import than this takes to run.
+    """
+    is_wide = matrix.shape[0] < matrix.shape[1]
+    tall, wide = (matrix.T.tocsr(), matrix.tocsr())[:: 1 if is_wide else -1]
+    shape = tall.shape[1], rank + _OVERSAMPLES
+    basis = np.random.RandomState(0).normal(size=shape).astype(np.float32)
+    for factor in (*(tall, wide) * _POWER_ROUNDS, tall):
+        basis, values, _ = _principal(_times(factor, basis))
+        basis /= np.where(values > _NOISE * values[0], values, np.inf)
+    stretched, values, rotation = _principal(_times(wide, basis))
+    return (stretched if is_wide else basis @ rotation * values)[:, :rank], values[:rank]
+
+
+def _times(matrix: sparse.csr_array, dense: Floats) -> Floats:
+    return weighted_sums((matrix.indptr, matrix.indices, matrix.data), 0, dense, dense.shape[1])
+
+
+def _principal(columns: Floats) -> tuple[Floats, Floats, Floats]:
+    """The columns turned to be orthogonal, the longest first; their lengths; and the turn."""
+    precise = columns.astype(np.float64)
+    squares, rotation = np.linalg.eigh(precise.T @ precise)
+    turn = rotation[:, ::-1].astype(np.float32)
+    return columns @ turn, np.sqrt(squares[::-1].clip(0)).astype(np.float32), turn
 
 
 def turning_point(singular_values: Floats) -> int:
@@ -49,10 +85,7 @@ def fit_space(weights: sparse.csr_array, parameters: Parameters) -> Space:
         no_terms = np.zeros(0, np.int32)
         return Space(nothing.reshape(0, 0), nothing, 0, np.zeros(1, np.int32), no_terms, nothing)
     matrix = smoothed(weights, parameters.smoothing).astype(np.float32)
-    left, singular_values, _ = randomized_svd(
-        matrix, min(MOST_RANK, *matrix.shape), n_iter=3, random_state=0
-    )
-    word_vectors = left * singular_values
+    word_vectors, singular_values = truncated_svd(matrix, min(MOST_RANK, *matrix.shape))
     rank = turning_point(singular_values)
     # Few documents are weak evidence: two terms of the same three documents get 3/4, not 1.
     document_counts = np.diff(weights.indptr)

@@ -67,7 +67,9 @@ def tokenize(texts: Sequence[str]) -> Tokens:
         [chinese.segmented(text) for text in texts]
     )
     text = rows_of(text_offsets)
-    folded = [fold(item) for item in spellings]
+    folded = [
+        item.lower() if item.isascii() and "'" not in item else fold(item) for item in spellings
+    ]
     is_mark = _flags(spellings, _MARKS)[spelling]
     starts_text = text != _previous(text, -1)
     ends_abbreviation = _flags(spellings, frozenset("."))[spelling] & _previous(
@@ -77,7 +79,9 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     sentence = (starts_text | ends_sentence).cumsum()
     after_break = starts_text | _previous(is_mark & ~ends_abbreviation, False)
     words = np.flatnonzero(~is_mark)
-    has_digit = np.fromiter(map(bool, map(_DIGIT.search, folded)), np.bool_, len(folded))
+    has_digit = np.array(
+        [not (item.isalpha() or _DIGIT.search(item) is None) for item in folded], bool
+    )
     is_stop = _flags(folded, STOP_WORDS)[spelling]
     # In "A-100" and "20-IT" the letters tell one code from another.
     is_stop[hyphenated[has_digit[spelling[hyphenated + 1]]]] = False

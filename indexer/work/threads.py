@@ -1,12 +1,11 @@
 """Doing orders on this machine's cores."""
 
+import os
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from threading import Event
 from typing import TypeVar
-
-from joblib import cpu_count
 
 from senserank.engine.cluster import Cluster
 from senserank.indexer.work.orders import Order, Result
@@ -17,6 +16,10 @@ _MOST_THREADS = 8  # more would only wait for the interpreter's lock
 T = TypeVar("T")
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Threads:
     """Not processes, which could not share the caller's client. Compiled loops run in parallel."""
 
@@ -25,7 +28,7 @@ class Threads:
 
     def run(self, orders: Iterable[tuple[Order, T]]) -> Generator[tuple[T, Result], None, None]:
         """Each order's result, as it comes. Once this is closed, nothing more is written."""
-        threads = min(cpu_count() + 1, _MOST_THREADS)  # one is usually waiting for the engine
+        threads = min(cores() + 1, _MOST_THREADS)  # one is usually waiting for the engine
         cluster = replace(self._cluster, stop=Event())
         running: dict[Future[Result], T] = {}
         with ThreadPoolExecutor(threads) as pool:

@@ -9,7 +9,7 @@ from senserank.semantics.measures.comparison import Scoring
 from senserank.semantics.ranking.blend import scaled
 from senserank.semantics.ranking.window import Window
 
-ENGINE_WEIGHT = 0.03  # of the engine's score of the words, as one more signal
+ENGINE_WEIGHT = 0.02  # of the engine's score of the words, as one more signal
 LEAST_SPREAD = 1.5  # of the top score over the lowest
 STRONGER = 2.001  # a boost that is so many times another's keeps a leading hit ahead
 

@@ -1,6 +1,7 @@
 """TextSim from the query's side: wf × Σ weight × max(relevance² × saturated tf)."""
 
 import numpy as np
+from numba import njit
 
 from senserank.semantics.arrays import Floats, Ints, join, rows_at
 from senserank.semantics.measures.comparison import Comparison, pwf
@@ -22,33 +23,42 @@ def saturated(tf: Floats, relative_lengths: Floats | float) -> Floats:
 
 def query_side(query: Query, documents: Profiles, model: Model) -> Comparison:
     table, links = documents.table, query.links
-    shape = (len(documents), len(query.terms))
     positions, used = join(table.features, links.features)
-    rows = rows_at(table.offsets, positions)
-    cells = rows * shape[1] + links.rows[used]
-    relevance = _relevance(cells, links.via[used], links.strengths[used], shape[0] * shape[1])
     tf = table.counts[positions] * pwf(table.prominent_counts[positions])
-    strengths = relevance**2 * saturated(tf, documents.lengths[rows] / model.mean_length)
-
-    strongest, best_relevance = np.zeros((2, *shape))
-    np.maximum.at(strongest.ravel(), cells, strengths)
-    np.maximum.at(best_relevance.ravel(), cells, relevance)
-    winners = strengths == strongest.ravel()[cells]
-    winner = np.full(shape, -1)
-    winner.ravel()[cells[winners]] = np.flatnonzero(winners)
-    met = np.append(table.features[positions], -1)[winner]
-    met_relevance = np.append(relevance, 0)[winner]
-
+    rows = rows_at(table.offsets, positions)
+    strongest, best_relevance, met, met_relevance = _best_meetings(
+        (rows, links.rows[used], links.via[used], links.strengths[used]),
+        table.features[positions],
+        saturated(tf, documents.lengths[rows] / model.mean_length),
+        (len(documents), len(query.terms)),
+    )
     share = (best_relevance >= SIGMA) @ query.weights / max(query.weights.sum(), 1e-12)
     wf = 1 + share / 2
     return Comparison(query.terms, met, met_relevance, wf[:, None] * query.weights * strongest, wf)
 
 
-def _relevance(cells: Ints, via: Ints, strengths: Floats, cell_count: int) -> Floats:
-    by_sense = via == Via.SENSE
-    agreement = np.full(cell_count, -1.0)
-    np.maximum.at(agreement, cells[by_sense], strengths[by_sense])
-    # A word whose sense the document didn't keep gets the benefit of the doubt.
-    disagreement = np.where(agreement[cells] < 0, 0, 1 - agreement[cells])
-    same_word = 1 - (1 - OTHER_SENSE_RELEVANCE) * disagreement
-    return via.choose((same_word, SYNONYM_RELEVANCE * strengths, strengths))
+@njit(cache=True, nogil=True)
+def _best_meetings(
+    meetings: tuple[Ints, Ints, Ints, Floats], features: Ints, tf: Floats, shape: tuple[int, int]
+) -> tuple[Floats, Floats, Ints, Floats]:
+    """Document × query term: the top strength and relevance; the strongest feature and its own."""
+    rows, columns, via, strengths = meetings
+    agreement = np.full(shape, -1.0)
+    for at in range(len(rows)):
+        if via[at] == Via.SENSE:
+            agreement[rows[at], columns[at]] = max(agreement[rows[at], columns[at]], strengths[at])
+    strongest, best_relevance, met_relevance = np.zeros(shape), np.zeros(shape), np.zeros(shape)
+    met = np.full(shape, -1)
+    for at in range(len(rows)):
+        cell, discount = (rows[at], columns[at]), 1.0
+        if via[at] == Via.SENSE:
+            discount = SYNONYM_RELEVANCE
+        elif via[at] == Via.WORD and agreement[cell] >= 0:
+            # A word whose sense the document didn't keep gets the benefit of the doubt.
+            discount = 1 - (1 - OTHER_SENSE_RELEVANCE) * (1 - agreement[cell])
+        relevance = discount * strengths[at]
+        best_relevance[cell] = max(best_relevance[cell], relevance)
+        strength = relevance * relevance * tf[at]
+        if strength >= strongest[cell]:
+            strongest[cell], met[cell], met_relevance[cell] = strength, features[at], relevance
+    return strongest, best_relevance, met, met_relevance

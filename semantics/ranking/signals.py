@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Floats, Ints, unit_rows
+from senserank.semantics.arrays import Floats, Ints, unit_rows, weighted_sums
 from senserank.semantics.measures.query_side import saturated
 from senserank.semantics.profiles import log_tf_idf
 from senserank.semantics.ranking.window import CORE, Window
@@ -59,9 +59,10 @@ def topic(window: Window) -> Floats:
 def senses(window: Window) -> Floats:
     """The cosine of the query's senses and the document's, in WordNet's SVD space."""
     model, asked = window.model, window.query.profile.table
-    known = model.vocabulary.first_sense, model.wordnet.senses.vectors
+    vectors = model.wordnet.senses.vectors
+    known = model.vocabulary.first_sense, vectors, vectors.shape[1]
     in_query, in_documents = (
-        unit_rows(_sum_senses((table.offsets, table.features, weights), *known))
+        unit_rows(weighted_sums((table.offsets, table.features, weights), *known))
         for table, weights in (
             (asked, log_tf_idf(asked, model.idfs)),
             (window.documents.table, window.tf_idf),
@@ -102,16 +103,3 @@ def _count_pairs(
                 if at < len(wanted) and wanted[at] == pair:
                     tf[rows[first], at] += 1 if distance == 1 and left == first else LOOSE_PAIR
     return tf
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _sum_senses(table: tuple[Ints, Ints, Floats], first_sense: int, vectors: Ints) -> Floats:
-    offsets, features, weights = table
-    sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
-    for row in range(len(sums)):
-        for cell in range(offsets[row], offsets[row + 1]):
-            sense, weight = features[cell] - first_sense, weights[cell]
-            if 0 <= sense < len(vectors):
-                for dimension in range(vectors.shape[1]):
-                    sums[row, dimension] += weight * np.float32(vectors[sense, dimension])
-    return sums

@@ -18,8 +18,6 @@ SVD_SHARE = 0.3
 NEIGHBOUR_POWER = 5
 LONELINESS = 0.2  # a candidate with no neighbour this similar gets little from its neighbours
 
-_HASH_SLOTS = 1 << 15
-
 
 @dataclass(frozen=True)
 class Occurrences:
@@ -84,45 +82,82 @@ class Window:
             (vocabulary.first_sense, vocabulary.first_unseen),
             min(self.size, CORE),
         )
-        by_topic = np.maximum(self.vectors @ self.vectors[:CORE].T, 0)
-        return (1 - SVD_SHARE) * by_words + SVD_SHARE * by_topic
+        return _mixed(by_words, self.vectors)
 
     @cached_property
     def neighbours(self) -> Floats:
         """Candidate × core candidate: weights that add up to at most 1, most for the closest."""
-        weights = self.similarity**NEIGHBOUR_POWER
-        np.fill_diagonal(weights, 0)
-        return weights / (weights.sum(axis=1, keepdims=True) + LONELINESS**NEIGHBOUR_POWER)
+        return _closeness(self.similarity)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _mixed(by_words: Floats, vectors: Floats) -> Floats:
+    """Not by BLAS, whose threads would cost more than they save and then spin."""
+    core = by_words.shape[1]
+    columns, by_topic = vectors[:core].T.copy(), np.empty(core, np.float32)
+    for row in range(len(vectors)):
+        by_topic[:] = 0
+        for dimension in range(vectors.shape[1]):
+            own = vectors[row, dimension]
+            for other in range(core):
+                by_topic[other] += own * columns[dimension, other]
+        for other in range(core):
+            by_words[row, other] *= np.float32(1 - SVD_SHARE)
+            by_words[row, other] += np.float32(SVD_SHARE) * max(by_topic[other], np.float32(0))
+    return by_words
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _closeness(similarity: Floats) -> Floats:
+    weights = np.empty_like(similarity)
+    for row in range(len(weights)):
+        for other in range(weights.shape[1]):
+            weights[row, other] = similarity[row, other] ** NEIGHBOUR_POWER * (other != row)
+        share = np.float32(1 / (weights[row].sum() + LONELINESS**NEIGHBOUR_POWER))
+        for other in range(weights.shape[1]):
+            weights[row, other] *= share
+    return weights
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _tf_idf_cosines(table: tuple[Ints, Ints, Floats], senses: tuple[int, int], core: int) -> Floats:
-    """Each term is multiplied with its earlier uses, which hang in a chain from its hash."""
+    """Through a small inverted index of the core's terms. Indexes are unsigned, for speed."""
     offsets, features, weights = table
-    cosines = np.zeros((len(offsets) - 1, core), np.float32)
-    norms = np.full(len(cosines), 1e-12, np.float32)
-    last_use = np.full(_HASH_SLOTS, -1, np.int32)
-    earlier, owners = np.empty(offsets[core], np.int32), np.empty(offsets[core], np.int32)
-    for row in range(len(cosines)):
-        for cell in range(offsets[row], offsets[row + 1]):
+    size, one = len(offsets) - 1, np.uint32(1)
+    mask = np.uint64((1 << int(np.log2(offsets[core] + 1)) + 2) - 1)
+    slots = np.zeros(mask + one, np.uint32)  # open addressing: 1 + the first cell with a term
+    terms = np.zeros(len(features), np.uint32)  # the same for each cell; 0 if it is to be skipped
+    uses, norms = np.zeros(offsets[core] + 1, np.uint32), np.full(size, 1e-12, np.float32)
+    for row in range(size):
+        for cell in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
             feature = features[cell]
-            if senses[0] <= feature < senses[1]:
-                continue
-            weight = weights[cell]
-            norms[row] += weight * weight
-            slot = feature & (_HASH_SLOTS - 1)
-            use = last_use[slot]
-            if row < core:
-                earlier[cell], owners[cell], last_use[slot] = use, row, cell
-            while use >= 0:
-                if features[use] == feature:
-                    cosines[row, owners[use]] += weight * weights[use]
-                use = earlier[use]
-        norms[row] = np.sqrt(norms[row])
-        for other in range(min(row, core)):
-            cosines[row, other] /= norms[row] * norms[other]
-            if row < core:
-                cosines[other, row] = cosines[row, other]
+            if not senses[0] <= feature < senses[1]:
+                norms[row] += weights[cell] * weights[cell]
+                slot = np.uint64(feature) & mask
+                while slots[slot] and features[slots[slot] - one] != feature:
+                    slot = (slot + one) & mask
+                if row < core and not slots[slot]:
+                    slots[slot] = cell + one
+                terms[cell] = slots[slot]
+                uses[slots[slot]] += row < core
+        norms[row] = 1 / np.sqrt(norms[row])
+
+    starts = (uses.cumsum() - uses).astype(np.uint32)
+    ends = starts.copy()
+    owners, values = np.empty(len(uses), np.uint32), np.empty(len(uses), np.float32)
+    cosines = np.zeros((size, core), np.float32)
+    for row in range(size):
+        own = cosines[row]
+        for cell in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            term = terms[cell]
+            if term:
+                weight, end = weights[cell] * norms[row], ends[term]
+                for use in range(starts[term], end):
+                    own[owners[use]] += weight * values[use]
+                if row < core:
+                    owners[end], values[end], ends[term] = row, weight, end + one
         if row < core:
             cosines[row, row] = 1
+            for other in range(row):
+                cosines[other, row] = own[other]
     return cosines

@@ -1,0 +1,161 @@
+"""What the speed benchmarks share: indexes, processes and stopwatches."""
+
+import asyncio
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import aiohttp
+import numpy as np
+import psutil
+from opensearchpy import OpenSearch
+
+from senserank.mappings.indexes import definition
+
+PREFIX = "speed-"
+SENSERANK = (sys.executable, "-m", "senserank")
+_ENGLISH = {"type": "text", "analyzer": "english"}
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak
+
+
+def seconds(work: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def run(*command: object) -> Usage:
+    """A child's own figure for its peak would include what this process held when it forked."""
+    start, peak = time.perf_counter(), 0
+    arguments = list(map(str, command))
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        status = Path(f"/proc/{process.pid}/status")
+        while process.poll() is None:
+            found = re.search(r"VmHWM:\s*(\d+)", status.read_text())
+            peak = int(found[1]) if found else peak
+            time.sleep(0.01)
+        if process.returncode:
+            raise RuntimeError(process.communicate()[1].decode())
+    return Usage(time.perf_counter() - start, peak / 1000)
+
+
+def plain_query(text: str) -> dict[str, Any]:
+    return {"query": {"multi_match": {"query": text, "fields": ["title", "text"]}}}
+
+
+def in_turns(ways: Sequence[Callable[[str], Any]], queries: Sequence[str], count: int) -> Any:
+    """Way × request, in seconds. In turns, so that a change in the machine's speed reaches all."""
+    times = np.empty((len(ways), count))
+    for start in range(0, count, 20):
+        for row, way in enumerate(ways):
+            for at in range(start, min(start + 20, count)):
+                begun = time.perf_counter()
+                way(queries[at % len(queries)])
+                times[row, at] = time.perf_counter() - begun
+    return times
+
+
+def throughput(
+    url: str, queries: Sequence[str], clients: int, duration: float, must_rescore: bool
+) -> tuple[float, int]:
+    """Answers a second, and the number that failed."""
+    texts, counts = cycle(queries), [0, 0]
+
+    async def ask(session: aiohttp.ClientSession, end: float) -> None:
+        while time.perf_counter() < end:
+            async with session.post(url, json=plain_query(next(texts))) as response:
+                await response.read()
+                is_rescored = response.headers.get("x-senserank-rescored") == "true"
+                counts[response.status != 200 or is_rescored != must_rescore] += 1
+
+    async def load() -> None:
+        async with aiohttp.ClientSession(skip_auto_headers=["Accept-Encoding"]) as session:
+            end = time.perf_counter() + duration
+            await asyncio.gather(*(ask(session, end) for _ in range(clients)))
+
+    elapsed = seconds(lambda: asyncio.run(load()))
+    return counts[0] / elapsed, counts[1]
+
+
+def megabytes_of(process: psutil.Process) -> float:
+    """Of the largest process in its family."""
+    return max(item.memory_info().rss for item in (process, *process.children())) / 1e6
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    scratch: Path
+    url: str
+    client: OpenSearch
+
+    def senserank(self, *arguments: object) -> Usage:
+        return run(*SENSERANK, *arguments)
+
+    def index(self, path: Path, name: str, *options: object) -> Usage:
+        return self.senserank("index", path, "--index", PREFIX + name, *options)
+
+    def index_plainly(self, path: Path, name: str, shards: int = 1) -> Usage:
+        mappings = {"properties": {"title": _ENGLISH, "text": _ENGLISH}}
+        self._create(name, {"mappings": mappings}, shards)
+        script = Path(__file__).with_name("plain_bulk.py")
+        return run(sys.executable, script, self.url, PREFIX + name, path)
+
+    def create(self, name: str, shards: int = 1) -> None:
+        """As `senserank index` would."""
+        mappings = {"properties": {field: {"type": "text"} for field in ("title", "text")}}
+        self._create(name, definition("documents") | {"mappings": mappings}, shards)
+
+    def delete(self, name: str = "*") -> None:
+        self.client.indices.delete(index=PREFIX + name, ignore_unavailable=True)
+
+    def size(self, name: str) -> int:
+        segments = self.client.indices.segments(index=PREFIX + name)["indices"][PREFIX + name]
+        shards = (copies[0]["segments"].values() for copies in segments["shards"].values())
+        return sum(item["size_in_bytes"] for shard in shards for item in shard if item["search"])
+
+    def merge(self, *names: str) -> None:
+        for name in names:
+            self.client.indices.forcemerge(index=PREFIX + name, max_num_segments=1)
+            self.client.indices.refresh(index=PREFIX + name)
+
+    def settle(self) -> None:
+        """So that one run's merging is not charged to the next."""
+        while self.client.indices.stats(metric="merge")["_all"]["total"]["merges"]["current"]:
+            time.sleep(0.5)
+
+    @contextmanager
+    def serving(self, *options: object) -> Iterator[tuple[str, psutil.Process]]:
+        with started("serve", "--port", 0, *options) as process:
+            lines = (re.match(r"Serving at (\S+);", line) for line in islice(process.stderr, 9))
+            url = next(filter(None, lines))[1]
+            OpenSearch(url, timeout=120).info()
+            yield url, psutil.Process(process.pid)
+
+    def _create(self, name: str, body: dict[str, Any], shards: int) -> None:
+        self.delete(name)
+        self.settle()
+        settings = body.get("settings", {}) | {"number_of_shards": shards, "number_of_replicas": 0}
+        self.client.indices.create(index=PREFIX + name, body=body | {"settings": settings})
+
+
+@contextmanager
+def started(*arguments: object) -> Iterator[Any]:
+    command = [*SENSERANK, *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()

@@ -1,0 +1,120 @@
+"""Each speed goal, beside its peer."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from statistics import median
+
+import numpy as np
+from bench import PREFIX, Bench, in_turns, plain_query, seconds, started, throughput
+from minilm import INT8, MiniLM
+from opensearchpy import OpenSearch
+from synthetic import ABSTRACTS, real_documents, real_queries, saved, spliced
+
+import senserank
+from senserank.engine.cluster import Cluster
+from senserank.indexer.batching import batches
+from senserank.mappings.enrichment import enrich
+from senserank.mappings.opening import open_index
+from senserank.semantics.profiles import Text
+from senserank.stack.local import LocalRedis
+
+HEADER = ("measure", "senserank", "peer", "ratio", "must reach", "aim")
+ENCODED = 200  # documents, from which MiniLM's time for all is worked out
+LOADED = 50_000
+TIMED = 2000  # requests, after as many to warm up the engine's JIT
+LOAD_SECONDS = 10
+
+Row = tuple[str, ...]
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    yield from indexing(bench)
+    yield from loading(bench)
+    yield from searching(bench)
+
+
+def indexing(bench: Bench) -> Iterator[Row]:
+    corpus = bench.data / "retrieval" / "scifact" / "corpus.jsonl"
+    texts = [Text(item["title"], item["text"]) for item in real_documents(bench.data, "scifact")]
+    some = [" ".join(text) for text in texts[:: len(texts) // ENCODED]]
+    one_core, all_cores = (
+        seconds(lambda: encoder.encode(some)) / len(some)  # noqa: B023
+        for encoder in (MiniLM(1, INT8), MiniLM(0, INT8))
+    )
+    plain, first = [], []
+    for _ in range(3):
+        plain.append(bench.index_plainly(corpus, "plain").seconds)
+        bench.delete("ours")
+        senserank.prune()  # so that the model is stored anew
+        first.append(bench.index(corpus, "ours").seconds)
+
+    stored = open_index(Cluster.at(bench.url), PREFIX + "ours").stored
+    groups = list(batches(texts, lambda text: text.size))
+    each = median(seconds(lambda: [enrich(g, stored) for g in groups]) for _ in range(3)) / len(texts)
+    rates = f"{1 / each:,.0f}/s", f"{1 / one_core:.0f}/s"
+    yield "enriching, one core", *rates, f"{one_core / each:.0f}× faster", "150×", "300×"
+    ours, theirs = median(first), all_cores * len(texts) + median(plain)
+    yield "first `index`", f"{ours:.1f} s", f"{theirs:.0f} s", f"{theirs / ours:.0f}× faster", "15×", "30×"
+    bench.merge("plain", "ours")
+    sizes = [bench.size(name) / 1e6 for name in ("ours", "plain")]
+    yield "index size", *(f"{size:.1f} MB" for size in sizes), f"{sizes[0] / sizes[1]:.2f}×", "2×", "1.5×"
+
+
+def loading(bench: Bench) -> Iterator[Row]:
+    sample = saved(bench.scratch / "sample.jsonl", spliced(bench.data, ABSTRACTS, 12_000, seed=1))
+    corpus = saved(bench.scratch / "loaded.jsonl", spliced(bench.data, ABSTRACTS, LOADED))
+    plain = bench.index_plainly(corpus, "loaded-plain").seconds
+
+    def load(*options: str) -> float:
+        bench.create("loaded")
+        bench.index(sample, "loaded", *options)
+        bench.settle()
+        return bench.index(corpus, "loaded", *options).seconds
+
+    local = load()
+    yield f"`index` of {LOADED:,}", f"{local:.1f} s", f"{plain:.1f} s", f"{local / plain:.1f}×", "3×", "2×"
+    broker = LocalRedis().up()
+    with ExitStack() as workers:
+        for _ in range(2):
+            options = ("--broker", broker, "--url", bench.url, "--concurrency", 1)
+            workers.enter_context(started("worker", *options))
+        spread = load("--broker", broker)
+    ratio = f"{local / spread:.2f}× the rate"
+    yield "the same by two workers", f"{spread:.1f} s", f"{local:.1f} s", ratio, "0.8×", "1×"
+    bench.delete("loaded*")
+
+
+def latencies(bench: Bench, proxy: str, names: tuple[str, str], queries: list[str], count: int) -> np.ndarray:
+    """Plain, library, wrapped client and proxy × request."""
+    plain, ours = (PREFIX + name for name in names)
+    client = bench.client
+    wrapped, through = senserank.wrap(client), OpenSearch(proxy, timeout=60)
+    ways = [
+        lambda text: client.search(index=plain, body=plain_query(text)),
+        senserank.Searcher(ours, client=client).search,
+        lambda text: wrapped.search(index=ours, body=plain_query(text)),
+        lambda text: through.search(index=ours, body=plain_query(text)),
+    ]
+    in_turns(ways, queries[::-1], count)
+    return in_turns(ways, queries, count)
+
+
+def searching(bench: Bench) -> Iterator[Row]:
+    queries = real_queries(bench.data, "scifact")
+    with bench.serving("--workers", 2) as (proxy, _):
+        plain, *ours = 1000 * latencies(bench, proxy, ("plain", "ours"), queries, TIMED)
+        for way, times in zip(("library", "wrapped client", "proxy"), ours, strict=True):
+            for share in (50, 99):
+                own, peer = np.percentile(times, share), np.percentile(plain, share)
+                shown = f"{own:.1f} ms", f"{peer:.1f} ms", f"{own / peer:.1f}×"
+                yield f"search p{share}, {way}", *shown, "4×", "2.5×"
+        rates = []
+        for url, name in [(proxy, "ours"), (bench.url, "plain")] * 2:
+            place = f"{url}/{PREFIX}{name}/_search"
+            rate, failures = throughput(place, queries, 16, LOAD_SECONDS, url == proxy)
+            assert not failures
+            rates.append(rate)
+            time.sleep(0.5)
+    own, peer = rates[2:]  # the first two warm up
+    yield "16 clients, proxy", f"{own:,.0f}/s", f"{peer:,.0f}/s", f"{own / peer:.2f}×", "0.25×", "0.4×"

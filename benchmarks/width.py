@@ -1,0 +1,143 @@
+"""Every other command and kind of request, on small and large inputs."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from bench import PREFIX, Bench, in_turns, plain_query
+from opensearchpy import OpenSearch
+from synthetic import real_documents, real_queries, saved
+
+import senserank
+from senserank.semantics.measures import MEASURE_NAMES
+
+HEADER = ("what", "senserank", "plain", "ratio")
+_PLAIN, _OURS = PREFIX + "wide-plain", PREFIX + "wide"
+
+Row = tuple[str, ...]
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    documents = real_documents(bench.data, "nfcorpus")
+    yield from _kinds_of_document(bench, documents)
+    corpus = saved(bench.scratch / "wide.jsonl", documents)
+    plain = bench.index_plainly(corpus, "wide").seconds
+    for name, note in (("enrich", ", fitting"), ("enrich", " again"), ("status", ""), ("unenrich", "")):
+        usage = bench.senserank(name, "--index", _OURS)
+        yield _row(f"`{name}`{note}, {len(documents):,} abstracts", usage.seconds, plain)
+    bench.delete("wide")
+    bench.index(corpus, "wide")
+    bench.index_plainly(corpus, "wide-plain")
+    yield from _requests(bench, documents)
+    yield from _commands(bench, documents)
+
+
+def _row(what: str, ours: float, plain: float | None = None) -> Row:
+    def shown(seconds: float) -> str:
+        return f"{seconds:.1f} s" if seconds >= 0.3 else f"{1000 * seconds:.1f} ms"
+
+    return (what, shown(ours), *((shown(plain), f"{ours / plain:.1f}×") if plain else ("", "")))
+
+
+def _kinds_of_document(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
+    text = " ".join(item["text"] for item in documents)
+    chinese = next((bench.data / "clustering").glob("*chinese*"), None) or next(
+        (bench.data / "clustering").glob("*sogou*")
+    )
+    news = [json.loads(line)["text"] for line in chinese.read_text("utf-8").split("\n") if line]
+    kinds = {
+        "50,000 tweets": [text[at : at + 100] for at in range(0, 5_000_000, 100)],
+        "20 documents of 1 MB": [text[at : at + 1_000_000] for at in range(0, 4_000_000, 200_000)],
+        f"{len(news):,} Chinese articles": news,
+    }
+    for kind, texts in kinds.items():
+        items = [{"_id": str(number), "text": text} for number, text in enumerate(texts)]
+        corpus = saved(bench.scratch / "kind.jsonl", items)
+        plain = bench.index_plainly(corpus, "wide-plain").seconds
+        bench.create("wide")
+        yield _row(f"first `index`, {kind}", bench.index(corpus, "wide").seconds, plain)
+        size = 8 if texts is news else 40
+        queries = [text[20 : 20 + size] for text in texts[:100]]
+        searcher = senserank.Searcher(_OURS, client=bench.client)
+        ways = partial(_search, bench.client, _PLAIN, {}), partial(_unless_empty, searcher.search)
+        yield _timed("search of them, library", *ways, queries, 20 if len(texts) < 100 else 200)
+
+
+def _search(client: OpenSearch, index: str, extras: dict[str, Any], text: str) -> Any:
+    return client.search(index=index, body=plain_query(text) | extras)
+
+
+def _unless_empty(search: Callable[[str], Any], text: str) -> None:
+    try:
+        search(text)
+    except senserank.InputError:
+        return
+
+
+def _timed(what: str, plain: Any, ours: Any, queries: list[str], count: int = 100) -> Row:
+    in_turns([plain, ours], queries, count)
+    theirs, own = np.median(in_turns([plain, ours], queries, count), axis=1)
+    return _row(what, own, theirs)
+
+
+def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
+    client, usual = bench.client, [text for text in real_queries(bench.data, "nfcorpus") if text.count(" ") > 3]
+    by_length = {
+        "one word": [max(text.split(), key=len) for text in usual],
+        "300 words": [" ".join((item["text"].split() * 9)[:300]) for item in documents[:50]],
+    }
+    plain = partial(_search, client, _PLAIN, {})
+    searcher = senserank.Searcher(_OURS, client=client)
+    with bench.serving() as (url, _):
+        proxy = OpenSearch(url)
+        for length, queries in by_length.items():
+            yield _timed(f"{length}, library", plain, partial(_unless_empty, searcher.search), queries)
+            yield _timed(f"{length}, proxy", plain, partial(_search, proxy, _OURS, {}), queries)
+        for what, extras in {
+            "highlights and an aggregation": {
+                "highlight": {"fields": {"text": {}}},
+                "aggs": {"n": {"filter": {"exists": {"field": "title"}}}},
+            },
+            "`explain`": {"explain": True},
+            "`from` 1,000": {"from": 1000},
+            "a `sort`, passed through": {"sort": "_score"},
+        }.items():
+            ways = (partial(_search, *pair, extras) for pair in ((client, _PLAIN), (proxy, _OURS)))
+            yield _timed(f"{what}, proxy", *ways, usual)
+        others: dict[str, Callable[[OpenSearch, str, str], Any]] = {
+            "field boosts and widening": lambda c, index, text: c.search(
+                index=index,
+                body={"query": {"multi_match": {"query": text, "fields": ["title^2", "text"]}}},
+                headers={"x-senserank-widen": "true"},
+            ),
+            "`_msearch` of 20": lambda c, index, _: c.msearch(
+                index=index, body=[part for text in usual[:20] for part in ({}, plain_query(text))]
+            ),
+            "a get": lambda c, index, _: c.get(index=index, id=documents[0]["_id"]),
+            "`_count`, streamed": lambda c, index, _: c.count(index=index),
+        }
+        for what, call in others.items():
+            yield _timed(f"{what}, proxy", partial(call, client, _PLAIN), partial(call, proxy, _OURS), usual, 40)
+
+    def like(key: str) -> Any:
+        return client.search(index=_PLAIN, body={"query": {"more_like_this": {"like": {"_id": key}}}})
+
+    yield _timed("`similar`, beside `more_like_this`", like, searcher.similar, [d["_id"] for d in documents[:40]], 40)
+    for measure in (name for name in MEASURE_NAMES[1:] if name != "paper-c"):
+        search = senserank.Searcher(_OURS, measure=measure, client=client).search
+        yield _timed(f"`--measure {measure}`, library", plain, partial(_unless_empty, search), usual, 40)
+
+
+def _commands(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
+    long = " ".join(item["text"] for item in documents)[:100_000]
+    for what, arguments in {
+        "`--help`": ["--help"],
+        "one `search`": ["search", "--index", _OURS, "vitamin intake"],
+        "one `similar`": ["similar", "--index", _OURS, documents[0]["_id"]],
+        "`senses`, a sentence": ["senses", "The bank approved the loan"],
+        "`senses`, 100 KB": ["senses", long],
+        "`compare`, two sentences": ["compare", "a red car", "an automobile"],
+    }.items():
+        yield _row(what, min(bench.senserank(*arguments).seconds for _ in range(2)))
