@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 def of_index(report: "IndexReport") -> str:
     notes = {
         "were there already": report.unchanged,
+        "whose id is also in an older index of the alias": report.in_older_index,
         "with no text": report.empty,
         "with an id made from the content (see --id-field)": report.without_id,
         "replaced by a later one with a repeated id": report.repeated_ids,
@@ -37,8 +38,8 @@ def of_plan(plan: "Plan") -> str:
     checking = f", and check {plan.unchecked:,} for edits" * bool(plan.unchecked)
     passing = f", and up to {_size(plan.passing_bytes)} more until the engine merges"
     return (
-        f"Would {fitting}write {plan.to_write:,} of {plan.documents:,} documents to {plan.index}"
-        f"{checking}. Disk, with replicas: about {_size(plan.added_bytes)}"
+        f"Would {fitting}write up to {plan.to_write:,} of {plan.documents:,} documents "
+        f"to {plan.index}{checking}. Disk, with replicas: about {_size(plan.added_bytes)}"
         f"{passing * bool(plan.passing_bytes)}."
     )
 

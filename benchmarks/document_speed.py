@@ -5,13 +5,11 @@ python benchmarks/document_speed.py DATA
 
 import csv
 import json
-import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bench import SENSERANK, run
 from suite import print_table
 
 PEER = """
@@ -27,16 +25,6 @@ else:
 """
 
 
-def run(*arguments: object) -> tuple[float, int]:
-    """Seconds and megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {arguments}")
-    return time.perf_counter() - start, usage.ru_maxrss // 1024
-
-
 def main(data: Path, scratch: Path) -> None:
     with (data / "similarity" / "stsb-en-dev.csv").open(encoding="utf-8", newline="") as stream:
         sentences = [sentence for pair in csv.reader(stream) for sentence in pair[:2]]
@@ -50,14 +38,12 @@ def main(data: Path, scratch: Path) -> None:
     ):
         path = scratch / f"{command}.jsonl"
         path.write_text("".join(f"{json.dumps({'text': text})}\n" for text in texts))
-        peer, _ = run("-c", PEER, command, path)
+        peer, _ = run(sys.executable, "-c", PEER, command, path)
         for choice in choices:
-            seconds, memory = run(
-                "-m", "senserank", command, path, "--format=json", *choice.split()
-            )
+            seconds, memory = run(*SENSERANK, command, path, "--format=json", *choice.split())
             label = f"`{command} {choice}`".replace(" `", "`")
             rows.append(
-                [label, f"{len(texts):,}", f"{seconds:.1f}", f"{seconds / peer:.1f}", memory]
+                [label, f"{len(texts):,}", f"{seconds:.1f}", f"{seconds / peer:.1f}", round(memory)]
             )
     print_table(["command", "texts", "seconds", "× scikit-learn", "MB"], rows)
 

@@ -21,9 +21,7 @@ class MiniLM:
     def __init__(self, threads: int = 0, file: str = "onnx/model.onnx") -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        self._session = onnxruntime.InferenceSession(
-            hf_hub_download(REPOSITORY, file), options
-        )
+        self._session = onnxruntime.InferenceSession(hf_hub_download(REPOSITORY, file), options)
         self._tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
         self._tokenizer.enable_truncation(MOST_TOKENS)
         self._tokenizer.enable_padding()

@@ -5,17 +5,21 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from bench import plain_query
 from minilm import MiniLM
+from opensearchpy import OpenSearch
 from suite import SEVEN, Suite, open_suite, print_table
 
+import senserank
 from senserank.choosing import query_ranker
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.baseline import bm25_query, engine_run, plain_copy
 from senserank.evaluation.metrics import DEPTH, NDCG, Run
 from senserank.evaluation.retrieval import Scorer, senserank_run
-from senserank.indexer.corpus import Document, open_corpus
+from senserank.indexer.texts import read_texts
 from senserank.rescorer.searcher import IndexSearcher
 from senserank.semantics.measures.parameters import DEFAULTS
+from senserank.semantics.profiles import Text
 
 Scored = dict[str, dict[str, float]]  # query id → document id → score
 
@@ -60,11 +64,12 @@ def normalised(counts: Counter[str], most: int) -> dict[str, float]:
     return {term: count / total for term, count in top.items()}
 
 
-def dense_run(encoder: MiniLM, documents: list[Document], queries: dict[str, str]) -> Scored:
-    vectors = encoder.cached([" ".join(document.text).strip() for document in documents])
+def dense_run(encoder: MiniLM, documents: dict[str, Text], queries: dict[str, str]) -> Scored:
+    vectors = encoder.cached([" ".join(text).strip() for text in documents.values()])
+    ids = list(documents)
     cosines = encoder.cached(list(queries.values())) @ vectors.T
     return {
-        key: {documents[at].id: float(row[at]) for at in np.argsort(-row)[:DEPTH]}
+        key: {ids[at]: float(row[at]) for at in np.argsort(-row)[:DEPTH]}
         for key, row in zip(queries, cosines, strict=True)
     }
 
@@ -79,6 +84,12 @@ def hybrid_run(*runs: Scored) -> Scored:
     return {key: dict(scores.most_common(DEPTH)) for key, scores in fused.items()}
 
 
+def dsl_ids(client: OpenSearch, index: str, text: str, widens: bool) -> list[str]:
+    body = plain_query(text) | {"size": DEPTH, "_source": False}
+    answer = client.search(index=index, body=body, params={"senserank_widen": widens})
+    return [hit["_id"] for hit in answer["hits"]["hits"]]
+
+
 def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, float]:
     cluster, index, collection = suite.cluster, suite.index(name), suite.collections[name]
     searcher, queries = IndexSearcher(cluster, index), collection.queries
@@ -87,13 +98,15 @@ def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, float]:
         bm25 = engine_run(cluster, copy, {k: bm25_query(text) for k, text in queries.items()})
         expanded = {key: rm3_query(cluster, copy, queries[key], bm25[key]) for key in queries}
         runs: dict[str, Run] = {"BM25": bm25, "BM25 + RM3": engine_run(cluster, copy, expanded)}
-    with open_corpus(collection.corpus) as corpus:
-        documents = [item for item in corpus.documents(fields, "_id") if isinstance(item, Document)]
+    documents = read_texts(collection.corpus, fields, most=1_000_000)
     if len(documents) <= MOST_ENCODED:
         dense = dense_run(encoder, documents, queries)
         runs |= {"MiniLM": dense, "hybrid": hybrid_run(bm25, dense)}
     for form in ("paper-b", "paper-a", "query-side", "blend"):
         runs[form] = senserank_run(searcher, queries, query_ranker(form, DEFAULTS, searcher.index))
+    wrapped = senserank.wrap(OpenSearch(cluster.url))
+    for label, widens in (("DSL", False), ("DSL, widened", True)):
+        runs[label] = {key: dsl_ids(wrapped, index, text, widens) for key, text in queries.items()}
     scorer = Scorer(cluster, index, fields, collection)
     return {ranker: float(scorer(run)[NDCG].mean()) for ranker, run in runs.items()}
 

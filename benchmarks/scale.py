@@ -22,7 +22,11 @@ TIMED = 300
 
 
 def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
-    queries = [text for name in ("scifact", "nfcorpus", "npl") for text in real_queries(bench.data, name)[:100]]
+    queries = [
+        text
+        for name in ("scifact", "nfcorpus", "npl")
+        for text in real_queries(bench.data, name)[:100]
+    ]
     for size in SIZES:
         corpus = saved(bench.scratch / "scale.jsonl", spliced(bench.data, SEVEN, size))
         fitting = _fitting_seconds(bench, size)

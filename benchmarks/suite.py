@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import senserank
@@ -40,7 +41,7 @@ def open_suite(description: str | None) -> Suite:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """In Markdown, as the docs have it."""
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)
     print()

@@ -21,7 +21,9 @@ def real_queries(data: Path, name: str) -> list[str]:
         return [json.loads(line)["text"] for line in lines]
 
 
-def spliced(data: Path, names: Sequence[str], count: int, seed: int = 0) -> Iterator[dict[str, str]]:
+def spliced(
+    data: Path, names: Sequence[str], count: int, seed: int = 0
+) -> Iterator[dict[str, str]]:
     """Half of one document, half of another, and a few coined words of Zipf's distribution."""
     real = [item for name in names for item in real_documents(data, name)]
     chance = np.random.default_rng(seed)

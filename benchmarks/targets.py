@@ -51,14 +51,29 @@ def indexing(bench: Bench) -> Iterator[Row]:
 
     stored = open_index(Cluster.at(bench.url), PREFIX + "ours").stored
     groups = list(batches(texts, lambda text: text.size))
-    each = median(seconds(lambda: [enrich(g, stored) for g in groups]) for _ in range(3)) / len(texts)
+    each = median(seconds(lambda: [enrich(g, stored) for g in groups]) for _ in range(3)) / len(
+        texts
+    )
     rates = f"{1 / each:,.0f}/s", f"{1 / one_core:.0f}/s"
     yield "enriching, one core", *rates, f"{one_core / each:.0f}× faster", "150×", "300×"
     ours, theirs = median(first), all_cores * len(texts) + median(plain)
-    yield "first `index`", f"{ours:.1f} s", f"{theirs:.0f} s", f"{theirs / ours:.0f}× faster", "15×", "30×"
+    yield (
+        "first `index`",
+        f"{ours:.1f} s",
+        f"{theirs:.0f} s",
+        f"{theirs / ours:.0f}× faster",
+        "15×",
+        "30×",
+    )
     bench.merge("plain", "ours")
     sizes = [bench.size(name) / 1e6 for name in ("ours", "plain")]
-    yield "index size", *(f"{size:.1f} MB" for size in sizes), f"{sizes[0] / sizes[1]:.2f}×", "2×", "1.5×"
+    yield (
+        "index size",
+        *(f"{size:.1f} MB" for size in sizes),
+        f"{sizes[0] / sizes[1]:.2f}×",
+        "2×",
+        "1.5×",
+    )
 
 
 def loading(bench: Bench) -> Iterator[Row]:
@@ -73,7 +88,14 @@ def loading(bench: Bench) -> Iterator[Row]:
         return bench.index(corpus, "loaded", *options).seconds
 
     local = load()
-    yield f"`index` of {LOADED:,}", f"{local:.1f} s", f"{plain:.1f} s", f"{local / plain:.1f}×", "3×", "2×"
+    yield (
+        f"`index` of {LOADED:,}",
+        f"{local:.1f} s",
+        f"{plain:.1f} s",
+        f"{local / plain:.1f}×",
+        "3×",
+        "2×",
+    )
     broker = LocalRedis().up()
     with ExitStack() as workers:
         for _ in range(2):
@@ -85,7 +107,9 @@ def loading(bench: Bench) -> Iterator[Row]:
     bench.delete("loaded*")
 
 
-def latencies(bench: Bench, proxy: str, names: tuple[str, str], queries: list[str], count: int) -> np.ndarray:
+def latencies(
+    bench: Bench, proxy: str, names: tuple[str, str], queries: list[str], count: int
+) -> np.ndarray:
     """Plain, library, wrapped client and proxy × request."""
     plain, ours = (PREFIX + name for name in names)
     client = bench.client
@@ -117,4 +141,11 @@ def searching(bench: Bench) -> Iterator[Row]:
             rates.append(rate)
             time.sleep(0.5)
     own, peer = rates[2:]  # the first two warm up
-    yield "16 clients, proxy", f"{own:,.0f}/s", f"{peer:,.0f}/s", f"{own / peer:.2f}×", "0.25×", "0.4×"
+    yield (
+        "16 clients, proxy",
+        f"{own:,.0f}/s",
+        f"{peer:,.0f}/s",
+        f"{own / peer:.2f}×",
+        "0.25×",
+        "0.4×",
+    )

@@ -24,7 +24,12 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield from _kinds_of_document(bench, documents)
     corpus = saved(bench.scratch / "wide.jsonl", documents)
     plain = bench.index_plainly(corpus, "wide").seconds
-    for name, note in (("enrich", ", fitting"), ("enrich", " again"), ("status", ""), ("unenrich", "")):
+    for name, note in (
+        ("enrich", ", fitting"),
+        ("enrich", " again"),
+        ("status", ""),
+        ("unenrich", ""),
+    ):
         usage = bench.senserank(name, "--index", _OURS)
         yield _row(f"`{name}`{note}, {len(documents):,} abstracts", usage.seconds, plain)
     bench.delete("wide")
@@ -43,9 +48,7 @@ def _row(what: str, ours: float, plain: float | None = None) -> Row:
 
 def _kinds_of_document(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
     text = " ".join(item["text"] for item in documents)
-    chinese = next((bench.data / "clustering").glob("*chinese*"), None) or next(
-        (bench.data / "clustering").glob("*sogou*")
-    )
+    chinese = bench.data / "clustering" / "sogou.jsonl"
     news = [json.loads(line)["text"] for line in chinese.read_text("utf-8").split("\n") if line]
     kinds = {
         "50,000 tweets": [text[at : at + 100] for at in range(0, 5_000_000, 100)],
@@ -83,7 +86,10 @@ def _timed(what: str, plain: Any, ours: Any, queries: list[str], count: int = 10
 
 
 def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
-    client, usual = bench.client, [text for text in real_queries(bench.data, "nfcorpus") if text.count(" ") > 3]
+    client, usual = (
+        bench.client,
+        [text for text in real_queries(bench.data, "nfcorpus") if text.count(" ") > 3],
+    )
     by_length = {
         "one word": [max(text.split(), key=len) for text in usual],
         "300 words": [" ".join((item["text"].split() * 9)[:300]) for item in documents[:50]],
@@ -93,7 +99,9 @@ def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
     with bench.serving() as (url, _):
         proxy = OpenSearch(url)
         for length, queries in by_length.items():
-            yield _timed(f"{length}, library", plain, partial(_unless_empty, searcher.search), queries)
+            yield _timed(
+                f"{length}, library", plain, partial(_unless_empty, searcher.search), queries
+            )
             yield _timed(f"{length}, proxy", plain, partial(_search, proxy, _OURS, {}), queries)
         for what, extras in {
             "highlights and an aggregation": {
@@ -119,15 +127,31 @@ def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
             "`_count`, streamed": lambda c, index, _: c.count(index=index),
         }
         for what, call in others.items():
-            yield _timed(f"{what}, proxy", partial(call, client, _PLAIN), partial(call, proxy, _OURS), usual, 40)
+            yield _timed(
+                f"{what}, proxy",
+                partial(call, client, _PLAIN),
+                partial(call, proxy, _OURS),
+                usual,
+                40,
+            )
 
     def like(key: str) -> Any:
-        return client.search(index=_PLAIN, body={"query": {"more_like_this": {"like": {"_id": key}}}})
+        return client.search(
+            index=_PLAIN, body={"query": {"more_like_this": {"like": {"_id": key}}}}
+        )
 
-    yield _timed("`similar`, beside `more_like_this`", like, searcher.similar, [d["_id"] for d in documents[:40]], 40)
+    yield _timed(
+        "`similar`, beside `more_like_this`",
+        like,
+        searcher.similar,
+        [d["_id"] for d in documents[:40]],
+        40,
+    )
     for measure in (name for name in MEASURE_NAMES[1:] if name != "paper-c"):
         search = senserank.Searcher(_OURS, measure=measure, client=client).search
-        yield _timed(f"`--measure {measure}`, library", plain, partial(_unless_empty, search), usual, 40)
+        yield _timed(
+            f"`--measure {measure}`, library", plain, partial(_unless_empty, search), usual, 40
+        )
 
 
 def _commands(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:

@@ -4,7 +4,7 @@ Unlike a scroll, a walk holds nothing open on the server, so it outlasts a node'
 can start where an earlier one ended.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -53,35 +53,30 @@ def measure(cluster: Cluster, index: str, shard_count: int) -> Extent:
     return cluster.retrying(attempt)
 
 
-def walk(cluster: Cluster, index: str, ends: Sequence[int], query: Any) -> Iterator[Ref]:
-    for shard, end in enumerate(ends):
-        yield from walk_shard(cluster, index, shard, query, -1, end)
-
-
-def walk_shard(
-    cluster: Cluster, index: str, shard: int, query: Any, after: int, end: int
+def walk(
+    cluster: Cluster, index: str, shard: int, query: Any, after: int, end: int, page: int
 ) -> Iterator[Ref]:
     """The documents that match, numbered above `after` and up to `end`."""
-    span = PAGE - 1
+    span = page - 1
     while after < end:
         until = min(after + span, end)  # bounded, so that a page costs the same in any index
-        hits = cluster.retrying(partial(_page, cluster, index, shard, query, after, until))
-        if len(hits) == PAGE:
+        hits = cluster.retrying(partial(_page, cluster, index, shard, query, after, until, page))
+        if len(hits) == page:
             # In a shrunk index several documents share a number.
-            until, span = hits[-1].seq_no - 1, max(span // 2, PAGE - 1)
-        elif len(hits) < PAGE // 2:
+            until, span = hits[-1].seq_no - 1, max(span // 2, page - 1)
+        elif len(hits) < page // 2:
             span *= 2
         yield from (Ref(hit.id, hit.routing) for hit in hits if hit.seq_no <= until)
         after = until
 
 
 def _page(
-    cluster: Cluster, index: str, shard: int, query: Any, after: int, until: int
+    cluster: Cluster, index: str, shard: int, query: Any, after: int, until: int, page: int
 ) -> list[EngineHit]:
     numbers = {"range": {"_seq_no": {"gt": after, "lte": until}}}
     body = {
         "query": {"bool": {"filter": [numbers, query]}},
-        "size": PAGE,
+        "size": page,
         "sort": "_seq_no",
         "_source": False,
         "seq_no_primary_term": True,

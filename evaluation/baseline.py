@@ -8,7 +8,6 @@ from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.engine.searching import search_all
-from senserank.engine.walking import walk
 from senserank.evaluation.metrics import DEPTH, Run
 from senserank.evaluation.workspace import scratch_index
 from senserank.indexer.batching import batches
@@ -37,7 +36,7 @@ def plain_copy(cluster: Cluster, index: str, fields: Fields) -> Iterator[str]:
 def _texts(cluster: Cluster, index: str, fields: Fields) -> Iterator[tuple[str, str]]:
     for state in indexes.existing(cluster, index):
         extent = state.measure(cluster)
-        refs = walk(cluster, state.name, extent.ends, state.scope)
+        refs = state.walk(cluster, extent)
         for ref, source in stored_sources(cluster, state.name, refs, extent):
             yield ref.id, " ".join(fields.text_of(source))
 

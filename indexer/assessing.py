@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from senserank.engine.cluster import Cluster
-from senserank.engine.walking import walk_shard
 from senserank.indexer import modelling
 from senserank.indexer.following import checked_so_far, target_of
 from senserank.mappings.enrichment import IS_ENRICHED, has_other_model, is_current, lacks_model
@@ -60,12 +59,12 @@ def _count_edited(
     checked = checked_so_far(store, state, target_of(state.name, record), extent)
     affordable = modelling.MOST_READ_BYTES // max(modelling.bytes_each(extent), 1)
     reach = int(min(most, affordable)) // len(checked) + 1
-    query = {"bool": {"filter": state.scope, "must_not": lacks_model(record.model)}}
+    query = {"bool": {"must_not": lacks_model(record.model)}}
     for shard, (at, end) in enumerate(zip(checked, extent.ends, strict=True)):
         start = max(at, end - reach)
         older = {"bool": {"filter": [query, {"range": {"_seq_no": {"gt": at, "lte": start}}}]}}
         total.unchecked += state.count(cluster, older, preference=f"_shards:{shard}")
-        refs = walk_shard(cluster, state.name, shard, query, start, end)
+        refs = state.walk_shard(cluster, shard, query, start, end)
         for _, source in modelling.stored_sources(cluster, state.name, refs, extent):
             total.stale += not is_current(source, record.fields.text_of(source), record.model)
 

@@ -115,7 +115,10 @@ class CopyJob(EnrichJob):
         order_for = partial(Copy, follower.target, origin=original.name)
         is_first, has_changed = follower.is_new, passes.follow(follower, order_for)
         # A deletion leaves nothing to find in the original, so the copy is gone through.
-        if (has_changed or is_first) and self._surplus(copy) + passes.rejects.count > self._theirs:
+        is_due = is_first and has_changed and self._copy is not None
+        if is_due or (
+            (has_changed or is_first) and self._surplus(copy) + passes.rejects.count > self._theirs
+        ):
             passes.over_matches(copy, {"match_all": {}}, order_for)
             self._theirs = self._surplus(copy) + passes.rejects.count
         return has_changed

@@ -58,6 +58,10 @@ class Corpus:
     def __init__(self, sources: list[Source], ids: sqlite3.Connection) -> None:
         self.sources, self._ids = sources, ids
 
+    @property
+    def is_from_files(self) -> bool:
+        return not isinstance(self.sources[0], _Dicts)
+
     def survey(self, wanted: Wanted) -> Iterator[Document | Problem]:
         """The first reading, which notes the ids. Repeats are not marked yet."""
         self._ids.executescript("DROP TABLE IF EXISTS ids; CREATE TABLE ids (id TEXT)")

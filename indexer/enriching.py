@@ -106,6 +106,10 @@ class EnrichJob:
 
     def _check(self) -> None:
         for state in self.states:
+            if self.options.refit and "filter" in state.alias:
+                raise InputError(
+                    f"the model is that of all of {state.name!r}; refit it by that name"
+                )
             if not self._is_archived(state):
                 check_rewritable(state)
                 indexes.check_room_for_ours(state)

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from senserank.engine.reading import Ref
-from senserank.engine.walking import PAGE, Extent, walk_shard
+from senserank.engine.walking import PAGE, Extent
 from senserank.indexer.work.orders import Result, Rewrite, Target
 from senserank.mappings.indexes import IndexState
 from senserank.mappings.store import FORMAT, Record, Store
@@ -92,5 +92,4 @@ class Follower:
             self._saved = self._checked
 
     def _walk(self, shard: int, query: Any, after: int, until: int) -> Iterator[Ref]:
-        within = {"bool": {"filter": [self.state.scope, query]}}
-        return walk_shard(self._cluster, self.state.name, shard, within, after, until)
+        return self.state.walk_shard(self._cluster, shard, query, after, until)

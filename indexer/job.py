@@ -52,6 +52,7 @@ class IndexReport:
     unchanged: int = 0  # counted as written, but stored already
     empty: int = 0  # written, but with no text in the fields
     without_id: int = 0
+    in_older_index: int = 0  # written, while another index of the alias has the id too
     repeated_ids: int = 0  # replaced by a later document
     updated_to_model: int = 0  # documents of earlier runs
     rejected: int = 0
@@ -99,7 +100,8 @@ class IndexJob:
 
     def _survey(self, sampler: Sampler | None) -> int:
         """The wrong file, or the wrong field names, must not leave an index behind."""
-        total, has_fields, has_ids = 0, bool(self._record), self._options.id_field == "_id"
+        has_fields = bool(self._record) and not self._corpus.is_from_files
+        total, has_ids = 0, self._options.id_field == "_id"
         problem, other_keys = None, set[str]()
         for item in self._runner.bar(self._corpus.survey(self._wanted), "reading"):
             if isinstance(item, Problem):
@@ -172,6 +174,7 @@ class IndexJob:
             report.written += result.written + result.unchanged
             report.unchanged += result.unchanged
             report.empty += result.empty
+            report.in_older_index += result.in_older_index
             for row, item in enumerate(batch):
                 if row in result.rejected:
                     own_id = item.id if item.has_own_id else None

@@ -6,7 +6,7 @@ from typing import Any
 
 from senserank.engine.cluster import Cluster
 from senserank.engine.reading import Ref, read
-from senserank.engine.walking import Extent, walk
+from senserank.engine.walking import Extent
 from senserank.indexer import sampling
 from senserank.indexer.batching import batches
 from senserank.mappings import indexes
@@ -90,12 +90,12 @@ class Draw:
 
     def __iter__(self) -> Iterator[tuple[Ref, Source]]:
         for state, extent in zip(self._states, self._extents, strict=True):
-            query: Any = state.scope
+            query: Any = None
             if self.share < 1:
                 by_chance = {"random_score": {"seed": 0, "field": "_seq_no"}}
-                scored = {"query": query, **by_chance, "boost_mode": "replace"}
+                scored = {**by_chance, "boost_mode": "replace"}
                 query = {"function_score": {**scored, "min_score": 1 - self.share}}
-            refs = walk(self._cluster, state.name, extent.ends, query)
+            refs = state.walk(self._cluster, extent, query)
             yield from stored_sources(self._cluster, state.name, refs, extent)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from senserank.engine.cluster import Cluster
 from senserank.engine.reading import Ref
-from senserank.engine.walking import Extent, walk_shard
+from senserank.engine.walking import Extent
 from senserank.indexer.batching import batches
 from senserank.indexer.files.records import Problem
 from senserank.indexer.following import Follower, rewrite_order
@@ -74,10 +74,9 @@ class Passes:
     ) -> None:
         extent = state.measure(self.cluster)
         self.cluster.refresh(state.name)
-        within = {"bool": {"filter": [state.scope, query]}}
 
         def refs_of(shard: int) -> Iterator[Ref]:
-            return walk_shard(self.cluster, state.name, shard, within, -1, extent.ends[shard])
+            return state.walk_shard(self.cluster, shard, query, -1, extent.ends[shard])
 
         self.run(state.name, extent, refs_of, order_for, state.count(self.cluster, query))
         self.cluster.refresh(state.name)

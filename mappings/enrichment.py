@@ -13,6 +13,7 @@ from senserank.mappings.store import StoredModel
 from senserank.semantics.profiles import Text, profile_texts
 
 IS_ENRICHED = {"exists": {"field": PROFILE_FIELD}}
+COPY_MARK = "copied"  # a feature beside the model's id: 1 + the version at which we wrote a copy
 
 _MOST_ON_THE_WAY = 50_000  # characters of each part
 _LARGE = 4_000_000  # characters

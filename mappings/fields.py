@@ -34,7 +34,7 @@ class Fields(msgspec.Struct, frozen=True):
         body: list[str] = []
         for name in self.names:
             # The engine may store what we can't read. It then finds that text without us.
-            with suppress(RecursionError, UnicodeError):
+            with suppress(RecursionError, UnicodeError, msgspec.ValidationError):
                 strings = _strings(source, name.lower())
                 (prominent if name in self.prominent else body).extend(strings)
         return Text(PARAGRAPH.join(prominent), PARAGRAPH.join(body))

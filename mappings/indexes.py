@@ -12,6 +12,7 @@ import msgspec
 from senserank.engine import walking
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
+from senserank.engine.reading import Ref
 from senserank.engine.searching import count
 from senserank.mappings.fields import OUR_OBJECT, PROFILE_FIELD, Fields
 from senserank.semantics.errors import InputError
@@ -61,6 +62,18 @@ class IndexState:
 
     def measure(self, cluster: Cluster) -> walking.Extent:
         return walking.measure(cluster, self.name, int(self.settings["index.number_of_shards"]))
+
+    def walk_shard(
+        self, cluster: Cluster, shard: int, query: Any, after: int, end: int
+    ) -> Iterator[Ref]:
+        """Within the alias's scope. See `walking.walk`."""
+        within = {"bool": {"filter": [self.scope, query or {"match_all": {}}]}}
+        page = min(int(self.settings.get("index.max_result_window", walking.PAGE)), walking.PAGE)
+        return walking.walk(cluster, self.name, shard, within, after, end, max(page, 2))
+
+    def walk(self, cluster: Cluster, extent: walking.Extent, query: Any = None) -> Iterator[Ref]:
+        for shard, end in enumerate(extent.ends):
+            yield from self.walk_shard(cluster, shard, query, -1, end)
 
     def spellings_of(self, fields: Fields) -> list[str]:
         """The engine's field names are case-sensitive; ours are not."""

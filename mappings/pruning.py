@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import msgspec
 
-from senserank.engine import walking
 from senserank.mappings import indexes
 from senserank.mappings.store import FORMAT, Manifest, Store, cached_path
 from senserank.semantics.errors import InputError
@@ -83,10 +82,10 @@ def _unused(store: Store, entries: dict[str, list[str]]) -> tuple[Pruning, list[
 def _entries(store: Store) -> dict[str, list[str]]:
     """The ids in the store, by kind."""
     (state,) = indexes.existing(store.cluster, store.name)
-    ends = state.measure(store.cluster).ends
+    extent = state.measure(store.cluster)
     store.cluster.refresh(store.name)
     entries: dict[str, list[str]] = {}
-    for ref in walking.walk(store.cluster, state.name, ends, state.scope):
+    for ref in state.walk(store.cluster, extent):
         entries.setdefault(ref.id.partition(":")[0], []).append(ref.id)
     return entries
 

@@ -7,11 +7,13 @@ import warnings
 from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl
 
 from opensearchpy import RequestError, TransportError
 
 from senserank.engine.cluster import Cluster
 from senserank.engine.senders import client_sender, reply_in
+from senserank.rescorer.dsl.formatting import is_foreign
 from senserank.rescorer.dsl.plans import Call, OverLimit, Plan, Reply, drive, drive_async
 from senserank.rescorer.dsl.rescorer import Attempt, Request, Rescorer, switches_in
 from senserank.rescorer.dsl.rescoring import ABOUT_OUR_IDS
@@ -30,11 +32,13 @@ def wrap(client: Client, *, widen: bool = False, window: int = CORE) -> Client:
     warnings.filterwarnings("ignore", ABOUT_OUR_IDS)
     wrapped: Any = copy.copy(client)
     wrapped.transport = _Transport(wrapped.transport, window, widen)
+    if hasattr(wrapped, "http"):  # it sends any request, through the client that made it
+        wrapped.http = type(wrapped.http)(wrapped)
     return wrapped
 
 
 def last_outcomes() -> list[str]:
-    """For each search in this thread's or task's latest request: "rescored", or why it was not."""
+    """For each search of this thread's or task's latest answer: "rescored", or why it was not."""
     return list(_reasons.get())
 
 
@@ -51,12 +55,16 @@ class _Transport:
         )
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._own, name)
+        return getattr(object.__getattribute__(self, "_own"), name)
 
-    def perform_request(self, method: str, url: str, *given: Any, **named: Any) -> Any:
-        if route_of(method, url) in (Route.OTHER, Route.WRITE):
-            return self._own.perform_request(method, url, *given, **named)
-        return type(self._own).perform_request(self, method, url, *given, **named)
+    def perform_request(
+        self, method: str, url: str, params: Any = None, *given: Any, **named: Any
+    ) -> Any:
+        path, _, query = url.partition("?")
+        if route_of(method, path) in (Route.OTHER, Route.WRITE):
+            return self._own.perform_request(method, url, params, *given, **named)
+        params = dict(parse_qsl(query, keep_blank_values=True)) | (params or {})
+        return type(self._own).perform_request(self, method, path, params, *given, **named)
 
     def get_connection(self) -> "_Connection":
         if self._is_async:
@@ -110,6 +118,8 @@ class _Connection:
             switches = switches_in(params, headers)
             if route not in (Route.SEARCH, Route.MSEARCH):
                 return Attempt(["scroll"] * (route is Route.SCROLL))
+            if is_foreign(headers.get("accept", "")):
+                return Attempt(["format"])
             caller = headers.get("authorization")
             request = Request(url, params, body or b"", switches, caller)
             return (yield from self._rescorer.attempt(request))

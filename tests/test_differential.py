@@ -294,10 +294,13 @@ def test_a_multi_search_answers_as_its_searches_do_alone(shop, proxy):
         ({"index": "shop-plain"}, {"query": W}),
         ({}, KEPT["sort"]),
         ({"index": "absent"}, {"query": W}),
+        ({"routing": None}, {"query": W}),
     ]
     lines = "".join(f"{json.dumps(part)}\n" for search in searches for part in search)
     response = send(proxy.url, "POST", "/shop/_msearch", lines)
-    assert outcome(response) == "rescored, rescored, not-enriched, sort, engine-error"
+    assert (
+        outcome(response) == "rescored, rescored, not-enriched, sort, engine-error, unknown-feature"
+    )
     theirs = without_ours(parsed(send(shop.url, "POST", "/shop/_msearch", lines)))["responses"]
     for number, answer in enumerate(parsed(response)["responses"]):
         alone = parsed(send(proxy.url, "POST", "/shop/_search", searches[number][1]))

@@ -12,7 +12,6 @@ from gateway import refusal
 from helpers import wait_until
 
 import senserank
-from senserank.engine import walking
 from senserank.indexer import assessing, batching, following
 
 SIZE = len(EVERYDAY)
@@ -231,12 +230,11 @@ def test_a_watch_searches_only_when_something_has_changed(live, gateway):
 
 
 def test_a_walk_misses_nothing_across_pages_or_in_a_shrunk_index(live, monkeypatch):
-    monkeypatch.setattr(walking, "PAGE", 8)
     monkeypatch.setattr(following, "PAGE", 8)
     live.create(random_documents(2, 90), settings={"number_of_shards": 4, "number_of_replicas": 0})
     live.call("PUT", "_settings", {"index.blocks.write": True})
     small = live.named(f"{live.name}-small")
-    settings = {"index.number_of_shards": 1, "index.blocks.write": None}
+    settings = {"index.number_of_shards": 1, "index.blocks.write": None, "max_result_window": 8}
     live.call("POST", f"_shrink/{small.name}?wait_for_active_shards=1", {"settings": settings})
     assert (small.enrich().written, small.counts()) == (90, (90, 0, 0))
 

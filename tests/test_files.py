@@ -76,6 +76,7 @@ FORMS = {
     "indented.JSON": "\ufeff" + json.dumps(OBJECTS, indent=2).replace("\n", "\r\n"),
     "from-jq.jsonl": "\n".join(json.dumps(item, indent=2) for item in OBJECTS),
     "wrapped.json": json.dumps({"count": 2, "items": OBJECTS}, indent=2),
+    "wrapped-with-a-title.json": json.dumps({"title": "Export", "items": OBJECTS}),
     "wrapped-on-a-line.json": json.dumps({"count": 2, "items": OBJECTS}),
     "powershell.json": json.dumps(OBJECTS, ensure_ascii=False).encode("utf-16"),
     "clean.csv": table(),
@@ -179,7 +180,7 @@ def test_a_folder_gives_a_document_for_each_page(saved, tmp_path, caplog):
         "site/guide.md": {"title": "Rivers", "text": markdown},
         "site/notes.txt": {"title": "notes", "text": "plain é"},
     }
-    assert "Skipped 1 files" in caplog.text
+    assert "Skipped 1 other" in caplog.text
     assert [*read(tmp_path / "site/guide.md")[0]] == ["site/guide.md"]
 
 
@@ -250,3 +251,39 @@ def test_an_id_field_that_no_document_has_is_refused(live, tmp_path):
     with pytest.raises(senserank.InputError, match=r"no document has an id in 'skuu'.*sku"):
         path = write_lines(tmp_path / "a.jsonl", [{"sku": 1, "text": "a"}])
         senserank.index(path, live.name, id_field="skuu", url=live.url)
+
+
+def test_a_value_that_looks_like_a_columns_name_is_no_header(saved):
+    rows = "0,A,video,a\n1,B,text,b\n2,C,video,c\n"
+    assert len(read(saved("a.csv", f",title,type,body\n{rows}"))[0]) == 3
+    with pytest.raises(senserank.InputError, match="found: n, name, type, body"):
+        read(saved("a.csv", f"n,name,type,body\n{rows}"))
+
+
+def test_quotation_marks_that_happen_to_pair_up_join_no_rows(saved):
+    assert len(read(saved("a.tsv", '_id\ttext\n1\t"open\n2\tb\n3\tscreen 15"\n'))[0]) == 3
+
+
+@pytest.mark.parametrize("text", ["Notes\n\ntitle\tauthor\nA\tB\n", '{"a": 1} is JSON.\nReally.\n'])
+def test_prose_that_looks_like_data_is_a_page(saved, text):
+    assert [source["text"] for source in read(saved("a.txt", text))[0].values()] == [text]
+
+
+def test_a_first_line_that_is_cut_off_costs_only_itself(saved):
+    sources, problems = read(saved("a.jsonl", f'{{"_id": "0",\n{ONE}\n{TWO}\n'))
+    assert (len(sources), len(problems)) == (2, 1)
+
+
+def test_one_document_with_a_list_of_objects_stays_one(saved):
+    assert (
+        len(read(saved("a.json", json.dumps({"text": "a", "replies": [{"text": "b"}] * 2})))[0])
+        == 1
+    )
+
+
+def test_the_wrong_file_replaces_nothing_in_an_index(live, saved):
+    senserank.index(OBJECTS, live.name, url=live.url)
+    with pytest.raises(senserank.InputError, match="no document has a field"):
+        senserank.index(
+            saved("a.jsonl", '{"_id": "007", "name": "other"}'), live.name, url=live.url
+        )

@@ -59,7 +59,7 @@ def test_an_id_may_hold_the_other_separators(tmp_path):
         (CLEAN + "q3\td1\t4000000000\n", "line 5: expected"),
         (BODY + "q3\t0\t7\t1\n", "line 4: expected"),
         (CLEAN + "q1\t007\t1\n", "line 5: an earlier line"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "not UTF-8"),
         ((CLEAN + "q3\tcafé\t1\n").encode("latin-1"), "line 5: not UTF-8"),
         ("q1\td1\nq2\td2\t1\n", "give it the header"),
         ("", "give it the header"),

@@ -39,6 +39,8 @@ def test_a_copy_keeps_versions_routing_settings_and_runs_no_pipeline_twice(live,
 
 def test_a_second_copying_follows_the_original_but_spares_what_others_wrote(live, copy):
     live.create(EVERYDAY).enrich(into=copy.name)
+    copy.add(random_documents(1, 1)).enrich(refit=True)
+    copy.call("DELETE", "_doc/1-0")
     gone, edited, theirs = (item["_id"] for item in EVERYDAY[:3])
     live.call("DELETE", f"_doc/{gone}")
     for key in (edited, theirs):
@@ -98,7 +100,9 @@ def test_rollover_works_through_the_component_template(live):
     report = live.enrich()
     assert (report.written, report.model, live.counts()) == (1, model, (SIZE + 1, 0, 0))
     loaded = senserank.index([*EVERYDAY, {"_id": "n", "text": "new"}], live.name, url=live.url)
-    assert (loaded.unchanged, newest.count()) == (SIZE, 2)
+    assert (loaded.unchanged, newest.count()) == (SIZE - 1, 2)
+    edited = senserank.index([EVERYDAY[1] | {"text": "edited"}], live.name, url=live.url)
+    assert edited.in_older_index == 1
     (template,) = live.call("GET", f"/_index_template/{live.name}")["index_templates"]
     assert template["index_template"]["_meta"] == {"owner": "shop"}
 
@@ -125,6 +129,8 @@ def test_a_filtered_alias_limits_the_work_and_hides_nothing_from_a_later_run(liv
     live.create(EVERYDAY, aliases={alias.name: {"filter": {"ids": {"values": ["automobile"]}}}})
     assert (alias.enrich().written, live.counts()) == (1, (1, 0, SIZE - 1))
     assert live.enrich().written == SIZE - 1
+    with pytest.raises(senserank.InputError, match="by that name"):
+        alias.enrich(refit=True)
 
 
 def test_a_data_stream_is_enriched_in_its_backing_indexes(live):

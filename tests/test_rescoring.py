@@ -12,6 +12,7 @@ from shop import WINDOW, hits_of, keys_of, outcome, send, words
 
 import senserank
 from senserank.rescorer.dsl import boosts, syntax
+from senserank.rescorer.dsl.schema import Schema
 from senserank.rescorer.dsl.stripping import without_ours
 from senserank.rescorer.dsl.words import Words
 
@@ -44,7 +45,7 @@ def test_only_scoring_clauses_on_enriched_fields_give_words():
     should = [match("author", "b"), match("title.keyword", "c"), match("text.english", "d")]
     inner = {"must": match("title", "a"), "should": should, "filter": match("text", "e")}
     query = {"function_score": {"query": {"bool": inner | {"must_not": match("text", "f")}}}}
-    assert Words(query, ["title", "text"]).text.split() == ["a", "d"]
+    assert Words(query, Schema(("title", "text"))).text.split() == ["a", "d"]
 
 
 def test_rescoring_changes_the_order(shop, proxy):
@@ -216,6 +217,7 @@ def test_a_wrapped_client_gives_what_the_proxy_gives(shop, proxy, client):
         lambda c: c.search(index="shop", q="motorcar", params={"senserank_widen": True}),
         lambda c: c.search(index="shop", body=body, sort="price"),
         lambda c: c.msearch(index="shop", body=[{}, body])["responses"][0],
+        lambda c: c.http.get("/shop/_search?q=water&size=2"),
         lambda c: c.get(index="shop-a", id="river"),
         lambda c: c.mget(index="shop-a", body={"ids": ["river"]}),
         lambda c: {"all": sorted(map(str, helpers.scan(c, {"query": W}, index="shop-b")))},
@@ -247,3 +249,83 @@ def test_an_async_client_can_be_wrapped(shop, proxy):
     answers, document = asyncio.run(search())
     assert [answer["hits"]["hits"] for answer in answers] == [hits_of(proxy, {"query": W})] * 5
     assert "_senserank" not in document["_source"]
+
+
+@pytest.mark.parametrize("kind", ["match", "match_phrase"])
+def test_an_optional_clause_with_words_keeps_its_effect(shop, proxy, kind):
+    query = {"bool": {"must": {"match": {"text": "filler"}}, "should": {kind: {"title": "water"}}}}
+    theirs, ours = (
+        [
+            "water" in hit["_source"]["title"].lower()
+            for hit in hits_of(server, {"query": query, "size": 20})
+        ]
+        for server in (shop, proxy)
+    )
+    assert ours == theirs != [False] * 20
+
+
+def test_a_strong_field_boost_does_not_hide_a_documents_own(shop, proxy):
+    strong, checked = words(fields=["title^10", "text"]), 0
+    for hit in hits_of(shop, {"query": strong, "size": 150}, "/shop-a/_search")[:60]:
+        tenfold = [{"filter": {"ids": {"values": [hit["_id"]]}}, "weight": 10}]
+        body = {"query": {"function_score": {"query": strong, "functions": tenfold}}, "size": 1}
+        theirs, ours = (
+            hits_of(server, body, "/shop-a/_search")[0]["_id"] for server in (shop, proxy)
+        )
+        assert ours == theirs or theirs != hit["_id"]
+        checked += theirs == hit["_id"]
+    assert checked > 5
+
+
+def test_the_mapping_says_which_fields_hold_enriched_text(proxy, live):
+    subfields = {"fields": {"order": {"type": "keyword"}, "en": {"type": "text"}}}
+    text = {"type": "text", "copy_to": "all", **subfields}
+    properties = {"text": text, "all": {"type": "text"}, "body": {"type": "alias", "path": "text"}}
+    live.create(
+        EVERYDAY, mappings={"properties": properties}, settings={"query.default_field": "by"}
+    )
+    live.enrich(fields=["text"])
+    expected = {"all": "true", "body": "true", "text.*": "true"}
+    expected |= dict.fromkeys(("text.order", "Text", "text.absent"), "other-fields")
+    path = f"/{live.name}/_search"
+    for field, reason in expected.items():
+        assert outcome(send(proxy.url, "POST", path, {"query": words(fields=[field])})) == reason
+    assert outcome(send(proxy.url, "GET", f"{path}?q=water")) == "other-fields"
+
+
+def test_an_index_with_a_search_pipeline_keeps_its_order(proxy, live):
+    live.call(
+        "PUT",
+        f"/_search/pipeline/{live.name}",
+        {"response_processors": [{"truncate_hits": {"target_size": 2}}]},
+    )
+    live.create(EVERYDAY).enrich()
+    live.call("PUT", "_settings", {"index.search.default_pipeline": live.name})
+    response = send(proxy.url, "POST", f"/{live.name}/_search", {"query": W, "from": 2})
+    assert (outcome(response), len(response.json()["hits"]["hits"])) == ("search-pipeline", 2)
+
+
+def test_a_widened_search_matches_the_same_however_it_is_sorted_or_counted(proxy):
+    body = {"query": words("motorcar")}
+    responses = [
+        send(proxy.url, "POST", "/shop/_search?senserank_widen", body | extra)
+        for extra in ({}, {"size": 0}, {"sort": "price"})
+    ]
+    assert [*map(outcome, responses)] == ["true", "no-hits-asked", "sort"]
+    (total,) = {response.json()["hits"]["total"]["value"] for response in responses}
+    assert total > 0
+
+
+def test_widening_keeps_a_clauses_boost(proxy):
+    plain, faint = (
+        hits_of(proxy, {"query": words("motorcar", boost=boost)}, x_senserank_widen="true")[0][
+            "_score"
+        ]
+        for boost in (1, 0.01)
+    )
+    assert faint == pytest.approx(plain / 100, 0.01)
+
+
+def test_a_random_order_is_left_alone(proxy):
+    body = {"query": {"function_score": {"query": W, "random_score": {}}}}
+    assert outcome(send(proxy.url, "POST", "/shop/_search", body)) == "random"

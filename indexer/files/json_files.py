@@ -28,7 +28,11 @@ def is_json_lines(head: str) -> bool:
 def spans_lines(head: str) -> bool:
     """Whether this is an array or indented JSON, rather than JSON Lines with a bad first line."""
     first = head.lstrip("\ufeff \t\n").partition("\n")[0].rstrip()
-    is_whole = "\n" in head.lstrip()  # else the head ends in a long line
+    rest = head.lstrip().partition("\n")[2]  # nothing, if the head ends in a long line
+    # After a line that was cut off, the next one begins another object.
+    is_whole = bool(rest) and not (
+        first.endswith(",") and rest.startswith("{") and is_json_lines(rest)
+    )
     is_array = re.match(r"\[\s*(\{|\]|$)", first)
     return bool(is_array) or (first.startswith("{") and first[-1] in "{[," and is_whole)
 

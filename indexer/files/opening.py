@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from w3lib.encoding import html_body_declared_encoding, read_bom
+from w3lib.encoding import html_to_unicode
 
 from senserank.semantics.errors import InputError
 
@@ -26,24 +26,31 @@ def open_text(
             stream: Any = stack.enter_context(path.open("rb"))
             if stream.peek(2).startswith(_GZIP):
                 stream = io.BufferedReader(stack.enter_context(gzip.open(stream)))
-            head = stream.peek(4096)
-            marked, mark = read_bom(head)
-            stream.read(len(mark or b""))
-            declared = html_body_declared_encoding(head) if is_html else None
-            chosen = marked or encoding or declared or "utf-8"
-            yield io.TextIOWrapper(stream, chosen, "surrogateescape")
-    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is damaged or cut short: {error}") from error
+            # A byte order mark prevails. A page may name its own encoding.
+            stated = None if is_html and not encoding else f"charset={encoding or 'utf-8'}"
+            chosen, _ = html_to_unicode(stated, stream.peek(4096))
+            yield rewound(io.TextIOWrapper(stream, chosen, "surrogateescape"))
+    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
+        raise InputError(f"{path} is damaged, cut short or in another encoding: {error}") from error
     except OSError as error:
         if error.filename != str(path):
             raise
         raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
+def rewound(stream: TextIO) -> TextIO:
+    """To just after any byte order mark."""
+    if stream.seekable():
+        stream.seek(0)
+        if stream.read(1) != "\ufeff":
+            stream.seek(0)
+    return stream
+
+
 def check_encoding(name: str | None) -> None:
     try:
         b" ".decode(name or "utf-8", "ignore")
-    except LookupError:
+    except (LookupError, UnicodeError):
         raise InputError(f"{name!r} is no encoding; try utf-8, cp1252 or gb18030") from None
 
 

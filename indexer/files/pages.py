@@ -60,7 +60,7 @@ class _Page(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         if tag == self._inside:
             self._inside = ""
-        if (text := self._end_block(tag)) and tag == "h1":
+        if (text := self._end_block(tag)) and tag in ("h1", "h2", "h3"):
             self.heading = self.heading or text
 
     def handle_data(self, data: str) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TextIO
 
 from senserank.indexer.files import json_files, pages, records, tables
-from senserank.indexer.files.opening import check_utf_8, open_text
+from senserank.indexer.files.opening import check_utf_8, open_text, rewound
 from senserank.indexer.files.records import TOO_LONG, Problem, Record, member_named, record_of
 from senserank.semantics.errors import InputError
 
@@ -32,6 +32,14 @@ class Wanted:
     id_field: str = "_id"
     encoding: str | None = None
 
+    def found_in(self, item: Record | Problem) -> set[str]:
+        members = item.members if isinstance(item, Record) else {}
+        return {
+            name
+            for name in (*self.fields, self.id_field)
+            if member_named(members, name) or member_named(members, name.partition(".")[0])
+        }
+
 
 @dataclass(frozen=True)
 class Source:
@@ -49,7 +57,7 @@ class Source:
             return
         with open_text(self.path, wanted.encoding) as stream:
             head = stream.read(_HEAD_CHARACTERS)
-            stream = self._rewound(stream)
+            stream = rewound(stream)
             if self._is_json(head):
                 yield from self._json(stream, head, wanted)
             elif self.suffix != ".txt" or _is_unicode_text(head, wanted):
@@ -58,15 +66,12 @@ class Source:
                 yield self._page(wanted)
 
     def _is_json(self, head: str) -> bool:
-        if self.suffix in _JSON_SUFFIXES or _JSON_START.match(head) or not head.strip():
+        if self.suffix in _JSON_SUFFIXES or not head.strip():
             return True
-        return self.suffix not in (".txt", *_TABLE_SUFFIXES) and json_files.is_json_lines(head)
-
-    def _rewound(self, stream: TextIO) -> TextIO:
-        stream.seek(0)
-        if stream.read(1) != "\ufeff":
-            stream.seek(0)
-        return stream
+        if self.suffix in (".txt", *_TABLE_SUFFIXES):
+            is_json = json_files.is_json_lines(head) or json_files.spans_lines(head)
+            return bool(_JSON_START.match(head)) and (is_json or "\n" not in head)
+        return bool(_JSON_START.match(head)) or json_files.is_json_lines(head)
 
     def _json(self, stream: TextIO, head: str, wanted: Wanted) -> Iterator[Record | Problem]:
         if json_files.spans_lines(head):
@@ -75,13 +80,14 @@ class Source:
             items = json_files.read_lines(stream, f"{self.name}, line ")
         first = list(islice(items, 2))
         if len(first) == 1 and isinstance(only := first[0], Record):
-            roots = [name.partition(".")[0] for name in (*wanted.fields, wanted.id_field)]
-            if not any(member_named(only.members, name) for name in (*roots, *wanted.fields)):
-                return json_files.unwrapped(only) or iter(first)
+            inner = list(json_files.unwrapped(only) or [])
+            own = wanted.found_in(only)
+            if inner and wanted.id_field not in own and wanted.found_in(inner[0]) - own:
+                return iter(inner)
         return chain(first, items)
 
     def _table(self, stream: TextIO, head: str, wanted: Wanted) -> Iterator[Record | Problem]:
-        if "\0" in head:
+        if "\0" in head.partition("\n")[0] or head.startswith("PK\3\4"):
             raise InputError(
                 f"{self.name} is not a text file; give JSON Lines, JSON, CSV, TSV, text, Markdown "
                 "or HTML, and --encoding if it is UTF-16 with no byte order mark"
@@ -95,7 +101,7 @@ class Source:
             )
         if layout.separator == "\t":
             layout = tables.with_quoting_settled(layout, stream)
-            stream = self._rewound(stream)
+            stream = rewound(stream)
         return tables.read_rows(stream, layout, self.name, wanted.id_field)
 
     def _page(self, wanted: Wanted) -> Record | Problem:
@@ -119,7 +125,9 @@ class Source:
 def _is_unicode_text(head: str, wanted: Wanted) -> bool:
     """A spreadsheet saves this kind of TSV as .txt."""
     layout = tables.find_layout(head, [*wanted.fields, wanted.id_field])
-    return layout is not None and layout.separator == "\t" and len(layout.names) > 1
+    if layout is None or layout.separator != "\t" or len(layout.names) < 2:
+        return False
+    return layout.header_line == 1 or len({*layout.names} & {*wanted.fields, wanted.id_field}) > 1
 
 
 def sources_of(paths: Sequence[Path], scratch: Path) -> list[Source]:
@@ -155,6 +163,7 @@ def _pages_in(folder: Path) -> list[Source]:
     others = []
     for parent, folders, files in os.walk(folder, onerror=fail):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        others += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
         for path in (Path(parent, name) for name in sorted(files) if not name.startswith(".")):
             source = Source(path, str(path), whole)
             if source.suffix in pages.SUFFIXES and path.is_file():
@@ -165,5 +174,5 @@ def _pages_in(folder: Path) -> list[Source]:
         hint = f"; name files such as {others[0]} one by one" if others else ""
         raise InputError(f"the folder {folder} has no text, Markdown or HTML files{hint}")
     if others:
-        log.warning(f"Skipped {len(others):,} files of other kinds, such as {others[0]}")
+        log.warning(f"Skipped {len(others):,} other files or linked folders, such as {others[0]}")
     return found

@@ -38,20 +38,37 @@ class Layout:
 
 def find_layout(head: str, wanted: Sequence[str]) -> Layout | None:
     """The header is the row that names most of the wanted columns, under whichever separator."""
+    layouts = (_layout_by(separator, head, wanted) for separator in _SEPARATORS)
+    return max(filter(None, layouts), key=lambda found: found[0], default=(0, None))[1]
+
+
+def _layout_by(separator: str, head: str, wanted: Sequence[str]) -> tuple[Any, Layout] | None:
+    """With a measure of how well it fits."""
     spelled = {name.lower(): name for name in wanted}
-    best, best_fit = None, (1, -1, 0)
-    for separator in _SEPARATORS:
-        reader = Layout(separator, 0, [], is_padded=True).rows(io.StringIO(head), strict=False)
-        rows = [(reader.line_num, row) for row in islice(reader, 2 * _MOST_TITLE_ROWS)]
-        for at, (line, row) in enumerate(rows[:_MOST_TITLE_ROWS]):
-            names = [spelled.get(cell.strip().lower(), cell.strip()) for cell in row]
-            # With one column, the right separator is one that splits no row.
-            fits = all(len(later) <= 1 for _, later in rows[at:])
-            fit = (len(set(names) & set(wanted)), sum(map(bool, names)), len(row) > 1 or fits)
-            if fit > best_fit:
-                text = head.split("\n", line)[line - 1]
-                best, best_fit = Layout(separator, line, names, f"{separator} " in text), fit
-    return best
+    reader = Layout(separator, 0, [], is_padded=True).rows(io.StringIO(head), strict=False)
+    rows = [
+        (reader.line_num, [spelled.get(cell.strip().lower(), cell.strip()) for cell in row])
+        for row in islice(reader, 2 * _MOST_TITLE_ROWS)
+    ]
+    widths = [sum(map(bool, names)) for _, names in rows]
+    ranks = [
+        (len({*names} & {*wanted}), min(width, 2))
+        for (_, names), width in zip(rows, widths, strict=True)
+    ]
+    at = max(range(min(len(rows), _MOST_TITLE_ROWS)), key=ranks.__getitem__, default=None)
+    # One word in a row like those above it is a value, such as "text" in a column of types.
+    if (
+        at is None
+        or not ranks[at][0]
+        or (ranks[at][0] == 1 and max(widths[:at], default=0) >= max(widths[at], 2))
+    ):
+        return None
+    line, names = rows[at]
+    text = head.split("\n", line)[line - 1]
+    is_padded = 0 < text.count(separator) == text.count(f"{separator} ")
+    # With one column, the right separator is one that splits no row.
+    fits = len(names) > 1 or max(widths[at:]) <= 1
+    return (ranks[at][0], widths[at], fits), Layout(separator, line, names, is_padded)
 
 
 def columns_in(head: str) -> str:
@@ -64,12 +81,18 @@ def columns_in(head: str) -> str:
 
 def with_quoting_settled(layout: Layout, stream: TextIO) -> Layout:
     """Spreadsheets quote the cells of a TSV file. Other programs write quotation marks as text."""
+    tabs: set[int] = set()
+    lines = _lines(stream, lambda line: tabs.add(line.count("\t")))
+    list(islice(lines, layout.header_line))
+    tabs.clear()
+    reader = layout.rows(lines)
     try:
-        for _ in layout.rows(islice(_lines(stream, len), layout.header_line, None)):
-            pass
+        joins_lines = sum(1 for _ in reader) < reader.line_num
     except csv.Error:
         return replace(layout, is_quoted=False)
-    return layout
+    # A cell with a line break would leave lines that are too short.
+    are_all_whole = len(layout.names) > 1 and tabs == {len(layout.names) - 1}
+    return replace(layout, is_quoted=not (joins_lines and are_all_whole))
 
 
 def read_rows(

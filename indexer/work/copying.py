@@ -8,11 +8,10 @@ from senserank.engine.reading import Stored, read
 from senserank.indexer.batching import batches
 from senserank.indexer.work.orders import Copy, Result
 from senserank.indexer.work.rewriting import at_version
-from senserank.mappings.enrichment import enriched, is_current, ours_in, theirs_in
+from senserank.mappings.enrichment import COPY_MARK, enriched, is_current, ours_in, theirs_in
 from senserank.mappings.fields import OUR_OBJECT
 from senserank.mappings.store import StoredModel
 
-_MARK = "copied"  # a feature: 1 + the version at which we wrote the copy
 _CONFLICT = 409
 
 
@@ -24,7 +23,9 @@ def copy(order: Copy, cluster: Cluster, stored: StoredModel) -> Result:
     for row, (old, original) in enumerate(zip(copies, originals, strict=True)):
         if original.flaw:
             result.rejected[row] = original.flaw
-        elif old.flaw or (old.found and ours_in(old.source).model.get(_MARK) != old.version + 1):
+        elif old.flaw or (
+            old.found and ours_in(old.source).model.get(COPY_MARK) != old.version + 1
+        ):
             result.unchanged += 1
         elif not original.found:
             gone += [bulk.delete_action(**refs[row].address, **at_version(old.version))] * old.found
@@ -41,7 +42,7 @@ def copy(order: Copy, cluster: Cluster, stored: StoredModel) -> Result:
             rows, enriched(sources, [*map(text_of, sources)], stored), strict=True
         ):
             version = max(originals[row].version, copies[row].version)
-            source[OUR_OBJECT]["model"][_MARK] = version + 1
+            source[OUR_OBJECT]["model"][COPY_MARK] = version + 1
             actions.append(bulk.index_action(source, **refs[row].address, **at_version(version)))
         outcomes = bulk.write(cluster, index, actions, pipeline="_none")
         for row, outcome in zip(rows, outcomes, strict=True):

@@ -71,7 +71,7 @@ def greet_broker(broker: str) -> None:
     try:
         with redis_at(broker) as redis:
             redis.ping()
-    except RedisError as error:
+    except (RedisError, TypeError, ValueError) as error:  # the last two: an option in its URL
         raise EngineError(f"cannot use the broker at {shown(broker)}: {error}") from error
 
 

@@ -6,17 +6,24 @@ import msgspec
 
 from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
-from senserank.engine.errors import Unreadable
-from senserank.engine.searching import search_whole
+from senserank.engine.errors import EngineError
+from senserank.engine.searching import EngineHit, search_whole
 from senserank.indexer.work.orders import Load, Result
 from senserank.mappings.enrichment import enriched, is_current, theirs_in
+from senserank.mappings.fields import Source
 from senserank.mappings.store import StoredModel
 from senserank.semantics.profiles import Text
 
 
 def load(order: Load, cluster: Cluster, stored: StoredModel) -> Result:
     texts = [order.target.fields.text_of(source) for source in order.sources]
-    there = _already_there(order, texts, cluster)
+    found = _earlier(order, cluster)
+    earlier = {row: found[key] for row, key in enumerate(order.ids) if key in found}
+    there = {
+        row
+        for row, hit in earlier.items()
+        if _is_same(hit, order.sources[row], texts[row], stored.id)
+    }
     rows = [row for row in range(len(texts)) if row not in there]
     sources = enriched([order.sources[row] for row in rows], [texts[row] for row in rows], stored)
     routing = {} if order.routing is None else {"routing": order.routing}
@@ -30,24 +37,28 @@ def load(order: Load, cluster: Cluster, stored: StoredModel) -> Result:
         written=len(rows) - len(rejected),
         unchanged=len(there),
         empty=sum(not any(text) for row, text in enumerate(texts) if row not in rejected),
+        in_older_index=sum(
+            earlier[row].index != order.target.index for row in earlier.keys() - there
+        ),
         rejected=rejected,
     )
 
 
-def _already_there(order: Load, texts: list[Text], cluster: Cluster) -> set[int]:
+def _earlier(order: Load, cluster: Cluster) -> dict[str, EngineHit]:
     """So that a job resumes where it stopped, even if its alias has rolled over since."""
     if order.earlier is None:
-        return set()
-    body = {"query": {"ids": {"values": order.ids}}, "size": len(order.ids)}
+        return {}
+    body = {"query": {"ids": {"values": order.ids}}, "size": 2 * len(order.ids)}
     try:
         hits = cluster.retrying(partial(search_whole, cluster.once(), order.earlier, body))
-    except Unreadable:
-        return set()
-    rows = {key: row for row, key in enumerate(order.ids)}
-    return {
-        row
-        for hit in hits
-        for row in [rows[hit.id]]
-        if is_current(hit.source, texts[row], order.target.model)
-        and msgspec.json.encode(theirs_in(hit.source)) == msgspec.json.encode(order.sources[row])
-    }
+    except EngineError as error:
+        if error.status not in (200, 400):  # we can't read them, or not so many at once
+            raise
+        return {}
+    hits.sort(key=lambda hit: hit.index == order.target.index)  # there it counts most
+    return {hit.id: hit for hit in hits if hit.routing == order.routing}
+
+
+def _is_same(hit: EngineHit, source: Source, text: Text, model: str) -> bool:
+    stored, given = map(msgspec.json.encode, (theirs_in(hit.source), source))
+    return stored == given and is_current(hit.source, text, model)

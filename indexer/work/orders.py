@@ -46,6 +46,7 @@ class Result(msgspec.Struct):
     written: int = 0
     unchanged: int = 0
     empty: int = 0  # of the above: with no text
+    in_older_index: int = 0
     deleted: int = 0
     rejected: dict[int, str] = {}  # the reason, by place in the order
     numbers: list[int] = []  # the sequence numbers of the rewrites

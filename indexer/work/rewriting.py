@@ -14,7 +14,7 @@ from senserank.engine.errors import UNAVAILABLE, EngineError
 from senserank.engine.reading import Stored, read
 from senserank.indexer.batching import batches
 from senserank.indexer.work.orders import Result, Rewrite
-from senserank.mappings.enrichment import enriched, is_current, theirs_in
+from senserank.mappings.enrichment import COPY_MARK, enriched, is_current, ours_in, theirs_in
 from senserank.mappings.fields import OUR_OBJECT
 from senserank.mappings.store import StoredModel
 
@@ -50,6 +50,9 @@ def _new_sources(
         if not is_current(source, text := order.target.fields.text_of(source), stored.id)
     }
     fresh = enriched([sources[row] for row in texts], list(texts.values()), stored)
+    for row, source in zip(texts, fresh, strict=True):
+        if mark := ours_in(sources[row]).model.get(COPY_MARK):
+            source[OUR_OBJECT]["model"][COPY_MARK] = mark
     return zip(texts, fresh, strict=True)
 
 

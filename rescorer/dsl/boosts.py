@@ -27,13 +27,14 @@ class Combination:
 
 
 def combine(
-    engine: Floats, plain: Floats, reach: float, scoring: Scoring, window: Window
+    by_query: tuple[Floats, Floats, Floats], reach: float, scoring: Scoring, window: Window
 ) -> Combination:
-    """`engine` is the query's score, descending, and `plain` that of its words alone."""
+    """From the query's score, descending; that of its words alone; and that with their boosts."""
+    engine, plain, weighted = by_query
     by_engine = scaled(plain[:, None])[:, 0] * (ENGINE_WEIGHT + _unmet_share(window))
     meaning = scoring.scores + by_engine
     has_words = plain > 0
-    boosts = np.divide(engine, plain, out=np.where(engine > 0, np.inf, 1.0), where=has_words)
+    boosts = _ratios(engine, plain)
     factors = np.where(has_words, np.minimum(boosts, reach), 0)
 
     # Our scores take the range of the engine's, so a boost is worth what it was.
@@ -43,9 +44,15 @@ def combine(
     floor, scale = factors * lowest, factors * spread / max(meaning.max(), 1e-9)
     unlifted = own + floor + scale * meaning
     scores = _with_leaders_ahead(unlifted, boosts)
+    if weighted is not plain:  # a strong field boost must not hide a document's own
+        scores = _with_leaders_ahead(scores, _ratios(engine, weighted))
     # Hits beyond the window keep the engine's scores, and must stay below.
     scores = np.maximum(scores + max(engine[-1] - scores.min(), 0), engine[-1])
     return Combination(own, floor, scale, by_engine, scores - unlifted, scores)
+
+
+def _ratios(engine: Floats, part: Floats) -> Floats:
+    return np.divide(engine, part, out=np.where(engine > 0, np.inf, 1.0), where=part > 0)
 
 
 def _unmet_share(window: Window) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from urllib.parse import quote
 
 from cachetools import LRUCache
 
@@ -15,7 +16,8 @@ from senserank.mappings import profile_format
 from senserank.mappings.enrichment import IS_ENRICHED, fresh_profiles
 from senserank.mappings.fields import Fields
 from senserank.mappings.store import Record, Store, StoredModel
-from senserank.rescorer.dsl.plans import Declined, Plan, ask
+from senserank.rescorer.dsl.plans import Call, Declined, Plan, ask
+from senserank.rescorer.dsl.schema import FACTS, Schema
 from senserank.rescorer.trips import MOST_IDS_ON_HEAP
 from senserank.semantics.profiles import Text
 from senserank.semantics.queries import Query, read_queries
@@ -43,14 +45,11 @@ class Target:
     records: dict[str, Record]
     stored: StoredModel
     is_small: bool
+    schema: Schema
 
     @property
     def leading(self) -> Record:
         return next(iter(self.records.values()))
-
-    @property
-    def field_names(self) -> list[str]:
-        return [*{name: None for record in self.records.values() for name in record.fields.names}]
 
     def fields_of(self, index: str) -> Fields:
         return self.records.get(index, self.leading).fields
@@ -95,7 +94,12 @@ class Catalog:
         stored = yield partial(self.model, index, record)
         reply = yield from ask(path, scope, body | {"track_total_hits": MOST_IDS_ON_HEAP})
         total = wire.decode(reply.body)["hits"]["total"]["value"]
-        return Target(records, stored, total < MOST_IDS_ON_HEAP)
+        names = [*{name: None for record in records.values() for name in record.fields.names}]
+        place = quote(",".join(records), safe=",")
+        reply = yield Call(f"/{place}", {"filter_path": FACTS}, None, "GET")
+        facts = wire.decode(reply.body) if reply.status == 200 else None
+        schema = Schema.of(names, facts.values()) if facts else Schema(tuple(names))
+        return Target(records, stored, total < MOST_IDS_ON_HEAP, schema)
 
     def records(self, indexes: list[str]) -> dict[str, Record]:
         found = ((name, Store(self._cluster, name).record_named(name)) for name in indexes)

@@ -31,7 +31,7 @@ class Found(msgspec.Struct):
     routing: str | None = msgspec.field(name="_routing", default=None)
     seq_no: int = msgspec.field(name="_seq_no", default=-1)
     score: float | None = msgspec.field(name="_score", default=None)
-    fields: dict[str, list[Any]] = {}
+    fields: dict[str, Any] = {}
     matched_queries: dict[str, float | str] | list[str] = {}
 
     @property
@@ -92,12 +92,27 @@ class Trips:
                 hit.id = hit.fields["_id"][0]
         if len(set(map(self._key, found))) < len(found):
             raise Moved
+        total = wire.decode(envelope.about_hits.get("total", b"0"))
+        least = min(total["value"] if isinstance(total, dict) else total, size)
+        if len(found) > size or (len(found) < least and not collapse):
+            raise Declined("search-pipeline")  # one that the caller may not know of
         return envelope, found
 
     def rest(self, start: int, size: int) -> Plan[Envelope]:
         """The request as it came, for another page."""
         body = self.search.body | {"from": start * bool(size), "size": size}
         return self._ask(self._parameters(set()), body)
+
+    def check_apart(self, window: list[Found], rest: Envelope) -> None:
+        """That the hits beyond the window do lie beyond it."""
+        taken = {self._key(hit)[:3] for hit in window}
+        for hit in rest.hits(list[Found]):
+            if (
+                not window
+                or self._key(hit)[:3] in taken
+                or (hit.score or 0) > (window[-1].score or 0)
+            ):
+                raise Moved
 
     def sources(self, wanted: Sequence[Found]) -> Plan[list[Source]]:
         hits = yield from self._fetch(wanted, {}, self._parameters(SHOWING | BESIDES | _COUNTING))
@@ -127,7 +142,8 @@ class Trips:
         # Under collapse a filter on ids would leave each group's inner hits with one document.
         collapse = showing.get("collapse")
         chosen = _groups_of(wanted, collapse["field"]) if collapse else _these(wanted)
-        body |= {"query": chosen, "size": 2 * len(wanted), "track_total_hits": False}
+        room = 1 if self.by_doc_values else len(wanted)  # for others with the same id
+        body |= {"query": chosen, "size": len(wanted) + room, "track_total_hits": False}
         if self.resends:
             body |= self.search.part(MATCHING)
             # In the query itself our terms might be highlighted. Only the ids go there, for speed.

@@ -19,6 +19,10 @@ def is_on(value: Any) -> bool:
     return value is True or value in ("", "true")
 
 
+def is_foreign(accepted: str) -> bool:
+    return any(kind in accepted for kind in ("yaml", "cbor", "smile"))
+
+
 def check(parameters: Mapping[str, str]) -> None:
     paths = parameters.get("filter_path", "")
     if parameters.get("format", "json") != "json" or "\\" in paths or ",-" in f",{paths}":

@@ -1,4 +1,4 @@
-"""A search request taken apart, if it is one that we may rescore."""
+"""A search request taken apart."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from senserank.rescorer.dsl.plans import Declined, OverLimit
 MAX_DEPTH = 200
 
 _KEEPS_ORDER = {
-    **{name: name.replace("_", "-") for name in ("sort", "scroll", "search_after", "rescore")},
+    **{name: name.replace("_", "-") for name in ("scroll", "search_after", "sort", "rescore")},
     **dict.fromkeys(("knn", "retriever", "rank", "sub_searches"), "vector"),
     **{name: name.replace("_", "-") for name in ("search_pipeline", "terminate_after", "profile")},
 }
@@ -46,6 +46,7 @@ class Search:
     body: dict[str, Any]
     start: int
     size: int
+    keeps_order: str | None  # the reason
 
     def part(self, names: set[str]) -> dict[str, Any]:
         return {name: value for name, value in self.body.items() if name in names}
@@ -75,11 +76,11 @@ def read_object(content: bytes) -> dict[str, Any]:
 def read_search(path: str, given: Mapping[str, str], content: bytes) -> Search:
     body = read_object(content)
     parameters = {name: value for name, value in given.items() if name not in formatting.PARAMETERS}
-    for name in [*parameters, *body]:
-        if name in _KEEPS_ORDER and (parameters.get(name) or body.get(name)):
-            raise Declined(_KEEPS_ORDER[name])
+    reasons = [why for name, why in _KEEPS_ORDER.items() if parameters.get(name) or body.get(name)]
+    if "vector" in reasons:
+        raise Declined("vector")
     if "source" in parameters or not body.keys() <= _KNOWN | _KEEPS_ORDER.keys():
-        raise Declined("unknown-feature")
+        raise Declined(next(iter(reasons), "unknown-feature"))
     if "q" in parameters:
         options = {inner: parameters.pop(name) for name, inner in _WITH_Q.items() if name in given}
         body["query"] = {"query_string": {"query": parameters.pop("q"), **options}}
@@ -89,9 +90,8 @@ def read_search(path: str, given: Mapping[str, str], content: bytes) -> Search:
     start, size = (
         _count(parameters.pop(name, body.pop(name, usual))) for name, usual in _PAGING.items()
     )
-    if not size:
-        raise Declined("no-hits-asked")
-    return Search(path, parameters, body, start, size)
+    keeps_order = next(iter(reasons), None if size else "no-hits-asked")
+    return Search(path, parameters, body, start, size, keeps_order)
 
 
 _PAGING = {"from": 0, "size": 10}

@@ -1,6 +1,7 @@
 """The one entry point of the proxy and of wrapped clients: a search or multi-search in."""
 
 import logging
+import time
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -26,6 +27,11 @@ log = logging.getLogger(__name__)
 RESCORED, FAILED, ENGINE_ERROR = "rescored", "failed", "engine-error"
 SWITCHES = ("widen", "rescore")  # as the parameter senserank_NAME or the header X-Senserank-NAME
 MAX_WINDOW = 1000
+
+_HEADER_KEYS = {  # those of a multi-search that mean the same as a search's parameters
+    *("index", "routing", "preference", "search_type", "request_cache", "expand_wildcards"),
+    *("ignore_unavailable", "allow_no_indices", "allow_partial_search_results"),
+}
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,11 @@ class Rescorer:
                 reasons, answer, headers = yield from self._several(request)
             else:
                 rescored = yield from self.rescore(request)
-                reasons, answer, headers = [RESCORED], rescored.answer, rescored.headers
+                reasons, answer, headers = (
+                    [rescored.kept_order or RESCORED],
+                    rescored.answer,
+                    rescored.headers,
+                )
             if answer is None:
                 return Attempt(reasons)
             body = formatting.formatted(without_ours(wire.encode(answer)), request.parameters)
@@ -100,11 +110,15 @@ class Rescorer:
         if not request.switches.get("rescore", True):
             raise Declined("switched-off")
         search = read_search(request.path, request.parameters, request.body)
+        widens = request.switches.get("widen", self._widen)
+        if search.keeps_order and not widens:
+            raise Declined(search.keeps_order)
         Words(search.body.get("query"), None)  # spares a search with no words the lookup
         pit = search.body.get("pit")
         target = yield from self.catalog.target(search.path, search.parameters, pit, request.caller)
-        widens = request.switches.get("widen", self._widen)
         rescoring = Rescoring(search, target, self._window, widens)
+        if search.keeps_order:
+            return (yield from rescoring.in_the_engines_order())
         try:
             return (yield from rescoring.run(target.is_small and not self._ids_are_forbidden))
         except Refused as refusal:
@@ -119,36 +133,41 @@ class Rescorer:
         if last.strip() or not lines or len(lines) % 2 or not lines[0].strip():
             raise Declined("not-json")
         pairs = list(zip(lines[::2], lines[1::2], strict=True))
+        started = time.monotonic()
         results = yield [self._one_of(request, *pair) for pair in pairs]
         left = [row for row, result in enumerate(results) if isinstance(result, Attempt)]
         if len(left) == len(pairs) and not any(result.failure for result in results):
             return [result.reasons[0] for result in results], None, ()
-        reasons, answers, took = [RESCORED] * len(pairs), list(results), 0
+        reasons, answers = [RESCORED] * len(pairs), list(results)
         headers: Headers = ()
         for row, result in enumerate(results):
             if isinstance(result, Rescored):
                 answers[row], headers = result.answer | {"status": 200}, result.headers
-                took = max(took, result.answer["took"])
+                reasons[row] = result.kept_order or RESCORED
         if left:
             plain = {k: v for k, v in request.parameters.items() if k not in formatting.PARAMETERS}
             body = b"".join(b"%b\n%b\n" % pairs[row] for row in left)
             reply = yield from ask(request.path.rstrip("/"), plain, body)
             theirs = wire.decode(reply.body, _Answers)
-            took, headers = took + theirs.took, reply.headers
+            headers = reply.headers
             for row, answer in zip(left, theirs.responses, strict=True):
                 answers[row] = answer
                 (reasons[row],) = results[row].settled(500 if "error" in answer else 200)
-        return reasons, {"took": took, "responses": answers}, headers
+        return (
+            reasons,
+            {"took": int(1000 * (time.monotonic() - started)), "responses": answers},
+            headers,
+        )
 
     def _one_of(self, request: Request, header: bytes, body: bytes) -> Plan[Rescored | Attempt]:
         try:
             options = {name: _as_text(value) for name, value in read_object(header).items()}
-            index = quote(options.pop("index", "") or options.pop("indices", ""), safe=",*")
+            if not options.keys() <= _HEADER_KEYS or not options.get("index", "*").strip("."):
+                raise Declined("unknown-feature")
+            index = quote(options.pop("index", ""), safe=",*")
             usual = request.path.rstrip("/").removesuffix("/_msearch")
             parameters = {**request.parameters, **options}
             parameters.pop("max_concurrent_searches", None)
-            if not index.strip(".") and index:
-                raise Declined("unknown-feature")
             path = f"{f'/{index}' if index else usual}/_search"
             single = replace(request, path=path, parameters=parameters, body=body)
             return (yield from self.rescore(single))
@@ -159,7 +178,6 @@ class Rescorer:
 
 
 class _Answers(msgspec.Struct):
-    took: int
     responses: list[dict[str, msgspec.Raw]]
 
 
@@ -175,4 +193,6 @@ def _given_up(error: Exception) -> Attempt:
 def _as_text(value: Any) -> str:
     if isinstance(value, list):
         return ",".join(map(_as_text, value))
-    return value if isinstance(value, str) else wire.encode(value).decode()
+    if not isinstance(value, str | bool):
+        raise Declined("unknown-feature")
+    return value if isinstance(value, str) else str(value).lower()

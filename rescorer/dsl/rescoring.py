@@ -37,7 +37,7 @@ from senserank.semantics.ranking.window import Window
 
 ABOUT_OUR_IDS = "Loading the fielddata on the _id field"  # a warning that the caller didn't cause
 
-_WORDS, _PHRASE = "senserank-words", "senserank-phrase"
+_WORDS, _WEIGHTED, _PHRASE = "senserank-words", "senserank-weighted", "senserank-phrase"
 _ATTEMPTS = 3
 
 
@@ -46,25 +46,38 @@ class Rescored:
     answer: dict[str, Any]
     headers: Headers
     explanations: list[Explanation]  # of its first hits, if they were asked for
+    kept_order: str | None = None  # the reason, if it was only widened
 
 
 class Rescoring:
     def __init__(self, search: Search, target: Target, window: int, widens: bool) -> None:
         self._search, self._target, self._size = search, target, window
         self._started = time.monotonic()
-        self._words = words = Words(search.body.get("query"), target.field_names)
+        if target.schema.has_search_pipeline:
+            raise Declined("search-pipeline")
+        self._words = words = Words(search.body.get("query"), target.schema)
         if len(words.text) > MAX_QUERY_CHARACTERS:
             raise Declined("too-long")
         query = next(read_queries([words.text], target.stored.model))
         if not isinstance(query, Query) or not len(query.terms):
             raise Declined("no-words")
-        self._query = query
-        if widens:
-            widen(words, query, target.stored.model)
-        self._reach = math.inf if "indices_boost" in search.body else words.reach
-        self._named = {} if words.is_plain and self._reach == 1 else {_WORDS: words.plain}
+        self._query, by_index = query, "indices_boost" in search.body
+        self._reach = math.inf if by_index else words.reach
+        has_others, weighted = words.has_others or by_index, None
+        self._named = {_WORDS: words.plain} if has_others or words.has_boosts else {}
+        if has_others and words.has_boosts:
+            weighted = Words(search.body["query"], target.schema, keeps_boosts=True)
+            self._named[_WEIGHTED] = weighted.plain
         if query.may_be_name:
             self._named[_PHRASE] = phrase_query(words.text, words.fields)
+        if widens:
+            widen(words, weighted, query, target.stored.model)
+
+    def in_the_engines_order(self) -> Plan[Rescored]:
+        """A widened search must match the same documents however it is sorted or counted."""
+        search = self._search
+        envelope = yield from Trips(search, {}, False, False).rest(search.start, search.size)
+        return Rescored(envelope.members, envelope.headers, [], search.keeps_order)
 
     def run(self, may_use_doc_values: bool) -> Plan[Rescored]:
         search = self._search
@@ -94,16 +107,17 @@ class Rescoring:
         tail: list[Any] = []
         if end > beyond or search.has_any(BESIDES):
             (_, found), envelope = yield [first, trips.rest(beyond, max(end - beyond, 0))]
+            trips.check_apart(found, envelope)
             tail = envelope.hits(list[msgspec.Raw])
         else:
             envelope, found = yield from first
         if not found:
             return self._rescored(envelope, tail, None, [])
 
-        engine, plain = self._engine_scores(found)
-        window, profiles = yield from self._window(trips, found, plain)
+        by_query = self._engine_scores(found)
+        window, profiles = yield from self._window(trips, found, by_query[1])
         scoring = BLEND.score(window, self._target.leading.weights)
-        combination = combine(engine, plain, self._reach, scoring, window)
+        combination = combine(by_query, self._reach, scoring, window)
         scores = combination.scores
         rows = np.argsort(-scores, kind="stable")[search.start : end].tolist()
         hits = yield from trips.page([found[row] for row in rows])
@@ -117,18 +131,25 @@ class Rescoring:
             _add_trees(page, explanations, combination, rows)
         return self._rescored(envelope, [*page, *tail], float(scores.max()), explanations)
 
-    def _engine_scores(self, found: list[Found]) -> tuple[Floats, Floats]:
-        """That of the whole query, and that of its words alone."""
+    def _engine_scores(self, found: list[Found]) -> tuple[Floats, Floats, Floats]:
+        """That of the whole query, that of its words alone, and that with their boosts."""
         engine = np.array([hit.score for hit in found], float)
         if not (
             np.isfinite(engine).all() and engine[-1] >= 0 and (engine[:-1] >= engine[1:]).all()
         ):
             raise Declined("search-pipeline")  # something else has ordered them
-        if _WORDS not in self._named:
-            return engine, engine
-        named = (hit.matched_queries for hit in found)
-        plain = np.array([n.get(_WORDS, 0) if isinstance(n, dict) else 0 for n in named], float)
-        return engine, np.nan_to_num(plain, posinf=0)
+
+        def named(name: str, otherwise: Floats) -> Floats:
+            if name not in self._named:
+                return otherwise
+            matched = (hit.matched_queries for hit in found)
+            scores = np.array(
+                [m.get(name, 0) if isinstance(m, dict) else 0 for m in matched], float
+            )
+            return np.nan_to_num(scores, posinf=0)
+
+        plain = named(_WORDS, engine)
+        return engine, plain, named(_WEIGHTED, plain)
 
     def _window(
         self, trips: Trips, found: list[Found], plain: Floats
@@ -180,6 +201,7 @@ class Rescoring:
         explanations: list[Explanation],
     ) -> Rescored:
         answer: dict[str, Any] = dict(envelope.members)
+        answer.pop("terminated_early", None)  # only a trip for no hits does so
         answer["took"] = int(1000 * (time.monotonic() - self._started))
         answer["hits"] = {**envelope.about_hits, "max_score": top, "hits": hits}
         headers = [pair for pair in envelope.headers if ABOUT_OUR_IDS not in pair[1]]

@@ -19,6 +19,7 @@ _SIMPLE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_FUZZY = re.compile(r"\w~")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _PATTERN = {False: re.compile(r"^[<>]|(?<!\\)[*?]"), True: re.compile(r"(?<!\\)\*$")}
 
@@ -27,6 +28,7 @@ class Asked(NamedTuple):
     words: dict[str | None, list[str]]  # by the field that the text names for them, if any
     is_bare: bool  # nothing but words
     has_boosts: bool
+    is_fuzzy: bool
 
 
 def parse(text: str, is_simple: bool) -> Asked:
@@ -53,4 +55,4 @@ def parse(text: str, is_simple: bool) -> Asked:
             if mark and len(groups) > 1:
                 groups.pop()
             field, is_negated = groups[-1]
-    return Asked(words, is_bare, has_boosts)
+    return Asked(words, is_bare, has_boosts, _FUZZY.search(text) is not None)

@@ -8,18 +8,22 @@ from senserank.semantics.queries import Query, read_queries
 MOST_WIDENED = 8  # clauses, which keeps a query within the engine's limit
 
 
-def widen(words: Words, whole: Query, model: Model) -> None:
+def widen(words: Words, weighted: Words | None, whole: Query, model: Model) -> None:
     """In place. Each clause gains alternatives where it stands, so every filter still applies."""
-    for clause in [clause for clause in words.clauses if clause.is_loose][:MOST_WIDENED]:
+    loose = [row for row, clause in enumerate(words.clauses) if clause.is_loose]
+    for row in loose[:MOST_WIDENED]:
+        clause = words.clauses[row]
         query = whole if clause.text == words.text else next(read_queries([clause.text], model))
-        if isinstance(query, Query):
-            others = widening_clauses(query, model, {None: clause.fields})
-            _add(clause.node, others)
-            _add(clause.plain, others)
+        if isinstance(query, Query) and (
+            others := widening_clauses(query, model, {None: clause.fields})
+        ):
+            _add(clause.node, others, clause.boost)
+            _add(clause.plain, others, 1)
+            if weighted:
+                _add(weighted.clauses[row].plain, others, clause.boost)
 
 
-def _add(node: Node, others: list[Node]) -> None:
-    if others:
-        own = dict(node)
-        node.clear()
-        node["bool"] = {"should": [own, *others]}
+def _add(node: Node, others: list[Node], boost: float) -> None:
+    own = dict(node)
+    node.clear()
+    node["bool"] = {"should": [own, {"bool": {"should": others, "boost": boost}}]}

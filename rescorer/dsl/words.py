@@ -1,15 +1,15 @@
 """Finding the user's words in a query, and the part of its score that comes from them alone."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any
 
 from senserank.engine import wire
 from senserank.rescorer.candidates import Searched, within
 from senserank.rescorer.dsl import syntax
 from senserank.rescorer.dsl.plans import Declined
+from senserank.rescorer.dsl.schema import Schema
 from senserank.semantics.queries import MAX_QUERY_CHARACTERS
 
 Node = dict[str, Any]
@@ -19,8 +19,7 @@ _BY_VECTORS = {
     *("sparse_vector", "text_expansion", "weighted_tokens", "semantic"),
 }
 _VECTOR_FUNCTIONS = (b"knn_score", b"cosineSimilarity", b"dotProduct", b"l2norm", b"l2Squared")
-_EXACT_SUBFIELDS = ("keyword", "raw", "exact")
-_NOT_ABOUT_WORDS = ("boost", "_name")
+_SHARED_WITH_MATCH = ("analyzer", "tie_breaker", "boost")
 _STRICTNESS = ("operator", "default_operator", "minimum_should_match")
 
 
@@ -34,19 +33,21 @@ class Clause:
     fields: list[str]
     nested_path: str | None
     is_loose: bool  # any one word makes a match
+    boost: float  # its own
 
 
 class Words:
-    """With no `enriched` fields, every field counts."""
+    """With no schema, every field counts. With `keeps_boosts`, `plain` keeps those of the words."""
 
-    def __init__(self, query: Any, enriched: Collection[str] | None) -> None:
-        self._enriched = enriched
+    def __init__(self, query: Any, schema: Schema | None, *, keeps_boosts: bool = False) -> None:
+        self._schema, self._keeps_boosts = schema, keeps_boosts
         self.clauses: list[Clause] = []
-        self.is_plain = True  # the query's score is that of the words, and no more
+        self.has_boosts = False  # on the words, their fields, or a clause around them
+        self.has_others = False  # clauses, fields or functions that score besides the words
         self.reach = 1.0  # the most by which the query multiplies the score of the words
         self.plain = self._plain(query, 1.0, None)
         if self.plain is None:
-            raise Declined("no-words" if enriched is None else "other-fields")
+            raise Declined("no-words" if schema is None else "other-fields")
         self.text = "\n\n".join(dict.fromkeys(clause.text for clause in self.clauses))
 
     @property
@@ -65,7 +66,7 @@ class Words:
                 raise Declined("vector")
             if isinstance(body, dict):
                 plain = self._by_kind(node, kind, body, boost * self._boost(body), path)
-        self.is_plain &= plain is not None
+        self.has_others |= plain is None
         return plain
 
     def _by_kind(
@@ -73,16 +74,14 @@ class Words:
     ) -> Node | None:
         match kind:
             case "bool":
-                parts = self._all([*_listed(body, "must"), *_listed(body, "should")], boost, path)
-                return _sum_of(parts)
+                return self._bool(body, boost, path)
             case "dis_max":
                 parts = self._all(_listed(body, "queries"), boost, path)
-                return {kind: {**_about_words(body), "queries": parts}} if parts else None
+                return {kind: {**self._options(body), "queries": parts}} if parts else None
             case "nested":
                 inner = self._plain(body.get("query"), boost, body.get("path"))
-                options = {k: v for k, v in _about_words(body).items() if k != "inner_hits"}
                 is_scored = inner and body.get("score_mode") != "none"
-                return {kind: {**options, "query": inner}} if is_scored else None
+                return {kind: {**self._options(body), "query": inner}} if is_scored else None
             case "boosting" | "function_score" | "script_score":
                 return self._under_functions(kind, body, boost, path)
             case "match" | "match_phrase" if len(body) == 1:
@@ -100,6 +99,16 @@ class Words:
     def _all(self, nodes: Sequence[Any], boost: float, path: str | None) -> list[Node]:
         return [plain for node in nodes if (plain := self._plain(node, boost, path))]
 
+    def _bool(self, body: Node, boost: float, path: str | None) -> Node | None:
+        """An optional clause beside the main one is the application's boost, even with words."""
+        required = self._all(_listed(body, "must"), boost, path)
+        reach = self.reach
+        optional = self._all(_listed(body, "should"), boost, path)
+        main = required or [p for p in optional if not _is_phrase(p)] or optional
+        self.has_others |= len(main) < len(required) + len(optional)
+        self.reach = reach if required else self.reach
+        return _sum_of(main, self._options(body).get("boost"))
+
     def _under_functions(
         self, kind: str, body: Node, boost: float, path: str | None
     ) -> Node | None:
@@ -107,23 +116,27 @@ class Words:
         functions = wire.encode({name: part for name, part in body.items() if part is not inner})
         if any(name in functions for name in _VECTOR_FUNCTIONS):
             raise Declined("vector")
+        if b'"random_score"' in functions and b'"seed"' not in functions:
+            raise Declined("random")  # each of our trips would see another order
         mode = "replace" if kind == "script_score" else body.get("boost_mode", "multiply")
         if mode == "replace" and b"_score" not in functions.replace(b'_score":', b""):
             return None  # the words only filter
-        self.is_plain = False
+        self.has_others = True
         return self._plain(inner, boost if mode in ("sum", "avg", "max") else math.inf, path)
 
     def _match(
         self, node: Node, kind: str, body: Node, boost: float, path: str | None
     ) -> Node | None:
         text = body.get("query")
-        fields, is_all = self._ours_among(_listed(body, "fields") or ["*"], boost)
+        fields, is_all = self._ours_among(_listed(body, "fields"), boost)
         if not isinstance(text, str) or not fields or not text.strip():
             return None
-        options = {k: v for k, v in _about_words(body).items() if is_all or k not in _STRICTNESS}
+        options = {k: v for k, v in self._options(body).items() if is_all or k not in _STRICTNESS}
         lenient = {"lenient": True} if kind == "multi_match" else {}
         plain = {kind: {**options, "fields": fields, **lenient}}
-        self.clauses.append(Clause(node, plain, text, fields, path, _is_loose(body)))
+        self.clauses.append(
+            Clause(node, plain, text, fields, path, _is_loose(body), self._boost(body))
+        )
         return plain
 
     def _string(
@@ -134,41 +147,33 @@ class Words:
         if len(text) > MAX_QUERY_CHARACTERS:
             raise Declined("too-long")
         asked = syntax.parse(text, is_simple)
-        self.is_plain &= asked.is_bare
-        usual = _listed(body, "fields") or _listed(body, "default_field") or ["*"]
+        self.has_others |= not asked.is_bare
+        usual = _listed(body, "fields") or _listed(body, "default_field")
         kind = "most_fields" if is_simple else body.get("type", "best_fields")
-        options = {name: body[name] for name in ("analyzer", "tie_breaker") if name in body}
-        parts = []
+        options = {k: v for k, v in self._options(body).items() if k in _SHARED_WITH_MATCH}
+        options |= {"fuzziness": "AUTO"} if asked.is_fuzzy and kind.endswith("st_fields") else {}
+        is_loose, parts = asked.is_bare and _is_loose(body), []
         for field, words in asked.words.items():
-            most = math.inf if asked.has_boosts else boost
+            most, own = math.inf if asked.has_boosts else boost, " ".join(words)
             if fields := self._ours_among(usual if field is None else [field], most)[0]:
-                match: Node = {
-                    "query": " ".join(words),
-                    "fields": fields,
-                    "type": kind,
-                    "lenient": True,
-                }
+                match = {"query": own, "fields": fields, "type": kind, "lenient": True}
                 parts.append({"multi_match": match | options})
-                is_loose = asked.is_bare and _is_loose(body)
-                self.clauses.append(Clause(node, parts[-1], match["query"], fields, path, is_loose))
+                self.clauses.append(
+                    Clause(node, parts[-1], own, fields, path, is_loose, self._boost(body))
+                )
         return _sum_of(parts)
 
-    def _ours_among(self, given: list[Any], boost: float) -> tuple[list[str], bool]:
+    def _ours_among(self, given: Sequence[Any], boost: float) -> tuple[list[str], bool]:
         """The enriched fields that these names and patterns stand for, and whether that is all."""
         fields, is_all = [], True
-        for item in given:
-            name, _, weight = str(item).partition("^")
-            if self._enriched is None:
-                found = [name]
-            elif "*" in name:
-                found = [field for field in self._enriched if fnmatchcase(field, name)]
-            else:
-                found = [name] * self._is_enriched(name.lower(), self._enriched)
+        for item in given or (self._schema.default_fields if self._schema else ["*"]):
+            name, caret, weight = str(item).partition("^")
+            found = self._schema.matching(name) if self._schema else [name]
             is_all &= found == [name]
             if found:
-                fields += found
+                fields += [field + (caret + weight) * self._keeps_boosts for field in found]
                 self.reach = max(self.reach, boost * self._boost({"boost": weight or 1}))
-        self.is_plain &= is_all
+        self.has_others |= not is_all
         return list(dict.fromkeys(fields)), is_all
 
     def _boost(self, body: Node) -> float:
@@ -176,15 +181,12 @@ class Words:
             boost = float(wire.encode(body["boost"]).strip(b'"')) if "boost" in body else 1.0
         except ValueError:  # a field of that name
             return 1.0
-        self.is_plain &= boost == 1
+        self.has_boosts |= boost != 1
         return boost
 
-    @staticmethod
-    def _is_enriched(name: str, enriched: Collection[str]) -> bool:
-        """A subfield holds the same text under another analyzer, unless it is a keyword."""
-        parent, _, subfield = name.rpartition(".")
-        names = (name,) if subfield in _EXACT_SUBFIELDS else (name, parent)
-        return any(field.lower() in names for field in enriched)
+    def _options(self, body: Node) -> Node:
+        dropped = ("_name", "inner_hits") + ("boost",) * (not self._keeps_boosts)
+        return {name: value for name, value in body.items() if name not in dropped}
 
 
 def phrase_query(text: str, fields: Searched) -> Node:
@@ -200,12 +202,14 @@ def _listed(body: Node, name: str) -> list[Any]:
     return value if isinstance(value, list) else [value] * (value is not None)
 
 
-def _sum_of(parts: list[Node]) -> Node | None:
-    return {"bool": {"should": parts}} if len(parts) > 1 else next(iter(parts), None)
+def _sum_of(parts: list[Node], boost: Any = None) -> Node | None:
+    if len(parts) > 1 or (parts and boost is not None):
+        return {"bool": {"should": parts, "boost": 1 if boost is None else boost}}
+    return next(iter(parts), None)
 
 
-def _about_words(body: Node) -> Node:
-    return {name: value for name, value in body.items() if name not in _NOT_ABOUT_WORDS}
+def _is_phrase(plain: Node) -> bool:
+    return plain.get("multi_match", {}).get("type") == "phrase"
 
 
 def _is_loose(body: Node) -> bool:

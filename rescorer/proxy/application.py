@@ -13,6 +13,7 @@ from senserank.engine.cluster import Cluster
 from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import EngineError
 from senserank.mappings.store import check_store
+from senserank.rescorer.dsl.formatting import is_foreign
 from senserank.rescorer.dsl.ingesting import with_enrichment
 from senserank.rescorer.dsl.plans import OverLimit, Plan, Refused, Reply, drive_async
 from senserank.rescorer.dsl.rescorer import (
@@ -41,7 +42,6 @@ _HEALTH_SECONDS = 5
 _MOST_NAMED = 200  # outcomes in a header
 _CREDENTIALS = ("authorization", "cookie", "x-proxy-user", "es-security-runas-user")
 _OUR_PARAMETERS = tuple(f"senserank_{name}" for name in SWITCHES)
-_NOT_JSON = ("yaml", "cbor", "smile")
 
 
 class Application:
@@ -101,7 +101,7 @@ class Application:
             attempt = Attempt(["aws-signature"])
         elif request is None:
             attempt = Attempt(["not-json"])
-        elif any(kind in exchange.headers.get("accept", "") for kind in _NOT_JSON):
+        elif is_foreign(exchange.headers.get("accept", "")):
             attempt = Attempt(["format"])
         else:
             attempt = await self._drive(exchange, self._rescorer.attempt(request))

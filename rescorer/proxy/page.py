@@ -77,7 +77,11 @@ def comparison(rescorer: Rescorer, parameters: Mapping[str, str], window: int) -
     target = yield from rescorer.catalog.look(path, {})
     if target is None:
         raise OverLimit("this index is not enriched; run `senserank enrich` on it")
-    match = {"query": parameters.get("q", ""), "fields": target.field_names, "type": "most_fields"}
+    match = {
+        "query": parameters.get("q", ""),
+        "fields": target.leading.fields.names,
+        "type": "most_fields",
+    }
     body = {"query": {"multi_match": match | {"lenient": True}}, "size": _SHOWN}
     search = read_search(path, {"explain": "true"}, wire.encode(body))
     try:
