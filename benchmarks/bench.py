@@ -133,7 +133,10 @@ class Bench:
 
     def settle(self) -> None:
         """So that one run's merging is not charged to the next."""
-        while self.client.indices.stats(metric="merge")["_all"]["total"]["merges"]["current"]:
+        while any(
+            node["indices"]["merges"]["current"]
+            for node in self.client.nodes.stats(metric="indices")["nodes"].values()
+        ):
             time.sleep(0.5)
 
     @contextmanager

@@ -13,6 +13,7 @@ from synthetic import ABSTRACTS, real_documents, real_queries, saved, spliced
 
 import senserank
 from senserank.engine.cluster import Cluster
+from senserank.evaluation.workspace import scratch_index
 from senserank.indexer.batching import batches
 from senserank.mappings.enrichment import enrich
 from senserank.mappings.opening import open_index
@@ -45,9 +46,9 @@ def indexing(bench: Bench) -> Iterator[Row]:
     plain, first = [], []
     for _ in range(3):
         plain.append(bench.index_plainly(corpus, "plain").seconds)
-        bench.delete("ours")
-        senserank.prune()  # so that the model is stored anew
-        first.append(bench.index(corpus, "ours").seconds)
+        with scratch_index(Cluster.at(bench.url)) as name:  # its store is empty, as a new user's is
+            first.append(bench.senserank("index", corpus, "--index", name).seconds)
+    bench.index(corpus, "ours")
 
     stored = open_index(Cluster.at(bench.url), PREFIX + "ours").stored
     groups = list(batches(texts, lambda text: text.size))

@@ -9,7 +9,7 @@ from senserank.engine.cluster import Cluster
 from senserank.engine.errors import UNAVAILABLE, EngineError, reason_of
 
 
-class EngineHit(msgspec.Struct):
+class EngineHit(msgspec.Struct, gc=False):
     index: str = msgspec.field(name="_index", default="")
     id: str = msgspec.field(name="_id", default="")
     score: float | None = msgspec.field(name="_score", default=None)

@@ -1,6 +1,7 @@
 """JSON as the engine passes it on, which is as its users wrote it."""
 
 import re
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -24,11 +25,16 @@ def decode_exactly(data: bytes) -> Any:
 
 def decode(data: bytes | msgspec.Raw, kind: Any = Any) -> Any:
     try:
-        return msgspec.json.decode(data, type=kind)
+        return _decoder(kind)(data)
     except msgspec.ValidationError:
         raise
     except msgspec.DecodeError:
-        return msgspec.json.decode(_ESCAPE.sub(_masked, bytes(data)), type=kind)
+        return _decoder(kind)(_ESCAPE.sub(_masked, bytes(data)))
+
+
+@cache
+def _decoder(kind: Any) -> Any:
+    return msgspec.json.Decoder(kind).decode
 
 
 def encode(value: Any) -> bytes:

@@ -15,7 +15,6 @@ Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 
 _JOIN_SLOTS = 1 << 13
-_MANY_KEYS = 1000
 
 
 def offsets_of(lengths: ArrayLike) -> Ints:
@@ -65,12 +64,33 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
     """The position of each wanted key, or -1."""
     if not len(sorted_keys):
         return np.full(len(wanted), -1)
-    if len(wanted) > _MANY_KEYS:  # in order, each search finds the last one's path in the cache
-        order, positions = wanted.argsort(), np.empty(len(wanted), np.int64)
-        positions[order] = sorted_keys.searchsorted(wanted[order])
-    else:
-        positions = sorted_keys.searchsorted(wanted)
+    if sorted_keys.dtype == np.uint64:
+        return _find_hashes(sorted_keys, wanted)
+    positions = sorted_keys.searchsorted(wanted)
     positions[sorted_keys.take(positions, mode="clip") != wanted] = -1
+    return positions
+
+
+@njit(cache=True, nogil=True, inline="always")
+def locate(hashes: Ints, wanted: Any) -> int:
+    """Its position, or -1. Hashes are spread evenly, so a few guesses beat a binary search."""
+    last = len(hashes) - 1
+    step = len(hashes) / 2.0**64
+    at = min(int(wanted * step), last)
+    for _ in range(3):
+        at = max(min(at + int((float(wanted) - float(hashes[at])) * step), last), 0)
+    while at < last and hashes[at] < wanted:
+        at += 1
+    while at > 0 and hashes[at] > wanted:
+        at -= 1
+    return at if hashes[at] == wanted else -1
+
+
+@njit(cache=True, nogil=True)
+def _find_hashes(hashes: Ints, wanted: Ints) -> Ints:
+    positions = np.empty(len(wanted), np.int64)
+    for row in range(len(wanted)):
+        positions[row] = locate(hashes, wanted[row])
     return positions
 
 

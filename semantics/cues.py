@@ -21,17 +21,27 @@ def cue_places(analysis: Analysis) -> Ints:
 
     The entries of a lemma are numbered in a row, so their weights share a cache line.
     """
-    start, end = analysis.mention_start, analysis.mention_end
-    terms: Keys = np.append(analysis.term_keys[analysis.word_spelling], np.uint64(0))
-    sentences = np.append(analysis.word_sentence, -1)
-    keys = np.column_stack(
-        [
-            analysis.spelling_keys[analysis.tokens.spelling[analysis.mention_token_start]],
-            *neighbour_keys(analysis),
-            *(terms[at] * (sentences[at] == sentences[start]) for at in (start - 1, end)),
-        ]
+    own = analysis.spelling_keys[analysis.tokens.spelling[analysis.mention_token_start]]
+    words = analysis.term_keys[analysis.word_spelling], analysis.word_sentence
+    return _places(
+        (own, *neighbour_keys(analysis)), words, analysis.mention_start, analysis.mention_end
     )
-    return ((keys + np.uint64(1)) * _SCRAMBLERS >> np.uint64(64 - TABLE_BITS)).astype(np.int32)
+
+
+@njit(cache=True, nogil=True)
+def _places(
+    tokens: tuple[Ints, Ints, Ints], words: tuple[Keys, Ints], starts: Ints, ends: Ints
+) -> Ints:
+    """The cues are its first token, the token on each side, and the term on each side."""
+    terms, sentences = words
+    places, none = np.empty((len(starts), len(_SCRAMBLERS)), np.int32), np.uint64(0)
+    for row in range(len(starts)):
+        start, end = starts[row], ends[row]
+        before = terms[start - 1] if start and sentences[start - 1] == sentences[start] else none
+        after = terms[end] if end < len(terms) and sentences[end] == sentences[start] else none
+        for cue, key in enumerate((tokens[0][row], tokens[1][row], tokens[2][row], before, after)):
+            places[row, cue] = (key + np.uint64(1)) * _SCRAMBLERS[cue] >> np.uint64(64 - TABLE_BITS)
+    return places
 
 
 @njit(cache=True, nogil=True)

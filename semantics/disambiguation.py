@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.analysis import Analysis
-from senserank.semantics.arrays import Floats, Ints, Keys, find, offsets_of_rows, select_rows
+from senserank.semantics.arrays import Floats, Ints, Keys, find, select_rows
 from senserank.semantics.cues import add_cues, cue_places
 from senserank.semantics.discourse import Mentions, add_discourse
 from senserank.semantics.evidence import Evidence
@@ -14,6 +14,7 @@ from senserank.semantics.lexicon import Lexicon
 from senserank.semantics.wordnet.compiled import WordNet
 
 CONTEXT_REACH = 20  # words on each side, so that text with no full stops takes linear time
+_LANES = 4  # candidates whose evidence is summed at once
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,21 @@ class Choices:
 
 def context_bounds(analysis: Analysis) -> tuple[Ints, Ints]:
     """The range of words that is each mention's context."""
-    sentences = analysis.word_sentence
-    offsets = offsets_of_rows(sentences, int(sentences.max(initial=0)) + 1)
-    sentence = sentences[analysis.mention_start]
-    return (
-        np.maximum(offsets[sentence], analysis.mention_start - CONTEXT_REACH),
-        np.minimum(offsets[sentence + 1], analysis.mention_end + CONTEXT_REACH),
-    )
+    return _bounds(analysis.word_sentence, analysis.mention_start, analysis.mention_end)
+
+
+@njit(cache=True, nogil=True)
+def _bounds(sentences: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    lows, highs = np.empty_like(starts), np.empty_like(ends)
+    low = high = 0  # of the sentence
+    for row in range(len(starts)):
+        while not low <= starts[row] < high:
+            low = high = high if starts[row] >= high else 0
+            while high < len(sentences) and sentences[high] == sentences[low]:
+                high += 1
+        lows[row] = max(low, starts[row] - CONTEXT_REACH)
+        highs[row] = min(high, ends[row] + CONTEXT_REACH)
+    return lows, highs
 
 
 def untrained(wordnet: WordNet) -> SenseModel:
@@ -116,18 +125,12 @@ def _located(table: Evidence, analysis: Analysis) -> tuple[Evidence, Ints]:
 def _evidence(
     analysis: Analysis, mentions: Mentions, tables: list[tuple[Evidence, Ints]]
 ) -> Floats:
-    evidence, bounds = np.zeros(len(mentions[-1]), np.float32), context_bounds(analysis)
-    for table, found in tables:
-        # Unsigned indexes spare the loop its checks for negative ones; -1 becomes a spare column.
-        columns = found % (len(table.term_keys) + 1)
-        _add_evidence(
-            evidence,
-            mentions,
-            (columns.astype(np.uint32)[analysis.word_spelling], analysis.mention_start, *bounds),
-            (table.offsets, table.columns, table.weights),
-            len(table.term_keys),
-        )
-    return evidence
+    return _sum_evidence(
+        mentions,
+        (analysis.word_spelling, analysis.mention_start, *context_bounds(analysis)),
+        tuple((table.offsets, table.columns, table.weights, found) for table, found in tables),
+        tuple(len(table.term_keys) for table, _ in tables),
+    )
 
 
 @njit(cache=True, nogil=True)
@@ -137,43 +140,73 @@ def _add_grammar(scores: Floats, offsets: Ints, parts_of_speech: Ints, cues: Flo
             scores[position] += cues[mention, parts_of_speech[position]]
 
 
-@njit(cache=True, nogil=True)
-def _add_evidence(
-    scores: Floats,
+@njit(cache=True, nogil=True, fastmath=True)
+def _sum_evidence(
     mentions: Mentions,
     context: tuple[Ints, Ints, Ints, Ints],
-    table: tuple[Ints, Ints, Floats],
-    column_count: int,
-) -> None:
-    """Mentions of one form share candidates, so each sense's row is made dense once for all."""
+    tables: tuple[tuple[Ints, Ints, Floats, Ints], ...],
+    column_counts: tuple[int, ...],
+) -> Floats:
+    """Mentions of one form share candidates, whose rows are made dense together, once for all.
+
+    Indexes are unsigned, which spares each its check for a negative one.
+    """
     by_form, forms, offsets, senses = mentions
-    word_columns, mention_start, context_start, context_end = context
-    row_offsets, row_columns, row_weights = table
-    dense = np.zeros(column_count + 1, np.float32)
+    word_spellings, mention_start, context_start, context_end = context
+    # A slot for each term of the batch that a table has. Slot 0 takes the tables' other terms.
+    slot_count = len(tables[0][3]) + 2
+    of_column = [np.zeros(count, np.uint32) for count in column_counts]
+    of_spelling = np.ones(len(tables[0][3]), np.uint32)
+    for table in range(len(tables)):
+        slots = of_column[table]
+        for spelling, column in enumerate(tables[table][3]):
+            if column >= 0:
+                if not slots[column]:
+                    slots[column] = (
+                        spelling + 2 if of_spelling[spelling] == 1 else of_spelling[spelling]
+                    )
+                of_spelling[spelling] = slots[column]
+    of_word = of_spelling[word_spellings]
+
+    evidence = np.zeros(len(senses), np.float32)
+    dense, totals = np.zeros((slot_count, _LANES), np.float32), np.empty(_LANES, np.float32)
+    touched = np.empty(_LANES * sum(column_counts) + 1, np.uint32)
     end = 0
     while end < len(by_form):
         start, first = end, by_form[end]
         while end < len(by_form) and forms[by_form[end]] == forms[first]:
             end += 1
-        candidate_count = offsets[first + 1] - offsets[first]
-        for slot in range(candidate_count if candidate_count > 1 else 0):
-            sense = senses[offsets[first] + slot]
-            cells = range(np.uint64(row_offsets[sense]), np.uint64(row_offsets[sense + 1]))
-            for cell in cells:
-                dense[row_columns[cell]] = row_weights[cell]
-            dense[word_columns[mention_start[first]]] = 0  # a word is no context for itself
-            for place in range(
-                start, end if row_offsets[sense] < row_offsets[sense + 1] else start
-            ):
-                mention = by_form[place]
-                total = np.float32(0)
+        count = offsets[first + 1] - offsets[first]
+        for base in range(0, count if count > 1 else 0, _LANES):
+            lanes, filled = min(count - base, _LANES), np.uint64(0)
+            for table in range(len(tables)):
+                row_offsets, columns, weights, _ = tables[table]
+                slots = of_column[table]
+                for lane in range(np.uint64(lanes)):
+                    sense = senses[offsets[first] + base + np.int64(lane)]
+                    for cell in range(
+                        np.uint64(row_offsets[sense]), np.uint64(row_offsets[sense + 1])
+                    ):
+                        slot = slots[columns[cell]]
+                        dense[slot, lane] += weights[cell]
+                        touched[filled] = slot
+                        filled += np.uint64(slot > 0)
+            dense[of_word[mention_start[first]]] = 0  # a word is no context for itself
+            for mention in by_form[start:end]:
+                a = b = c = d = np.float32(0)
                 for word in range(
                     np.uint64(context_start[mention]), np.uint64(context_end[mention])
                 ):
-                    total += dense[word_columns[word]]
-                scores[offsets[mention] + slot] += total
-            for cell in cells:
-                dense[row_columns[cell]] = 0
+                    slot = of_word[word]
+                    a, b = a + dense[slot, 0], b + dense[slot, 1]
+                    c, d = c + dense[slot, 2], d + dense[slot, 3]
+                totals[0], totals[1], totals[2], totals[3] = a, b, c, d
+                for lane in range(lanes):
+                    evidence[offsets[mention] + base + lane] = totals[lane]
+            for place in range(filled):
+                for lane in range(_LANES):
+                    dense[touched[place], lane] = 0
+    return evidence
 
 
 @njit(cache=True, nogil=True)

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from senserank.semantics.analysis import Analysis
-from senserank.semantics.arrays import Floats, Ints, Keys, find
+from senserank.semantics.arrays import Flags, Floats, Ints, Keys, find
 from senserank.semantics.lexicon import PARTS_OF_SPEECH
 
 _PSEUDO_COUNT = 5
+_BREAK = np.zeros(1, np.uint64)
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,24 @@ def neighbour_keys(analysis: Analysis) -> tuple[Ints, Ints]:
 
 
 def _keys(analysis: Analysis) -> Keys:
-    return np.append(analysis.spelling_keys, np.uint64(0))
+    return np.concatenate((analysis.spelling_keys, _BREAK))
 
 
 def _neighbours(analysis: Analysis, of_spelling: Ints) -> tuple[Ints, Ints]:
     """`of_spelling` for the token on each side of each mention; its last value for a break."""
-    spelling = np.append(analysis.tokens.spelling, -1)
-    after_break = np.append(analysis.tokens.after_break, True)
-    start, end = analysis.mention_token_start, analysis.mention_token_end
-    return (
-        of_spelling[np.where(after_break[start], -1, spelling[start - 1])],
-        of_spelling[np.where(after_break[end], -1, spelling[end])],
-    )
+    tokens = analysis.tokens
+    mentions = analysis.mention_token_start, analysis.mention_token_end
+    before, after = _neighbouring_spellings(tokens.spelling, tokens.after_break, *mentions)
+    return of_spelling[before], of_spelling[after]
+
+
+@njit(cache=True, nogil=True)
+def _neighbouring_spellings(
+    spelling: Ints, after_break: Flags, starts: Ints, ends: Ints
+) -> tuple[Ints, Ints]:
+    before, after = np.empty_like(starts), np.empty_like(ends)
+    for mention in range(len(starts)):
+        start, end = starts[mention], ends[mention]
+        before[mention] = -1 if after_break[start] else spelling[start - 1]
+        after[mention] = -1 if end == len(spelling) or after_break[end] else spelling[end]
+    return before, after

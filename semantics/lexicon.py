@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings
+from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, locate
 
 PARTS_OF_SPEECH = "nvar"
 _KEY_MULTIPLIER = 0x9E3779B97F4A7C15
@@ -64,9 +64,7 @@ def find_mentions(
             if not form_continues[form] or end == len(word_keys) or after_break[end]:
                 break
             key = extend_key(key, word_keys[end])
-            form = np.searchsorted(form_keys, key)
-            if form == len(form_keys) or form_keys[form] != key:
-                break
+            form = locate(form_keys, key)
             end += 1
         starts[found] = start
         start = ends[found]

@@ -1,5 +1,6 @@
 """Texts → profiles: all that scoring needs to know about a document or a query."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
@@ -32,7 +33,9 @@ MIN_KEPT_SENSES = 40
 MAX_KEPT_SENSES = 5000
 MAX_ORDERED_WORDS = 1000
 
+_LOG_TF = np.log1p(np.arange(64, dtype=np.float32))
 _TITLE_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+[+#]*")
+_ASCII_WORD = re.compile(r"[a-z0-9]+[+#]*")  # the same, and faster
 
 
 class Text(NamedTuple):
@@ -203,7 +206,16 @@ def top_features(table: Counts, model: Model, among: Flags, limits: Ints) -> Fla
 
 def log_tf_idf(table: Counts, idfs: Floats) -> Floats:
     """log(1 + tf) × idf for each cell. Unseen terms share the last idf."""
-    return np.log1p(table.counts.astype(np.float32)) * idfs.take(table.features, mode="clip")
+    return _log_tf_idf(table.counts, table.features, idfs)
+
+
+@njit(cache=True, nogil=True)
+def _log_tf_idf(counts: Ints, features: Ints, idfs: Floats) -> Floats:
+    weights = np.empty(len(counts), np.float32)
+    for cell, count in enumerate(counts):
+        log_tf = _LOG_TF[count] if 0 <= count < len(_LOG_TF) else np.log1p(np.float32(count))
+        weights[cell] = log_tf * idfs[min(features[cell], len(idfs) - 1)]
+    return weights
 
 
 def fold_in(table: Counts, model: Model) -> Ints:
@@ -219,7 +231,10 @@ def fold_in(table: Counts, model: Model) -> Ints:
 
 def title_keys(titles: Sequence[str]) -> Ints:
     """32-bit hashes of whole titles, stop words included, whatever the case and punctuation."""
-    plain = [" ".join(_TITLE_WORD.findall(fold(title))) for title in titles]
+    plain = [
+        " ".join((_ASCII_WORD if title.isascii() else _TITLE_WORD).findall(title))
+        for title in map(fold, titles)
+    ]
     return np.where([bool(title) for title in plain], keys_of(plain) >> 32, 0).astype(np.int64)
 
 

@@ -55,15 +55,17 @@ class Query:
 
     @property
     def may_be_name(self) -> bool:
-        """Or a product code, which may have any number of words with digits."""
-        text = self.text.body.strip()
-        words = (word for word in text.split() if not any(map(str.isdigit, word)))
-        is_short = len(text) <= MOST_NAME_CHARACTERS and len(list(words)) <= MOST_NAME_WORDS
-        return is_short and len(self.terms) > 0
+        return is_short_as_a_name(self.text.body) and len(self.terms) > 0
 
     @property
     def vector(self) -> Floats:
         return unit_rows(self.profile.vectors.astype(np.float32))[0]
+
+
+def is_short_as_a_name(text: str) -> bool:
+    """Or as a product code, which may have any number of words with digits."""
+    words = (word for word in text.split() if not any(map(str.isdigit, word)))
+    return len(text.strip()) <= MOST_NAME_CHARACTERS and len(list(words)) <= MOST_NAME_WORDS
 
 
 def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputError]:

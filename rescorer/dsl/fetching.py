@@ -1,6 +1,6 @@
 """The trips of one search: its window, some of the window's documents, and all the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,21 +25,21 @@ class Moved(Exception):
     """A document changed between two trips, or its id alone doesn't tell it from another."""
 
 
-class Found(msgspec.Struct):
+class Found(msgspec.Struct, gc=False):
     index: str = msgspec.field(name="_index")
     id: str = msgspec.field(name="_id", default="")
     routing: str | None = msgspec.field(name="_routing", default=None)
     seq_no: int = msgspec.field(name="_seq_no", default=-1)
     score: float | None = msgspec.field(name="_score", default=None)
     fields: dict[str, Any] = {}
-    matched_queries: dict[str, float | str] | list[str] = {}
+    matched_queries: dict[str, float | str] | list[str] | None = None
 
     @property
     def profile(self) -> str:
         return self.fields[PROFILE_FIELD][0] if PROFILE_FIELD in self.fields else ""
 
 
-class _Identity(msgspec.Struct):
+class _Identity(msgspec.Struct, gc=False):
     index: str = msgspec.field(name="_index")
     id: str = msgspec.field(name="_id")
     routing: str | None = msgspec.field(name="_routing", default=None)
@@ -59,7 +59,7 @@ class Envelope:
     headers: Headers
 
     def hits(self, kind: Any) -> Any:
-        return msgspec.json.decode(self.about_hits["hits"], type=kind)
+        return wire.decode(self.about_hits["hits"], kind)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,9 @@ class Trips:
     by_doc_values: bool  # ids come three times faster, but with no routing
     resends: bool  # the query goes with each fetch
 
-    def window(self, size: int, named: dict[str, Any]) -> Plan[tuple[Envelope, list[Found]]]:
+    def window(
+        self, size: int, named: dict[str, Any], meanwhile: Callable[[], object]
+    ) -> Plan[tuple[Envelope, list[Found]]]:
         """Each hit also has the scores of the `named` queries, which change no match or score."""
         body = _without_inner_hits(self.search.part(MATCHING | SETTING | _COUNTING))
         body |= {"size": size, "seq_no_primary_term": not self.resends}
@@ -85,7 +87,7 @@ class Trips:
             always = {"bool": {"should": [{"match_all": {}}, *labelled]}}
             body["query"] = {"bool": {"must": body["query"], "filter": always}}
             parameters["include_named_queries_score"] = "true"
-        envelope = yield from self._ask(parameters, body)
+        envelope = yield from self._ask(parameters, body, meanwhile)
         found = envelope.hits(list[Found])
         if self.by_doc_values:
             for hit in found:
@@ -170,8 +172,10 @@ class Trips:
     def _parameters(self, without: set[str]) -> dict[str, str]:
         return self.parameters | self.search.parameters_without(without)
 
-    def _ask(self, parameters: dict[str, str], body: dict[str, Any]) -> Plan[Envelope]:
-        reply = yield from ask(self.search.path, parameters, body)
+    def _ask(
+        self, parameters: dict[str, str], body: dict[str, Any], meanwhile: Any = None
+    ) -> Plan[Envelope]:
+        reply = yield from ask(self.search.path, parameters, body, meanwhile)
         members = wire.decode(reply.body, dict[str, Raw])
         if (
             wire.decode(members["_shards"], _Shards).failed

@@ -21,6 +21,7 @@ class Call(NamedTuple):
     parameters: dict[str, str]
     body: bytes | None
     method: str = "POST"
+    meanwhile: Callable[[], object] | None = None  # work that may be done while the engine works
 
     @property
     def is_lines(self) -> bool:
@@ -56,8 +57,9 @@ class OverLimit(Exception):
         self.status = status
 
 
-def ask(path: str, parameters: dict[str, str], body: Any) -> Plan[Reply]:
-    reply = yield Call(path, parameters, body if isinstance(body, bytes) else wire.encode(body))
+def ask(path: str, parameters: dict[str, str], body: Any, meanwhile: Any = None) -> Plan[Reply]:
+    content = body if isinstance(body, bytes) else wire.encode(body)
+    reply = yield Call(path, parameters, content, meanwhile=meanwhile)
     if reply.status != 200:
         raise Refused(reply)
     return reply
@@ -90,6 +92,9 @@ async def drive_async(plan: Plan[T], send: Callable[[Call], Awaitable[Reply]]) -
         except StopIteration as end:
             return end.value
         try:
+            if isinstance(step, Call) and step.meanwhile:
+                soon = asyncio.get_running_loop().call_soon
+                soon(soon, step.meanwhile)  # two turns of the loop, in which the request goes out
             if isinstance(step, list):
                 value = await _side_by_side(step, send)
             else:

@@ -31,7 +31,12 @@ from senserank.rescorer.explaining import Explanation, explain
 from senserank.semantics.arrays import Floats
 from senserank.semantics.measures.comparison import Scoring
 from senserank.semantics.profiles import Text
-from senserank.semantics.queries import MAX_QUERY_CHARACTERS, Query, read_queries
+from senserank.semantics.queries import (
+    MAX_QUERY_CHARACTERS,
+    Query,
+    is_short_as_a_name,
+    read_queries,
+)
 from senserank.semantics.ranking.scoring import BLEND
 from senserank.semantics.ranking.window import Window
 
@@ -58,20 +63,29 @@ class Rescoring:
         self._words = words = Words(search.body.get("query"), target.schema)
         if len(words.text) > MAX_QUERY_CHARACTERS:
             raise Declined("too-long")
-        query = next(read_queries([words.text], target.stored.model))
-        if not isinstance(query, Query) or not len(query.terms):
-            raise Declined("no-words")
-        self._query, by_index = query, "indices_boost" in search.body
+        by_index = "indices_boost" in search.body
+        self._reading: object = None
         self._reach = math.inf if by_index else words.reach
         has_others, weighted = words.has_others or by_index, None
         self._named = {_WORDS: words.plain} if has_others or words.has_boosts else {}
         if has_others and words.has_boosts:
             weighted = Words(search.body["query"], target.schema, keeps_boosts=True)
             self._named[_WEIGHTED] = weighted.plain
-        if query.may_be_name:
+        if is_short_as_a_name(words.text):
             self._named[_PHRASE] = phrase_query(words.text, words.fields)
         if widens:
-            widen(words, weighted, query, target.stored.model)
+            widen(words, weighted, self._query, target.stored.model)
+
+    def _read(self) -> None:
+        if self._reading is None:
+            self._reading = next(read_queries([self._words.text], self._target.stored.model))
+
+    @property
+    def _query(self) -> Query:
+        self._read()
+        if not isinstance(self._reading, Query) or not len(self._reading.terms):
+            raise Declined("no-words")
+        return self._reading
 
     def in_the_engines_order(self) -> Plan[Rescored]:
         """A widened search must match the same documents however it is sorted or counted."""
@@ -103,7 +117,7 @@ class Rescoring:
     def _attempt(self, trips: Trips) -> Plan[Rescored]:
         search, end = self._search, self._search.start + self._search.size
         beyond = max(search.start, self._size)
-        first = trips.window(self._size, self._named)
+        first = trips.window(self._size, self._named, self._read)
         tail: list[Any] = []
         if end > beyond or search.has_any(BESIDES):
             (_, found), envelope = yield [first, trips.rest(beyond, max(end - beyond, 0))]
@@ -111,11 +125,12 @@ class Rescoring:
             tail = envelope.hits(list[msgspec.Raw])
         else:
             envelope, found = yield from first
+        query = self._query
         if not found:
             return self._rescored(envelope, tail, None, [])
 
         by_query = self._engine_scores(found)
-        window, profiles = yield from self._window(trips, found, by_query[1])
+        window, profiles = yield from self._window(trips, query, found, by_query[1])
         scoring = BLEND.score(window, self._target.leading.weights)
         combination = combine(by_query, self._reach, scoring, window)
         scores = combination.scores
@@ -152,12 +167,12 @@ class Rescoring:
         return engine, plain, named(_WEIGHTED, plain)
 
     def _window(
-        self, trips: Trips, found: list[Found], plain: Floats
+        self, trips: Trips, query: Query, found: list[Found], plain: Floats
     ) -> Plan[tuple[Window, list[str]]]:
         stored, profiles = self._target.stored, [hit.profile for hit in found]
         quoting = None
         if _PHRASE in self._named:
-            quoting = np.array([_PHRASE in hit.matched_queries for hit in found], np.int64)
+            quoting = np.array([_PHRASE in (hit.matched_queries or ()) for hit in found], np.int64)
 
         def refreshed(rows: list[int]) -> Plan[Window]:
             if rows:
@@ -166,7 +181,7 @@ class Rescoring:
                 for row, profile in zip(rows, fresh, strict=True):
                     profiles[row] = profile
             decoded = profile_format.decode(profiles, stored.model)
-            return Window(self._query, decoded, stored.model, quoting)
+            return Window(query, decoded, stored.model, quoting)
 
         stamp = profile_format.stamp(stored.id)
         stale = [row for row, profile in enumerate(profiles) if not profile.startswith(stamp)]

@@ -1,6 +1,7 @@
 """The ASGI application: which request goes where."""
 
 import asyncio
+import gc
 import logging
 import time
 from functools import partial
@@ -39,6 +40,7 @@ log = logging.getLogger(__name__)
 OUR_PATH = "/_senserank"
 MAX_WRITE_BYTES = 100 << 20  # the engine's own limit
 _HEALTH_SECONDS = 5
+_GC_ALLOCATIONS = 20_000  # a search makes thousands of objects, and hardly any cycle
 _MOST_NAMED = 200  # outcomes in a header
 _CREDENTIALS = ("authorization", "cookie", "x-proxy-user", "es-security-runas-user")
 _OUR_PARAMETERS = tuple(f"senserank_{name}" for name in SWITCHES)
@@ -77,6 +79,8 @@ class Application:
             await asyncio.to_thread(self._rescorer.catalog.warm_up)
         except (EngineError, InputError) as error:
             log.warning(f"No model is loaded yet: {error}")
+        gc.freeze()  # or each full collection would go through all of Numba's objects
+        gc.set_threshold(_GC_ALLOCATIONS)
         await send({"type": "lifespan.startup.complete"})
         await receive()
         await self._upstream.close()

@@ -1,5 +1,7 @@
 """The signals. Each gives one number for every candidate, and more is better."""
 
+from itertools import pairwise
+
 import numpy as np
 from numba import njit
 
@@ -37,8 +39,8 @@ def pairs(window: Window) -> Floats:
     """Words that follow each other in the query, close together in the document."""
     query, found = window.query, window.occurrences
     width = len(query.terms)
-    firsts, seconds = query.order[:-1], query.order[1:]
-    wanted = np.unique((firsts * width + seconds)[firsts != seconds])
+    order = query.order.tolist()
+    wanted = np.array(sorted({a * width + b for a, b in pairwise(order) if a != b}), np.int64)
     tf = _count_pairs((found.rows, found.columns, found.places), wanted, width, window.size)
     weights = query.weights / query.counts
     worth = np.minimum(weights[wanted // max(width, 1)], weights[wanted % max(width, 1)])
@@ -47,7 +49,7 @@ def pairs(window: Window) -> Floats:
 
 def context(window: Window) -> Floats:
     """The query's words in the document or, where it lacks them, in its neighbours."""
-    own = window.counts / (0.25 + 0.75 * window.relative_lengths[:, None])
+    own = window.occurrences.counts / (0.25 + 0.75 * window.relative_lengths[:, None])
     return saturated(own + BORROWING * (window.neighbours @ own[:CORE]), 1.0) @ window.query.weights
 
 

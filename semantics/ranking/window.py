@@ -1,12 +1,12 @@
 """One query and its candidates, with the tables that several signals share."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Floats, Ints, join, rows_at, unit_rows
+from senserank.semantics.arrays import Floats, Ints, join, unit_rows
 from senserank.semantics.measures.comparison import Comparison
 from senserank.semantics.measures.query_side import query_side
 from senserank.semantics.model import Model
@@ -19,13 +19,13 @@ NEIGHBOUR_POWER = 5
 LONELINESS = 0.2  # a candidate with no neighbour this similar gets little from its neighbours
 
 
-@dataclass(frozen=True)
-class Occurrences:
+class Occurrences(NamedTuple):
     """Each use of a query term among the words whose order the profiles keep."""
 
     rows: Ints
     columns: Ints  # index into the query's terms
     places: Ints  # counted from the start of the document
+    counts: Floats  # candidate × query term, in the whole document
 
 
 class Window:
@@ -44,26 +44,13 @@ class Window:
         return query_side(self.query, self.documents, self.model)
 
     @cached_property
-    def _shared_terms(self) -> tuple[Ints, Ints]:
-        return join(self.documents.table.features, self.query.terms)
-
-    @cached_property
-    def counts(self) -> Floats:
-        """Candidate × query term."""
-        table, (positions, columns) = self.documents.table, self._shared_terms
-        counts = np.zeros((self.size, len(self.query.terms)), np.float32)
-        counts[rows_at(table.offsets, positions), columns] = table.counts[positions]
-        return counts
-
-    @cached_property
     def occurrences(self) -> Occurrences:
-        documents, (positions, columns) = self.documents, self._shared_terms
-        column_at = np.full(len(documents.table.features), -1, np.int32)
-        column_at[positions] = columns
-        in_order = column_at.take(documents.order)
-        words = np.flatnonzero(in_order >= 0)
-        rows = rows_at(documents.order_offsets, words)
-        return Occurrences(rows, in_order[words], words - documents.order_offsets[rows])
+        documents, table = self.documents, self.documents.table
+        cells, words = (
+            (table.offsets, table.features, table.counts),
+            (documents.order_offsets, documents.order),
+        )
+        return Occurrences(*_occurrences(cells, words, self.query.terms))
 
     @cached_property
     def tf_idf(self) -> Floats:
@@ -88,6 +75,30 @@ class Window:
     def neighbours(self) -> Floats:
         """Candidate × core candidate: weights that add up to at most 1, most for the closest."""
         return _closeness(self.similarity)
+
+
+@njit(cache=True, nogil=True)
+def _occurrences(
+    table: tuple[Ints, Ints, Ints], words: tuple[Ints, Ints], terms: Ints
+) -> tuple[Ints, Ints, Ints, Floats]:
+    (offsets, features, table_counts), (order_offsets, order) = table, words
+    counts = np.zeros((len(offsets) - 1, len(terms)), np.float32)
+    column_at = np.zeros(len(features), np.int32)  # 1 + the column
+    positions, columns = join(features, terms)
+    row = 0
+    for at in range(len(positions)):
+        while positions[at] >= offsets[row + 1]:
+            row += 1
+        counts[row, columns[at]], column_at[positions[at]] = (
+            table_counts[positions[at]],
+            columns[at] + 1,
+        )
+    found, size = np.empty((3, len(order) + 1), np.int32), np.uint64(0)
+    for row in range(len(counts)):
+        for place, cell in enumerate(order[order_offsets[row] : order_offsets[row + 1]]):
+            found[0, size], found[1, size], found[2, size] = row, column_at[cell] - 1, place
+            size += np.uint64(column_at[cell] > 0)
+    return found[0, :size], found[1, :size], found[2, :size], counts
 
 
 @njit(cache=True, nogil=True, fastmath=True)
