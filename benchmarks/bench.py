@@ -1,7 +1,6 @@
 """What the speed benchmarks share: indexes, processes and stopwatches."""
 
 import asyncio
-import os
 import re
 import subprocess
 import sys
@@ -157,7 +156,9 @@ class Bench:
 @contextmanager
 def started(*arguments: object) -> Iterator[Any]:
     command = [*SENSERANK, *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
         try:
             yield process
         finally:

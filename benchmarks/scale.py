@@ -8,9 +8,10 @@ from suite import SEVEN
 from synthetic import real_queries, saved, spliced
 from targets import latencies
 
-from senserank.indexer import modelling
 from senserank.indexer.sampling import Sampler
+from senserank.semantics.fitting import fit
 from senserank.semantics.profiles import Text
+from senserank.semantics.wordnet.compiled import load_wordnet
 
 HEADER = (
     *("documents", "fitting, s", "`index` less fitting, µs each", "plain, µs each", "`index`, MB"),
@@ -57,4 +58,4 @@ def _fitting_seconds(bench: Bench, size: int) -> float:
     for item in spliced(bench.data, SEVEN, size):
         sampler.offer(item["_id"], Text(item["title"], item["text"]))
     sample = sampler.sample()
-    return seconds(lambda: modelling.fitted(sample))
+    return seconds(lambda: fit(sample, load_wordnet()))

@@ -39,33 +39,34 @@ def indexing(bench: Bench) -> Iterator[Row]:
     corpus = bench.data / "retrieval" / "scifact" / "corpus.jsonl"
     texts = [Text(item["title"], item["text"]) for item in real_documents(bench.data, "scifact")]
     some = [" ".join(text) for text in texts[:: len(texts) // ENCODED]]
-    one_core, all_cores = (
-        seconds(lambda: encoder.encode(some)) / len(some)  # noqa: B023
-        for encoder in (MiniLM(1, INT8), MiniLM(0, INT8))
-    )
-    plain, first = [], []
+    encoder = MiniLM(0, INT8)
+    all_cores = median(seconds(lambda: encoder.encode(some)) for _ in range(2)) / len(some)
+    encoder = MiniLM(1, INT8)
+    plain, first, later = [], [], []
     for _ in range(3):
         plain.append(bench.index_plainly(corpus, "plain").seconds)
         with scratch_index(Cluster.at(bench.url)) as name:  # its store is empty, as a new user's is
             first.append(bench.senserank("index", corpus, "--index", name).seconds)
-    bench.index(corpus, "ours")
+        bench.delete("ours")
+        later.append(bench.index(corpus, "ours").seconds)
 
     stored = open_index(Cluster.at(bench.url), PREFIX + "ours").stored
     groups = list(batches(texts, lambda text: text.size))
-    each = median(seconds(lambda: [enrich(g, stored) for g in groups]) for _ in range(3)) / len(
-        texts
-    )
+    turns = [
+        (
+            seconds(lambda: [enrich(g, stored) for g in groups]) / len(texts),
+            seconds(lambda: encoder.encode(some)) / len(some),
+        )
+        for _ in range(3)
+    ]
+    each, one_core = map(median, zip(*turns, strict=True))
     rates = f"{1 / each:,.0f}/s", f"{1 / one_core:.0f}/s"
     yield "enriching, one core", *rates, f"{one_core / each:.0f}× faster", "150×", "300×"
-    ours, theirs = median(first), all_cores * len(texts) + median(plain)
-    yield (
-        "first `index`",
-        f"{ours:.1f} s",
-        f"{theirs:.0f} s",
-        f"{theirs / ours:.0f}× faster",
-        "15×",
-        "30×",
-    )
+    theirs = all_cores * len(texts) + median(plain)
+    for store, times in (("an empty store", first), ("a store that has the arrays", later)):
+        ours = median(times)
+        shown = f"{ours:.1f} s", f"{theirs:.0f} s", f"{theirs / ours:.0f}× faster"
+        yield f"first `index`, {store}", *shown, "15×", "30×"
     bench.merge("plain", "ours")
     sizes = [bench.size(name) / 1e6 for name in ("ours", "plain")]
     yield (

@@ -127,7 +127,7 @@ class EnrichJob:
         sample = sampler.sample()
         if not sample.texts:
             raise no_text(self.index, self.fields, self.states)
-        return modelling.fitted(sample)
+        return modelling.fitted(sample, self.store)
 
     def _prepare(self, model: Model | None) -> None:
         if model is not None:

@@ -138,7 +138,7 @@ class IndexJob:
             if old is None or (
                 (len(sample.texts) >= enough or sample.is_full) and self._may_refit()
             ):
-                model = modelling.fitted(sample)
+                model = modelling.fitted(sample, self._store)
                 if not self._states:
                     indexes.create_for(self._cluster, self._index, self._fields)
                 states = indexes.existing(self._cluster, self._index)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from senserank.engine.cluster import Cluster
@@ -109,12 +110,14 @@ def offer_stored(
             sampler.offer(ref.id, fields.text_of(source))
 
 
-def fitted(sample: Sample) -> Model:
+def fitted(sample: Sample, store: Store) -> Model:
     from senserank.semantics.fitting import fit  # slow to import
 
     wordnet = load_wordnet()
     log.info(f"Fitting a model on {len(sample.texts):,} documents")
-    return fit(sample, wordnet)
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(store.save_ahead, wordnet)  # if this fails, storing the model will say why
+        return fit(sample, wordnet)
 
 
 def put_to_use(

@@ -22,11 +22,11 @@ from senserank.indexer.work import leases
 from senserank.indexer.work.leases import CLAIM_SECONDS, Answer, claim_key
 from senserank.indexer.work.orders import Order
 from senserank.indexer.work.performing import Performer
-from senserank.indexer.work.threads import cores
 from senserank.mappings import indexes
 from senserank.mappings.hazards import check_rewritable
 from senserank.mappings.store import Store
 from senserank.semantics.errors import InputError
+from senserank.semantics.machine import cores
 
 if TYPE_CHECKING:
     from opensearchpy import OpenSearch

@@ -32,6 +32,7 @@ from senserank.semantics.storage import (
     named_arrays,
     written_whole,
 )
+from senserank.semantics.wordnet.compiled import WordNet
 
 STORE_INDEX = "senserank-store"
 SCRATCH_PREFIX = "senserank-scratch-"
@@ -112,6 +113,13 @@ class Store:
     def create(self) -> None:
         if not self.cluster.get(self.name, "_settings"):  # creating needs a right of its own
             indexes.create(self.cluster, self.name, indexes.definition("store"))
+
+    def save_ahead(self, wordnet: WordNet) -> None:
+        """Most of a first model's bytes, which can travel while the rest is being fitted."""
+        if not self.cluster.get(self.name, "_settings"):
+            self.create()
+            for _, array in named_arrays(wordnet):
+                self._save_array(array)
 
     def save_model(self, model: Model) -> StoredModel:
         self.create()

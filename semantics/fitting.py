@@ -4,10 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from senserank.semantics.analysis import Analysis, analyze
 from senserank.semantics.arrays import Floats, Ints, Strings, offsets_of, unit_sparse_rows
 from senserank.semantics.disambiguation import SenseModel, disambiguate
+from senserank.semantics.machine import cores
 from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 from senserank.semantics.model import Model, Vocabulary
 from senserank.semantics.profiles import Counts, Sample, count_features, log_tf_idf
@@ -45,7 +47,8 @@ def space_weights(table: Counts, idfs: Floats, term_count: int) -> sparse.csr_ar
 
 def fit(sample: Sample, wordnet: WordNet, parameters: Parameters = DEFAULTS) -> Model:
     parts, size = [part for text in sample.texts for part in text], len(sample.texts)
-    with ThreadPoolExecutor(1) as thread:  # the senses and the space need nothing of each other
+    # The senses and the space need nothing of each other. Idle BLAS threads would spin.
+    with threadpool_limits(max(cores() // 2, 1), "blas"), ThreadPoolExecutor(1) as thread:
         learning = thread.submit(_learn_senses, parts, wordnet)
         analysis = analyze(parts, wordnet.lexicon)
         counting = thread.submit(lambda: _sense_frequencies(analysis, wordnet, learning.result()))

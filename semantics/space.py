@@ -19,7 +19,7 @@ MOST_RELATED = 30
 
 _BLOCK_ROWS = 256
 _OVERSAMPLES, _POWER_ROUNDS = 10, 3
-_NOISE = 1e-5  # a direction this much weaker than the first is a rounding error
+_NOISE = 1e-6  # a direction this much weaker than the first is a rounding error
 
 
 def smoothed(matrix: sparse.csr_array, alpha: float) -> sparse.csr_array:
@@ -36,15 +36,20 @@ def truncated_svd(matrix: sparse.csr_array, rank: int) -> tuple[Floats, Floats]:
     tall, wide = (matrix.T.tocsr(), matrix.tocsr())[:: 1 if is_wide else -1]
     shape = tall.shape[1], rank + _OVERSAMPLES
     basis = np.random.RandomState(0).normal(size=shape).astype(np.float32)
-    for factor in (*(tall, wide) * _POWER_ROUNDS, tall):
-        basis, values, _ = _principal(_times(factor, basis))
-        basis /= np.where(values > _NOISE * values[0], values, np.inf)
+    for _ in range(_POWER_ROUNDS):
+        basis = _orthonormal(_times(wide, _times(tall, basis)))
+    basis = _orthonormal(_times(tall, basis))
     stretched, values, rotation = _principal(_times(wide, basis))
     return (stretched if is_wide else basis @ rotation * values)[:, :rank], values[:rank]
 
 
 def _times(matrix: sparse.csr_array, dense: Floats) -> Floats:
     return weighted_sums((matrix.indptr, matrix.indices, matrix.data), 0, dense, dense.shape[1])
+
+
+def _orthonormal(columns: Floats) -> Floats:
+    turned, lengths, _ = _principal(columns)
+    return turned / np.where(lengths > _NOISE * lengths[0], lengths, np.inf)
 
 
 def _principal(columns: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,6 +1,5 @@
 """Doing orders on this machine's cores."""
 
-import os
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -10,14 +9,11 @@ from typing import TypeVar
 from senserank.engine.cluster import Cluster
 from senserank.indexer.work.orders import Order, Result
 from senserank.indexer.work.performing import Performer
+from senserank.semantics.machine import cores
 
 _MOST_THREADS = 8  # more would only wait for the interpreter's lock
 
 T = TypeVar("T")
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Threads:

@@ -30,6 +30,7 @@ class Found(msgspec.Struct, gc=False):
     id: str = msgspec.field(name="_id", default="")
     routing: str | None = msgspec.field(name="_routing", default=None)
     seq_no: int = msgspec.field(name="_seq_no", default=-1)
+    version: int = msgspec.field(name="_version", default=1)
     score: float | None = msgspec.field(name="_score", default=None)
     fields: dict[str, Any] = {}
     matched_queries: dict[str, float | str] | list[str] | None = None
@@ -74,7 +75,7 @@ class Trips:
     ) -> Plan[tuple[Envelope, list[Found]]]:
         """Each hit also has the scores of the `named` queries, which change no match or score."""
         body = _without_inner_hits(self.search.part(MATCHING | SETTING | _COUNTING))
-        body |= {"size": size, "seq_no_primary_term": not self.resends}
+        body |= {"size": size, "version": True, "seq_no_primary_term": not self.resends}
         parameters = self._parameters(SHOWING | BESIDES)
         if self.by_doc_values:
             body |= {"stored_fields": "_none_", "docvalue_fields": ["_id", PROFILE_FIELD]}

@@ -186,7 +186,8 @@ class Rescoring:
         stamp = profile_format.stamp(stored.id)
         stale = [row for row, profile in enumerate(profiles) if not profile.startswith(stamp)]
         window = yield from refreshed(stale)
-        if doubted := [row for row in doubtful(plain, window) if row not in stale]:
+        doubted = [row for row in doubtful(plain, window) if row not in stale]
+        if doubted := [row for row in doubted if found[row].version > 1]:  # else never edited
             window = yield from refreshed(doubted)
         return window, profiles
 
