@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from senserank.semantics import arrays
+from senserank.semantics.arrays import find
 
 
 @pytest.fixture(params=range(10))
@@ -61,3 +62,12 @@ def test_unit_rows_leave_a_row_of_zeros():
 def test_strings_come_back_as_they_went_in(strings):
     table = arrays.Strings.of(strings)
     assert table.tolist() == [table[row] for row in range(len(table))] == strings
+
+
+@pytest.mark.parametrize("top", [1000, 2**64 - 1], ids=["bunched", "spread"])
+def test_hashes_are_found_however_they_are_spread(top):
+    chance = np.random.default_rng(0)
+    keys = np.unique(chance.integers(0, top, 500, np.uint64, endpoint=True))
+    wanted = np.concatenate([keys, keys + np.uint64(1), np.array([0, 2**64 - 1], np.uint64)])
+    places = {key: place for place, key in enumerate(keys.tolist())}
+    assert find(keys, wanted).tolist() == [places.get(key, -1) for key in wanted.tolist()]

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from corpora import EVERYDAY, random_texts, texts_of
 from helpers import cells_of
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
 
 from senserank import InputError, Parameters
 from senserank.semantics.arrays import unit_rows
@@ -15,6 +17,7 @@ from senserank.semantics.measures.concepts import ancestors
 from senserank.semantics.measures.parameters import DEFAULTS
 from senserank.semantics.measures.registry import ChosenMeasure
 from senserank.semantics.measures.selection import Training, selected_features
+from senserank.semantics.measures.words import Words
 from senserank.semantics.profiles import Text, joined, profile_texts
 from senserank.semantics.storage import named_arrays
 
@@ -132,3 +135,11 @@ def test_feature_selection_worked_example(model):
 def test_a_wrong_parameter_is_named(measure, values, message):
     with pytest.raises(InputError, match=message):
         ChosenMeasure(measure, Parameters(**values))
+
+
+def test_the_letters_of_words_are_compared_as_scikit_learn_would(model):
+    words = Words(np.arange(model.vocabulary.first_sense), model)
+    grams = CountVectorizer(analyzer="char_wb", ngram_range=(3, 4)).fit_transform(words._folded)
+    assert (words._letters @ words._letters.T).toarray() == pytest.approx(
+        cosine_similarity(grams), abs=1e-5
+    )

@@ -7,6 +7,7 @@ from scipy import sparse
 from senserank.semantics import space
 from senserank.semantics.arrays import unit_rows
 from senserank.semantics.measures.parameters import DEFAULTS
+from senserank.semantics.space import truncated_svd
 
 
 def test_smoothing_adds_a_rectangular_identity_and_stays_sparse():
@@ -53,3 +54,11 @@ def test_words_of_the_same_documents_are_related(model):
     start, end = fitted.related_offsets[spellings.index("flour") :][:2]
     related = {spellings[term].lower() for term in fitted.related_terms[start:end]}
     assert related == {"butter", "bake", "oven"}
+
+
+@pytest.mark.parametrize("shape", [(60, 25), (25, 60), (1, 4), (4, 1)])
+def test_the_truncated_svd_is_numpys_where_the_rank_is_full(shape):
+    matrix = sparse.random_array(shape, density=0.5, rng=1, dtype=np.float32).tocsr()
+    vectors, values = truncated_svd(matrix, min(shape))
+    assert values == pytest.approx(np.linalg.svd(matrix.toarray(), compute_uv=False), abs=1e-3)
+    assert vectors @ vectors.T == pytest.approx((matrix @ matrix.T).toarray(), abs=1e-3)

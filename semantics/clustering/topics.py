@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from senserank.semantics.arrays import Floats, Ints, unit_rows, unit_sparse_rows
+from senserank.semantics.arrays import Floats, Ints, unit_rows, unit_sparse_rows, weighted_sums
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles, log_tf_idf
 
@@ -73,12 +73,11 @@ class Topics:
         """Centred, and faint for a text that WordNet can hardly read."""
         table, model = self._profiles.table, self._model
         is_sense = model.vocabulary.is_sense(table.features)
-        senses = table.where(is_sense)
-        cells = log_tf_idf(senses, model.idfs), senses.features - model.vocabulary.first_sense
-        weights = sparse.csr_array(
-            (*cells, senses.offsets), (len(table), len(model.wordnet.senses))
+        cells = table.offsets, table.features, log_tf_idf(table, model.idfs)
+        known = model.wordnet.senses.vectors
+        vectors = unit_rows(
+            weighted_sums(cells, model.vocabulary.first_sense, known, known.shape[1])
         )
-        vectors = unit_rows(weights @ model.wordnet.senses.vectors.astype(np.float32))
         readable = np.minimum(3 * table.total(is_sense) / table.total(~is_sense).clip(1, 100), 1)
         return readable[:, None] * unit_rows(vectors - vectors.mean(axis=0))
 

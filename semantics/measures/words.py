@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import HashingVectorizer
 
 from senserank.semantics.arrays import (
     Floats,
@@ -17,7 +16,7 @@ from senserank.semantics.arrays import (
     unit_sparse_rows,
 )
 from senserank.semantics.disambiguation import generality, rarity
-from senserank.semantics.lexicon import PARTS_OF_SPEECH
+from senserank.semantics.lexicon import PARTS_OF_SPEECH, extend_key
 from senserank.semantics.model import Model
 from senserank.semantics.tokens import fold
 
@@ -29,6 +28,8 @@ MEANING_RELEVANCE = 0.5
 LINK_WEIGHT = 0.7
 SPELLING_GAIN, SPELLING_POWER = 1.3, 1.5
 OPPOSITE_FROM = 0.1
+
+_MOST_LETTERS = 30
 
 
 def trust(text_count: int) -> float:
@@ -116,7 +117,14 @@ class Words:
 
     @cached_property
     def _letters(self) -> sparse.csr_array:
-        grams = HashingVectorizer(
-            analyzer="char_wb", ngram_range=(3, 4), alternate_sign=False, dtype=np.float32
+        """Word × run of three or four characters, with a space at each end; rows of length 1."""
+        padded = np.array(
+            [f" {word[:_MOST_LETTERS]} " for word in self._folded], f"U{_MOST_LETTERS + 3}"
         )
-        return sparse.csr_array(grams.transform([word[:30] for word in self._folded]))
+        codes = padded.view(np.uint32).reshape(len(padded), -1).astype(np.uint64)
+        threes = codes[:, :-3] << 42 | codes[:, 1:-2] << 21 | codes[:, 2:-1]
+        keys = np.hstack([threes, extend_key(threes, codes[:, 3:])])
+        is_whole = np.hstack([codes[:, 2:-1], codes[:, 3:]]) > 0
+        grams, columns = np.unique(keys[is_whole], return_inverse=True)
+        cells = np.ones(len(columns), np.float32), (is_whole.nonzero()[0], columns)
+        return unit_sparse_rows(sparse.csr_array(cells, (len(padded), len(grams))))
