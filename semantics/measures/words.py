@@ -1,6 +1,7 @@
 """What the blend knows of a word, out of context: how much it says, and what is like it."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -122,7 +123,7 @@ class Words:
             [f" {word[:_MOST_LETTERS]} " for word in self._folded], f"U{_MOST_LETTERS + 3}"
         )
         codes = padded.view(np.uint32).reshape(len(padded), -1).astype(np.uint64)
-        threes = codes[:, :-3] << 42 | codes[:, 1:-2] << 21 | codes[:, 2:-1]
+        threes: Any = codes[:, :-3] << 42 | codes[:, 1:-2] << 21 | codes[:, 2:-1]
         keys = np.hstack([threes, extend_key(threes, codes[:, 3:])])
         is_whole = np.hstack([codes[:, 2:-1], codes[:, 3:]]) > 0
         grams, columns = np.unique(keys[is_whole], return_inverse=True)
