@@ -154,6 +154,8 @@ def parsed(response):
 
 def check_agreement(shop, proxy, body, path="/shop/_search"):
     ours, theirs = (send(server.url, "POST", path, body) for server in (proxy, shop))
+    if b"unknown query [combined_fields]" in theirs.data:
+        pytest.skip("OpenSearch 2 has no such query")
     assert (ours.status, theirs.status, outcome(ours)) == (200, 200, "true"), ours.data
     assert b"_senserank" not in ours.data
     ours, theirs = parsed(ours), without_ours(parsed(theirs))

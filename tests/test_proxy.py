@@ -160,9 +160,10 @@ def test_a_document_that_leaves_the_filter_between_the_trips_is_not_shown(guarde
     assert {hit["_id"] for hit in hits_of(proxy, body, f"/{live.name}/_search")} == {"b", "c"}
 
 
-def test_a_cluster_that_forbids_ids_in_doc_values_gives_the_same_hits(shop, client):
+@pytest.mark.parametrize("text", ["water", "offer"], ids=["on every shard", "on some"])
+def test_a_cluster_that_forbids_ids_in_doc_values_gives_the_same_hits(shop, client, text):
     def search():
-        return senserank.wrap(client).search(index="shop", body=BODY)["hits"]
+        return senserank.wrap(client).search(index="shop", body={"query": words(text)})["hits"]
 
     expected, setting = search(), "indices.id_field_data.enabled"
     client.cluster.put_settings(body={"transient": {setting: False}})

@@ -10,7 +10,7 @@ from msgspec import Raw
 from senserank.engine import wire
 from senserank.mappings.fields import PROFILE_FIELD, Source
 from senserank.rescorer.dsl.formatting import is_on
-from senserank.rescorer.dsl.plans import Declined, Headers, Plan, ask
+from senserank.rescorer.dsl.plans import Declined, Headers, Plan, Refused, ask
 from senserank.rescorer.dsl.request import BESIDES, MATCHING, SETTING, SHOWING, Search
 
 Shown = dict[str, Raw]  # a hit, as the engine wrote it
@@ -182,7 +182,8 @@ class Trips:
             wire.decode(members["_shards"], _Shards).failed
             or bytes(members["timed_out"]) == b"true"
         ):
-            raise Declined("partial-answer")
+            # Where ids in doc values are forbidden, only the shards with hits fail.
+            raise Refused(reply) if b"id_field_data" in reply.body else Declined("partial-answer")
         return Envelope(members, wire.decode(members["hits"], dict[str, Raw]), reply.headers)
 
 
