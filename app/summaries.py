@@ -18,18 +18,20 @@ def of_index(report: "IndexReport") -> str:
         "replaced by a later one with a repeated id": report.repeated_ids,
         "from earlier runs moved to this model": report.updated_to_model,
     }
-    line = f"Indexed {report.written:,} documents into {report.index} {_model(report)}"
+    line = f"Indexed {_counted(report.written, 'document')} into {report.index} {_model(report)}"
     return _with_notes(line, report, notes)
 
 
 def of_enrich(report: "EnrichReport") -> str:
-    line = f"Enriched {report.written:,} documents; {report.index} has {report.documents:,}"
+    line = (
+        f"Enriched {_counted(report.written, 'document')}; {report.index} has {report.documents:,}"
+    )
     notes = {"deleted, as in the original": report.deleted}
     return _with_notes(f"{line} {_model(report)}", report, notes)
 
 
 def of_unenrich(report: "EnrichReport") -> str:
-    line = f"Took our values out of {report.written:,} documents of {report.index}"
+    line = f"Took our values out of {_counted(report.written, 'document')} of {report.index}"
     return _with_notes(line, report, {})
 
 
@@ -47,9 +49,13 @@ def of_plan(plan: "Plan") -> str:
 def of_pruning(pruning: "Pruning", dry_run: bool) -> str:
     named = f" ({', '.join(pruning.models)}; {_size(pruning.bytes)})" * bool(pruning.models)
     return (
-        f"{'Would remove' if dry_run else 'Removed'} {len(pruning.models):,} unused models{named} "
+        f"{'Would remove' if dry_run else 'Removed'} {_counted(len(pruning.models), 'unused model')}{named} "
         f"and the records of {len(pruning.records):,} deleted indexes"
     )
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _model(report: "IndexReport | EnrichReport") -> str:

@@ -80,7 +80,7 @@ def comparison(rescorer: Rescorer, parameters: Mapping[str, str], window: int) -
     match = {
         "query": parameters.get("q", ""),
         "fields": target.leading.fields.names,
-        "type": "most_fields",
+        "type": "cross_fields",
     }
     body = {"query": {"multi_match": match | {"lenient": True}}, "size": _SHOWN}
     search = read_search(path, {"explain": "true"}, wire.encode(body))
