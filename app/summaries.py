@@ -47,11 +47,11 @@ def of_plan(plan: "Plan") -> str:
 
 
 def of_pruning(pruning: "Pruning", dry_run: bool) -> str:
+    models = _counted(len(pruning.models), "unused model")
     named = f" ({', '.join(pruning.models)}; {_size(pruning.bytes)})" * bool(pruning.models)
-    return (
-        f"{'Would remove' if dry_run else 'Removed'} {_counted(len(pruning.models), 'unused model')}{named} "
-        f"and the records of {len(pruning.records):,} deleted indexes"
-    )
+    records = _counted(len(pruning.records), "record")
+    verb = "Would remove" if dry_run else "Removed"
+    return f"{verb} {models}{named}, and {records} of deleted indexes"
 
 
 def _counted(number: int, noun: str) -> str:

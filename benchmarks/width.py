@@ -3,14 +3,17 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bench import PREFIX, Bench, in_turns, plain_query
+from bench import PREFIX, Bench, in_turns, plain_query, seconds
 from opensearchpy import OpenSearch
 from synthetic import real_documents, real_queries, saved
 
 import senserank
+from senserank.indexer.corpus import open_corpus
+from senserank.indexer.files.sources import Wanted
 from senserank.semantics.measures import MEASURE_NAMES
 
 HEADER = ("what", "senserank", "plain", "ratio")
@@ -33,15 +36,25 @@ def rows(bench: Bench) -> Iterator[Row]:
         usage = bench.senserank(name, "--index", _OURS)
         yield _row(f"`{name}`{note}, {len(documents):,} abstracts", usage.seconds, plain)
     bench.delete("wide")
+    yield _row(
+        f"reading {len(documents):,} abstracts twice, as a job does",
+        seconds(partial(_read, corpus)),
+    )
     bench.index(corpus, "wide")
     bench.index_plainly(corpus, "wide-plain")
     yield from _requests(bench, documents)
     yield from _commands(bench, documents)
 
 
+def _read(path: Path) -> None:
+    with open_corpus(path) as corpus:
+        for reading in (corpus.survey, corpus.documents):
+            list(reading(Wanted(("title", "text"))))
+
+
 def _row(what: str, ours: float, plain: float | None = None) -> Row:
-    def shown(seconds: float) -> str:
-        return f"{seconds:.1f} s" if seconds >= 0.3 else f"{1000 * seconds:.1f} ms"
+    def shown(spent: float) -> str:
+        return f"{spent:.1f} s" if spent >= 0.3 else f"{1000 * spent:.1f} ms"
 
     return (what, shown(ours), *((shown(plain), f"{ours / plain:.1f}×") if plain else ("", "")))
 

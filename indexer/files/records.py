@@ -46,7 +46,7 @@ def record_of(place: str, values: Mapping[str, str]) -> Record | Problem:
 
 def reason_for(error: Exception) -> str:
     if isinstance(error, UnicodeError):
-        return "not UTF-8 text; save the file as UTF-8, or name its encoding: --encoding cp1252"
+        return "not UTF-8 text; save the file as UTF-8, or give `index` its --encoding, as cp1252"
     if isinstance(error, RecursionError):
         return "nested too deeply"
     if isinstance(error, msgspec.DecodeError):
