@@ -21,7 +21,7 @@ DRAWN = 500
 REFIT_DRIFT = 0.05
 MODEL_BYTES = 50_000_000
 
-# Fitted to the growth of merged indexes of abstracts, dictionary entries and long pages.
+# Within a third of the growth of merged indexes of abstracts, dictionary entries and long pages.
 _BYTES_PER_DOCUMENT, _BYTES_PER_WORD, _WORDS_POWER = 190, 17.5, 0.85
 
 

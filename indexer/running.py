@@ -1,5 +1,6 @@
 """What all jobs share: who does the orders, at what pace, and the progress bar."""
 
+import logging
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +20,10 @@ from senserank.semantics.errors import InputError
 
 if TYPE_CHECKING:
     from senserank.indexer.work.producer import Producer
+
+log = logging.getLogger(__name__)
+
+LOG_SECONDS = 5  # between lines of progress, where no terminal shows a bar
 
 T = TypeVar("T")
 
@@ -81,10 +86,15 @@ class Runner:
         """However this ends, no order is begun afterwards."""
         sized = ((order, (size_of(order), note)) for order, note in self._paced(orders))
         bar: tqdm[None] = self.bar((), stage, total)
+        done, due = 0, time.monotonic() + LOG_SECONDS
         with bar, closing(self._hands.run(sized)) as results:
             for (size, note), result in results:
                 bar.update(size)
                 take(note, result)
+                done += size
+                if bar.disable and self._options.progress and time.monotonic() > due:
+                    log.info(f"{stage}: {done:,}{f' of {total:,}' if total else ''} documents")
+                    due = time.monotonic() + LOG_SECONDS
 
     def bar(self, items: Iterable[T], stage: str, total: int | None = None) -> "tqdm[T]":
         is_hidden = None if self._options.progress else True  # None: unless on a terminal

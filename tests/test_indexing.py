@@ -8,7 +8,7 @@ from corpora import EVERYDAY, random_documents
 from helpers import ids_of, stored_ids, write_lines
 
 import senserank
-from senserank.indexer import batching, sampling
+from senserank.indexer import batching, running, sampling
 from senserank.indexer.job import IndexJob
 from senserank.indexer.modelling import REFIT_GROWTH
 from senserank.semantics.measures import MEASURE_NAMES
@@ -233,3 +233,10 @@ def test_two_first_runs_at_once_lose_nothing(client, index, index_name, found):
         list(pool.map(index, [EVERYDAY[:10], EVERYDAY[10:]]))
     assert stored_ids(client, index_name) == {item["_id"] for item in EVERYDAY}
     assert (found("car")[0], found("zorblat")[0]) == ("automobile", "cluster")
+
+
+def test_progress_is_logged_where_there_is_no_terminal(index, monkeypatch, caplog):
+    monkeypatch.setattr(running, "LOG_SECONDS", 0)
+    with caplog.at_level("INFO", "senserank"):
+        index(THREE, progress=True)
+    assert "indexing: 3 of 3 documents" in caplog.messages
