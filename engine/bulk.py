@@ -9,7 +9,7 @@ from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import BUSY_STATUSES, EngineError, reason_of
 
-_TOO_LARGE = 413
+_CONFLICT, _TOO_LARGE = 409, 413
 
 
 class Outcome(msgspec.Struct):
@@ -20,6 +20,10 @@ class Outcome(msgspec.Struct):
     @property
     def reason(self) -> str:
         return reason_of(self.error)
+
+    @property
+    def is_conflict(self) -> bool:
+        return self.status == _CONFLICT
 
     @property
     def is_busy(self) -> bool:

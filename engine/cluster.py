@@ -1,7 +1,7 @@
 """Requests to one cluster, repeated while it is busy."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -64,22 +64,16 @@ class Cluster:
                 raise
         raise EngineError(f"{self.url} answers, but not as a search engine does")
 
-    def attempts(self) -> Iterator[bool]:
-        """Yields whether this attempt is the last, and waits between attempts."""
-        for number, pause in enumerate((0, *self.pauses)):
-            if self.stop.wait(pause) if pause else self.stop.is_set():
-                raise EngineError("the job was stopped", STOPPED)
-            yield number == len(self.pauses)
-
     def retrying(self, work: Callable[[], T]) -> T:
-        attempts = self.attempts()
-        while True:
-            is_last = next(attempts)
+        pauses = iter(self.pauses)
+        while not self.stop.is_set():
             try:
                 return work()
             except EngineError as error:
-                if is_last or not error.may_pass:
+                if not error.may_pass or (pause := next(pauses, None)) is None:
                     raise
+            self.stop.wait(pause)
+        raise EngineError("the job was stopped", STOPPED)
 
     def request(
         self, method: str, path: Sequence[str], body: Any = None, *, reply: Any = Any, **query: str

@@ -29,6 +29,10 @@ class Stored(msgspec.Struct):
     error: Any = None
     flaw: str = ""  # why this one document can't be read
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.source.values()))
+
 
 class _Reply(msgspec.Struct):
     docs: list[Stored]

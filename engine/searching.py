@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import UNAVAILABLE, EngineError, reason_of
 
@@ -43,6 +44,10 @@ class _Result(msgspec.Struct):
 
 class _Results(msgspec.Struct):
     responses: list[_Result]
+
+
+def hits_in(answer: bytes) -> list[EngineHit]:
+    return wire.decode(answer, _Result).hits.hits
 
 
 def search_whole(cluster: Cluster, index: str, body: Any, **query: str) -> list[EngineHit]:

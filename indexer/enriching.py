@@ -55,7 +55,7 @@ class EnrichReport:
         rejects = passes.rejects
         self.documents, self.written, self.deleted = documents, passes.written, passes.deleted
         self.rejected, self.problems = rejects.count, rejects.first
-        self.rejects_file = str(rejects.path) if rejects.count and rejects.path else None
+        self.rejects_file = rejects.written_to
 
 
 class EnrichJob:

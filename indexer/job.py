@@ -95,7 +95,7 @@ class IndexJob:
                 self._cluster.refresh(self._index)
                 self._update_stale()
         report.rejected, report.problems = rejects.count, rejects.first
-        report.rejects_file = str(rejects.path) if rejects.count and rejects.path else None
+        report.rejects_file = rejects.written_to
         return report
 
     def _survey(self, sampler: Sampler | None) -> int:

@@ -32,6 +32,10 @@ class Rejects:
         if place and not self._folder:  # now, so that an earlier run's lines don't stay
             self.path, self._file = place, place.open("wb")
 
+    @property
+    def written_to(self) -> str | None:
+        return str(self.path) if self.count and self.path else None
+
     def add(self, problem: Problem) -> None:
         log.warning("%s", problem)
         self.count += 1

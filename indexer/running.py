@@ -50,7 +50,7 @@ def unfinished(done: Callable[[], str], rejects: Rejects) -> Iterator[None]:
 
     def state() -> str:
         rejected = f", with {rejects.count:,} rejected" if rejects.count else ""
-        place = f" (see {rejects.path})" if rejects.count and rejects.path else ""
+        place = f" (see {rejects.written_to})" if rejects.written_to else ""
         return f"stopped after at least {done()}{rejected}{place}; run it again to finish"
 
     try:

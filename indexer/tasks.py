@@ -63,14 +63,14 @@ def perform(task: Any, key: str, cluster_id: str, order_format: int) -> None:
         cluster = _cluster(os.getpid()).patient()
         if order_format != leases.FORMAT:
             answer.refusal = "it runs another release of senserank"
-        elif _identity(cluster.once()) not in (cluster_id, None):
+        elif (identity := _identity(cluster.once())) not in (cluster_id, None):
             answer.refusal = f"it serves another cluster, {cluster.url}"
         elif not redis.set(claim_key(key), worker, nx=True, ex=CLAIM_SECONDS):
             return
         else:
             with _renewing(redis, key, cluster.stop):
                 # If the cluster was down just now, this waits for it.
-                if _identity(cluster) != cluster_id:
+                if identity is None and _identity(cluster) != cluster_id:
                     raise EngineError(f"it can't confirm that {cluster.url} is the job's cluster")
                 if (text := redis.get(key)) is None:
                     return

@@ -92,6 +92,11 @@ def theirs_in(source: Source) -> dict[str, msgspec.Raw]:
     return {name: value for name, value in source.items() if name != OUR_OBJECT}
 
 
+def have_same_fields(first: Source, second: Source) -> bool:
+    """Our object aside; to the digit, and in the same order."""
+    return msgspec.json.encode(theirs_in(first)) == msgspec.json.encode(theirs_in(second))
+
+
 def is_current(source: Source, text: Text, model_id: str) -> bool:
     """Whether the document has a profile of this text, by this model."""
     return _fits(ours_in(source).profile, text, model_id)

@@ -1,18 +1,20 @@
 """Keeping one index an enriched copy of another."""
 
-import msgspec
-
 from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
 from senserank.engine.reading import Stored, read
 from senserank.indexer.batching import batches
 from senserank.indexer.work.orders import Copy, Result
 from senserank.indexer.work.rewriting import at_version
-from senserank.mappings.enrichment import COPY_MARK, enriched, is_current, ours_in, theirs_in
+from senserank.mappings.enrichment import (
+    COPY_MARK,
+    enriched,
+    have_same_fields,
+    is_current,
+    ours_in,
+)
 from senserank.mappings.fields import OUR_OBJECT
 from senserank.mappings.store import StoredModel
-
-_CONFLICT = 409
 
 
 def copy(order: Copy, cluster: Cluster, stored: StoredModel) -> Result:
@@ -35,7 +37,7 @@ def copy(order: Copy, cluster: Cluster, stored: StoredModel) -> Result:
             due.append(row)
     result.deleted = sum(not outcome.error for outcome in bulk.write(cluster, index, gone))
 
-    for rows in batches(due, lambda row: sum(map(len, originals[row].source.values()))):
+    for rows in batches(due, lambda row: originals[row].size):
         sources = [originals[row].source for row in rows]
         actions = []
         for row, source in zip(
@@ -46,7 +48,7 @@ def copy(order: Copy, cluster: Cluster, stored: StoredModel) -> Result:
             actions.append(bulk.index_action(source, **refs[row].address, **at_version(version)))
         outcomes = bulk.write(cluster, index, actions, pipeline="_none")
         for row, outcome in zip(rows, outcomes, strict=True):
-            if outcome.status == _CONFLICT:
+            if outcome.is_conflict:
                 result.rejected[row] = "the copy has seen a higher version; run this again"
             elif outcome.error:
                 result.rejected[row] = outcome.reason
@@ -56,5 +58,4 @@ def copy(order: Copy, cluster: Cluster, stored: StoredModel) -> Result:
 
 
 def _is_same(old: Stored, original: Stored) -> bool:
-    first, second = (msgspec.json.encode(theirs_in(item.source)) for item in (old, original))
-    return old.version >= original.version and first == second
+    return old.version >= original.version and have_same_fields(old.source, original.source)

@@ -2,17 +2,13 @@
 
 from functools import partial
 
-import msgspec
-
 from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.engine.searching import EngineHit, search_whole
 from senserank.indexer.work.orders import Load, Result
-from senserank.mappings.enrichment import enriched, is_current, theirs_in
-from senserank.mappings.fields import Source
+from senserank.mappings.enrichment import enriched, have_same_fields, is_current
 from senserank.mappings.store import StoredModel
-from senserank.semantics.profiles import Text
 
 
 def load(order: Load, cluster: Cluster, stored: StoredModel) -> Result:
@@ -22,7 +18,8 @@ def load(order: Load, cluster: Cluster, stored: StoredModel) -> Result:
     there = {
         row
         for row, hit in earlier.items()
-        if _is_same(hit, order.sources[row], texts[row], stored.id)
+        if have_same_fields(hit.source, order.sources[row])
+        and is_current(hit.source, texts[row], stored.id)
     }
     rows = [row for row in range(len(texts)) if row not in there]
     sources = enriched([order.sources[row] for row in rows], [texts[row] for row in rows], stored)
@@ -57,8 +54,3 @@ def _earlier(order: Load, cluster: Cluster) -> dict[str, EngineHit]:
         return {}
     hits.sort(key=lambda hit: hit.index == order.target.index)  # there it counts most
     return {hit.id: hit for hit in hits if hit.routing == order.routing}
-
-
-def _is_same(hit: EngineHit, source: Source, text: Text, model: str) -> bool:
-    stored, given = map(msgspec.json.encode, (theirs_in(hit.source), source))
-    return stored == given and is_current(hit.source, text, model)

@@ -18,7 +18,7 @@ from senserank.mappings.enrichment import COPY_MARK, enriched, is_current, ours_
 from senserank.mappings.fields import OUR_OBJECT
 from senserank.mappings.store import StoredModel
 
-_CREATED, _CONFLICT = 201, 409
+_CREATED = 201
 
 
 def at_version(version: int) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def rewrite(order: Rewrite, cluster: Cluster, stored: StoredModel | None) -> Res
     documents = read(cluster, order.target.index, order.refs)
     result.rejected = {row: item.flaw for row, item in enumerate(documents) if item.flaw}
     found = [row for row, item in enumerate(documents) if item.found]
-    for rows in batches(found, lambda row: sum(map(len, documents[row].source.values()))):
+    for rows in batches(found, lambda row: documents[row].size):
         sources = dict(_new_sources(order, rows, documents, stored))
         result.unchanged += len(rows) - len(sources)
         _write_back(order, sources, documents, cluster, result)
@@ -96,7 +96,7 @@ def _write_back(
             elif not outcome.error:
                 result.written += 1
                 result.numbers.append(outcome.seq_no)
-            elif outcome.status != _CONFLICT:
+            elif not outcome.is_conflict:
                 result.rejected[row] = outcome.reason
         bulk.write(cluster.patient(), index, revived)  # even if the job is being stopped
         bulk.check(index, outcomes)

@@ -106,14 +106,19 @@ class Catalog:
         return {name: record for name, record in found if record}
 
     def model(self, index: str, record: Record) -> StoredModel:
-        with self._lock:
-            stored = self._models.get(record.model)
-        if stored is None:
-            with self._loading:
-                stored = _warmed(Store(self._cluster, index).load_model(record.model))
+        if stored := self._loaded(record.model):
+            return stored
+        with self._loading:  # whoever waited here finds it loaded
+            stored = self._loaded(record.model) or _warmed(
+                Store(self._cluster, index).load_model(record.model)
+            )
             with self._lock:
                 self._models[record.model] = stored
         return stored
+
+    def _loaded(self, model_id: str) -> StoredModel | None:
+        with self._lock:
+            return self._models.get(model_id)
 
     def warm_up(self) -> None:
         """With any model, so that the first search need not wait for compiled code."""

@@ -106,12 +106,12 @@ class Rescoring:
         for _ in range(_ATTEMPTS):
             try:
                 return (yield from self._attempt(trips))
-            except (Moved, Refused) as error:
-                if isinstance(error, Refused) and error.reply.status != 500:
+            except Moved:
+                pass
+            except Refused as error:  # some queries make the engine fail without stored fields
+                if error.reply.status != 500 or not trips.by_doc_values:
                     raise
-                if isinstance(error, Refused) and not trips.by_doc_values:
-                    raise
-                trips = replace(trips, by_doc_values=False, resends=True)
+            trips = replace(trips, by_doc_values=False, resends=True)
         raise Declined("documents-changing")
 
     def _attempt(self, trips: Trips) -> Plan[Rescored]:

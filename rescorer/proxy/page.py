@@ -9,10 +9,8 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
 
-import msgspec
-
 from senserank.engine import wire
-from senserank.engine.searching import EngineHit
+from senserank.engine.searching import EngineHit, hits_in
 from senserank.rescorer.dsl.catalog import Target
 from senserank.rescorer.dsl.plans import Call, Declined, OverLimit, Plan, Refused, Reply, ask
 from senserank.rescorer.dsl.request import read_search
@@ -24,14 +22,6 @@ from senserank.rescorer.proxy.exchange import JSON
 _SHOWN = 10
 _EXCERPT = 300
 _PRIVATE = [("cache-control", "no-store"), ("x-content-type-options", "nosniff")]
-
-
-class _Hits(msgspec.Struct):
-    hits: list[EngineHit]
-
-
-class _Answer(msgspec.Struct):
-    hits: _Hits
 
 
 def search_path(index: str) -> str:
@@ -93,10 +83,7 @@ def comparison(rescorer: Rescorer, parameters: Mapping[str, str], window: int) -
         ]
     except Declined as reason:
         raise OverLimit(f"this query can't be rescored ({reason})") from None
-    bm25, ours, ranked = (
-        wire.decode(answer, _Answer).hits.hits
-        for answer in (plain.body, wire.encode(rescored.answer), places.body)
-    )
+    bm25, ours, ranked = map(hits_in, (plain.body, wire.encode(rescored.answer), places.body))
     explained = [{"explanation": item} for item in rescored.explanations] + [{}] * len(ours)
     shown = {
         "bm25": [_shown(hit, ours, target) for hit in bm25],
