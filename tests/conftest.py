@@ -4,6 +4,7 @@ import itertools
 import logging
 import os
 import sys
+from contextlib import closing
 
 import pytest
 from corpora import EVERYDAY, fitted, write_hownet
@@ -14,6 +15,7 @@ from opensearchpy import OpenSearch
 from shop import WINDOW, open_shop, serving
 from testcontainers.community.elasticsearch import ElasticSearchContainer
 from testcontainers.community.opensearch import OpenSearchContainer
+from testcontainers.core.config import testcontainers_config
 
 import docker
 import senserank
@@ -40,11 +42,16 @@ def private_environment(tmp_path_factory):
         yield
 
 
-def docker_answers():
+def docker_has(*images):
+    """Whether Docker answers, and has these images or can pull them."""
     try:
-        return docker.from_env(timeout=5).ping()
+        with closing(docker.from_env()) as engine:
+            for image in images:
+                if not engine.images.list(image):
+                    engine.images.pull(image)
     except (docker.errors.DockerException, OSError):
         return False
+    return True
 
 
 def container_of(image):
@@ -56,11 +63,12 @@ def container_of(image):
 
 @pytest.fixture(scope="session")
 def cluster_url(tmp_path_factory):
-    """A real engine: in a container where Docker answers, else a private local stack."""
+    """A real engine: in a container where Docker has its image, else a private local stack."""
+    image = IMAGE or f"opensearchproject/opensearch:{OPENSEARCH}"
     if url := os.environ.get("SENSERANK_TEST_URL"):  # one that the tests may fill and change
         yield url
-    elif IMAGE or docker_answers():
-        with container_of(IMAGE or f"opensearchproject/opensearch:{OPENSEARCH}") as container:
+    elif IMAGE or docker_has(image, testcontainers_config.ryuk_image):
+        with container_of(image) as container:
             yield f"http://{container.get_container_host_ip()}:{container.get_exposed_port(9200)}"
     else:
         with private_stack(tmp_path_factory.mktemp("home")) as stack:
