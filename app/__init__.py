@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from senserank.api import Searcher, search, senses, similar
+    from senserank.api import Searcher, search, senses, similar, stored_senses
     from senserank.comparing import cluster, compare, compare_texts
     from senserank.engine.errors import EngineError
-    from senserank.indexing import enrich, index, plan_enrich, prune, template, unenrich, worker
+    from senserank.indexing import enrich, index, plan_enrich, prune, unenrich, worker
     from senserank.inspecting import down, status, up
     from senserank.judging import (
         evaluate_papers,
@@ -47,7 +47,7 @@ __all__ = [
     "serve",
     "similar",
     "status",
-    "template",
+    "stored_senses",
     "tune",
     "unenrich",
     "up",
@@ -58,7 +58,7 @@ __all__ = [
 _HOMES = {  # of those that aren't in `api`
     "comparing": ("cluster", "compare", "compare_texts"),
     "engine.errors": ("EngineError",),
-    "indexing": ("enrich", "index", "plan_enrich", "prune", "template", "unenrich", "worker"),
+    "indexing": ("enrich", "index", "plan_enrich", "prune", "unenrich", "worker"),
     "inspecting": ("down", "status", "up"),
     "judging": (
         "evaluate_papers",

@@ -11,10 +11,17 @@ from typing import TYPE_CHECKING
 
 from senserank.choosing import check_measure, document_ranker, query_ranker
 from senserank.connecting import connect
-from senserank.mappings.opening import open_index
-from senserank.rescorer.searcher import DEFAULT_WINDOW, Hit, IndexSearcher, SearchOptions
+from senserank.mappings.records import open_index
+from senserank.mappings.stored_senses import StoredSenses, read_stored_senses
+from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
+from senserank.rescorer.searcher import (
+    DEFAULT_WINDOW,
+    Hit,
+    IndexSearcher,
+    SearchOptions,
+    UnusableQuery,
+)
 from senserank.semantics.analysis import analyze
-from senserank.semantics.errors import InputError
 from senserank.semantics.measures import DEFAULT_MEASURE
 from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 from senserank.semantics.naming import WordSense, word_senses
@@ -28,7 +35,10 @@ log = logging.getLogger(__name__)
 
 
 class Searcher:
-    """Keeps an index's model open for many searches. Safe to share between threads."""
+    """Keeps an index's model, and up to `cache_size` MB of profiles, for many searches.
+
+    It is safe to share between threads.
+    """
 
     def __init__(
         self,
@@ -37,22 +47,20 @@ class Searcher:
         measure: str = DEFAULT_MEASURE,
         parameters: Parameters = DEFAULTS,
         window: int = DEFAULT_WINDOW,
+        cache_size: float = DEFAULT_MEGABYTES,
         client: "OpenSearch | None" = None,
         url: str | None = None,
     ) -> None:
         check_measure(measure, parameters)
         options = SearchOptions(window=window)
-        self._searcher = IndexSearcher(connect(client, url), index)
-        self._choice = measure, parameters, self._searcher.index
+        self._searcher = IndexSearcher(connect(client, url), index, cache_size)
+        target = self._searcher.target()
+        self._choice = measure, parameters, target.leading.fields, target.stored.model
         self._defaults = replace(options, ranker=query_ranker(*self._choice))
 
     def search(self, query: str, *, size: int = 10, explain: bool = False) -> list[Hit]:
         """The best hits first. Raises InputError for a query with no word to search for."""
-        options = replace(self._defaults, size=size, explain=explain)
-        (result,) = self._searcher.run([query], options)
-        if isinstance(result, InputError):
-            raise result
-        return result
+        return self._searcher.search(query, replace(self._defaults, size=size, explain=explain))
 
     def search_batch(
         self,
@@ -64,11 +72,13 @@ class Searcher:
     ) -> Iterator[tuple[str, list[Hit]]]:
         """Each query's id and hits, in order. An unusable query is logged and has no hits."""
         options = replace(self._defaults, size=size, explain=explain, sources=sources)
-        results = self._searcher.run(list(queries.values()), options)
-        for query_id, result in zip(queries, results, strict=True):
-            if isinstance(result, InputError):
-                log.warning(f"Query {query_id!r} has no hits: {result}")
-            yield query_id, [] if isinstance(result, InputError) else result
+        for query_id, text in queries.items():
+            try:
+                hits = self._searcher.search(text, options)
+            except UnusableQuery as error:
+                log.warning(f"Query {query_id!r} has no hits: {error}")
+                hits = []
+            yield query_id, hits
 
     def similar(self, id: str, *, size: int = 10, explain: bool = False) -> list[Hit]:
         """The documents most like the one with this id, other than itself."""
@@ -80,7 +90,7 @@ class Searcher:
 
     def text_of(self, hit: Hit) -> tuple[str, str]:
         """The text of a hit's pwf fields, and that of its other text fields."""
-        return self._searcher.index.fields.text_of(hit.raw_source)
+        return self._searcher.target().index(hit.index).fields.text_of(hit.raw_source)
 
 
 def search(
@@ -131,3 +141,10 @@ def senses(
     wordnet = load_wordnet()
     sense_model = train_senses(analyze([text], wordnet.lexicon), wordnet, SenseTraining())
     return word_senses(text, wordnet, sense_model)
+
+
+def stored_senses(
+    id: str, index: str, *, client: "OpenSearch | None" = None, url: str | None = None
+) -> StoredSenses:
+    """The senses and the SVD vector that the companion holds for one document of `index`."""
+    return read_stored_senses(connect(client, url), index, str(id))

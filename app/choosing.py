@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from senserank.indexer.texts import read_labelled
 from senserank.mappings.fields import Fields
-from senserank.mappings.opening import OpenIndex
 from senserank.semantics.errors import InputError, check_choice
 from senserank.semantics.measures import MEASURE_NAMES
 from senserank.semantics.measures.comparison import Scoring
 from senserank.semantics.measures.parameters import KEY_SHARE, SMOOTHING, Parameters
+from senserank.semantics.model import Model
 from senserank.semantics.ranking.blend import Weights
 from senserank.semantics.ranking.scoring import QUERY_RANKERS, Ranker
 from senserank.semantics.ranking.window import Window
@@ -30,12 +30,12 @@ def document_measure(name: str, parameters: Parameters, fields: Fields) -> "Chos
     return ChosenMeasure(name, parameters, training)
 
 
-def query_ranker(name: str, parameters: Parameters, index: OpenIndex) -> Ranker:
-    return QUERY_RANKERS.get(name) or document_ranker(name, parameters, index)
+def query_ranker(name: str, parameters: Parameters, fields: Fields, model: Model) -> Ranker:
+    return QUERY_RANKERS.get(name) or document_ranker(name, parameters, fields, model)
 
 
-def document_ranker(name: str, parameters: Parameters, index: OpenIndex) -> Ranker:
-    ranks = index.stored.model.space.word_vectors.shape[1]
+def document_ranker(name: str, parameters: Parameters, fields: Fields, model: Model) -> Ranker:
+    ranks = model.space.word_vectors.shape[1]
     if parameters.smoothing != SMOOTHING:
         raise InputError(
             "an index's model is fitted already; --smoothing is for compare and cluster"
@@ -44,7 +44,7 @@ def document_ranker(name: str, parameters: Parameters, index: OpenIndex) -> Rank
         raise InputError(f"an index keeps a --key-share of up to {KEY_SHARE}")
     if (parameters.rank or 0) > ranks:
         raise InputError(f"this index keeps a --rank of up to {ranks}")
-    measure = document_measure(name, parameters, index.fields)
+    measure = document_measure(name, parameters, fields)
 
     def score(window: Window, _tuned: Weights) -> Scoring:
         documents = window.documents

@@ -25,7 +25,7 @@ class _Commands(click.Group):
     commands=[
         *(serving.demo, serving.up, serving.down, serving.status, serving.serve),
         *(indexing.index, indexing.enrich, indexing.unenrich, indexing.prune),
-        *(indexing.template, indexing.worker),
+        indexing.worker,
         *(searching.search, searching.similar),
         *(texts.senses, texts.compare, texts.cluster),
         *(evaluating.evaluate, evaluating.tune),

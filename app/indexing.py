@@ -8,14 +8,13 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from senserank.connecting import connect, greet, named_cluster
-from senserank.indexer import assessing, enriching
-from senserank.indexer.copies import CopyJob
+from senserank.indexer import assessing, cleanup
 from senserank.indexer.corpus import Input, PathName, open_corpus
 from senserank.indexer.enriching import EnrichJob, EnrichOptions, EnrichReport
+from senserank.indexer.field_checks import no_text
 from senserank.indexer.job import IndexJob, IndexOptions, IndexReport
 from senserank.indexer.running import RunOptions
-from senserank.mappings import indexes, pruning
-from senserank.mappings.store import Store
+from senserank.mappings import indexes
 from senserank.semantics.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def index(
     client: "OpenSearch | None" = None,
     url: str | None = None,
 ) -> IndexReport:
-    """Enrich and store documents: a file or folder, several of them, or an iterable of dicts.
+    """Store documents as given, and enrich them: files, folders, or an iterable of dicts.
 
     They are searchable on return. A bad document is logged and counted in the report, and the
     rest are stored.
@@ -56,7 +55,6 @@ def enrich(
     *,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
-    into: str | None = None,
     refit: bool = False,
     watch: float | None = None,
     stop: Event | None = None,
@@ -67,7 +65,7 @@ def enrich(
     client: "OpenSearch | None" = None,
     url: str | None = None,
 ) -> EnrichReport:
-    """Enrich the new and changed documents of an index, in place or `into` a copy.
+    """Enrich the new and changed documents of an index, which is only read.
 
     With `watch`, it looks again every so many seconds until `stop` is set.
     """
@@ -76,7 +74,7 @@ def enrich(
     options = EnrichOptions(
         fields, pwf_fields, refit, _run_options(broker, rate, rejects, progress)
     )
-    return _job(index, into, options, client, url).run(watch, stop)
+    return EnrichJob(connect(client, url), index, options).run(watch, stop)
 
 
 def plan_enrich(
@@ -84,24 +82,22 @@ def plan_enrich(
     *,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
-    into: str | None = None,
     refit: bool = False,
     client: "OpenSearch | None" = None,
     url: str | None = None,
 ) -> assessing.Plan:
     """The work and the disk that `enrich` would need. Writes nothing, and refuses as it would."""
-    job = _job(index, into, EnrichOptions(fields, pwf_fields, refit), client, url)
+    job = EnrichJob(connect(client, url), index, EnrichOptions(fields, pwf_fields, refit))
     texts = assessing.drawn_texts(job.cluster, job.states, job.fields)
     if job.must_fit and not any(map(any, texts)):
-        raise enriching.no_text(index, job.fields, job.states)
-    return assessing.plan(
-        job.store, job.states, texts, job.record, fits_model=job.must_fit, into=into
-    )
+        raise no_text(index, job.fields, job.states)
+    return assessing.plan(job.store, job.states, job.records, texts, fits_model=job.must_fit)
 
 
 def unenrich(
     index: str,
     *,
+    old_values: bool = False,
     broker: str | None = None,
     rate: float | None = None,
     rejects: PathName | None = None,
@@ -109,24 +105,19 @@ def unenrich(
     client: "OpenSearch | None" = None,
     url: str | None = None,
 ) -> EnrichReport:
-    """Take our values out of every document. The mapping stays until a reindex."""
+    """Remove all that senserank has stored for an index.
+
+    With `old_values`, only take what releases 0.1 and 0.2 added out of its documents.
+    """
     options = _run_options(broker, rate, rejects, progress)
-    return enriching.unenrich(connect(client, url), index, options)
+    return cleanup.unenrich(connect(client, url), index, options, only_old_values=old_values)
 
 
 def prune(
     *, dry_run: bool = False, client: "OpenSearch | None" = None, url: str | None = None
-) -> pruning.Pruning:
-    """Remove the models that no index uses."""
-    return pruning.prune(Store(connect(client, url), ""), dry_run=dry_run)
-
-
-def template(
-    *index_templates: str, client: "OpenSearch | None" = None, url: str | None = None
-) -> str:
-    """Store our mapping as a component template, and add it to these. Returns its name."""
-    indexes.install_template(connect(client, url), list(index_templates))
-    return indexes.TEMPLATE
+) -> cleanup.Pruning:
+    """Remove the profiles of deleted documents and indexes, and the models that no index uses."""
+    return cleanup.prune(connect(client, url), dry_run=dry_run)
 
 
 def worker(
@@ -161,16 +152,3 @@ def _run_options(
     broker: str | None, rate: float | None, rejects: PathName | None, progress: bool
 ) -> RunOptions:
     return RunOptions(broker, rate, None if rejects is None else Path(rejects), progress)
-
-
-def _job(
-    index: str,
-    into: str | None,
-    options: EnrichOptions,
-    client: "OpenSearch | None",
-    url: str | None,
-) -> EnrichJob:
-    cluster = connect(client, url)
-    if into is None:
-        return EnrichJob(cluster, index, options)
-    return CopyJob(cluster, index, into, options)

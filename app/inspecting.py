@@ -42,6 +42,7 @@ class IndexStatus:
     svd_rank: int | None = None
     turning_point: int | None = None
     tuned_weights: dict[str, float] | None = None
+    companion: str | None = None  # the hidden index that holds the profiles
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,12 @@ def _index_status(cluster: Cluster, name: str) -> IndexStatus:
     # These are slow to import, and `up` and `down` need none of them.
     from senserank.indexer import assessing
     from senserank.mappings.indexes import existing
-    from senserank.mappings.opening import leading_record
+    from senserank.mappings.records import records_of
     from senserank.mappings.store import Store
 
     states, store = existing(cluster, name), Store(cluster, name)
-    record = leading_record(store, states)
-    found = assessing.freshness(store, states, record)
+    records = records_of(store, states)
+    found, record = assessing.freshness(store, states, records), records.leading
     counts = found.documents, found.current, found.stale, found.not_enriched, found.unchecked
     if record is None:
         return IndexStatus(name, *counts)
@@ -101,4 +102,5 @@ def _index_status(cluster: Cluster, name: str) -> IndexStatus:
         svd_rank=len(model.space.singular_values),
         turning_point=model.space.turning_point,
         tuned_weights=record.weights or None,
+        companion=record.companion or None,
     )

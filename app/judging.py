@@ -15,7 +15,7 @@ from senserank.evaluation.workspace import indexed
 from senserank.indexer.corpus import PathName
 from senserank.indexer.job import IndexOptions
 from senserank.indexer.running import RunOptions
-from senserank.mappings.opening import open_index
+from senserank.mappings.records import open_index
 from senserank.semantics.errors import InputError
 from senserank.semantics.measures import DEFAULT_MEASURE
 from senserank.semantics.measures.parameters import DEFAULTS, Parameters
@@ -48,7 +48,8 @@ def evaluate_retrieval(
     collection = read_collection(Path(folder), split, ["test", "dev"])
     cluster = connect(client, url, may_install=True)
     with indexed(cluster, collection, index, options) as name:
-        ranker = query_ranker(measure, parameters, open_index(cluster, name))
+        opened = open_index(cluster, name)
+        ranker = query_ranker(measure, parameters, opened.leading.fields, opened.stored.model)
         evaluation = retrieval.evaluate(cluster, name, collection, measure, ranker)
     if plot is not None:
         plots.plot(evaluation, plot)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from senserank.inspecting import Status
+from senserank.mappings.stored_senses import StoredSenses
 from senserank.rescorer.explaining import MEANINGS, Explanation, Match
 from senserank.rescorer.searcher import Hit
 from senserank.semantics.naming import WordSense
@@ -81,6 +82,16 @@ def sense_lines(words: list[WordSense]) -> Iterator[str]:
         sense = item.sense
         meaning = f"{sense.id}  {item.lemma}: {sense.definition}" if sense else "(not in WordNet)"
         yield f"{one_line(item.word):<{width}}  {meaning}"
+
+
+def stored_sense_lines(stored: StoredSenses) -> Iterator[str]:
+    state = "current" if stored.is_current else "stale: the text has changed since"
+    yield f"{one_line(stored.id)} in {stored.index} (model {stored.model}; {state})"
+    yield "senses, with their counts (* marks a key sense):"
+    for item in stored.senses:
+        meaning = summary((item.sense.synonyms, item.sense.definition), _WIDTH - 20)
+        yield f"  {'*' if item.is_key else ' '} {item.sense.id} {item.count:>3}  {meaning}"
+    yield f"SVD vector: {' '.join(map(str, stored.vector))}"
 
 
 def status_lines(status: Status) -> Iterator[str]:

@@ -4,8 +4,9 @@ import logging
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from tempfile import TemporaryDirectory
+from threading import Event, Thread
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -17,6 +18,7 @@ from senserank.engine.cluster import Cluster
 from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import EngineError
 from senserank.mappings.store import check_store
+from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
 from senserank.rescorer.proxy.settings import Settings
 from senserank.semantics.errors import InputError
 from senserank.terminal import show_messages
@@ -39,14 +41,18 @@ def serve(
     widen: bool = False,
     window: int = 100,
     enrich_writes: bool = False,
+    cache_size: float = DEFAULT_MEGABYTES,
     index: str | None = None,
     max_body: float = 10,
     timeout: float = 60,
     url: str | None = None,
 ) -> None:
-    """Run the rescoring proxy until it is told to stop. `max_body` is in megabytes."""
+    """Run the rescoring proxy until it is told to stop. Sizes are in megabytes.
+
+    With `enrich_writes` it also keeps the companions of all enriched indexes current.
+    """
     url = named_url(url) or connect(None, None).url
-    settings = Settings(url, index, window, widen, enrich_writes, int(max_body * 1e6), timeout)
+    settings = Settings(url, index, window, widen, cache_size, int(max_body * 1e6), timeout)
     endpoint = Endpoint.parse(url)
     with _listening(host, port) as listener, TemporaryDirectory(prefix="senserank-") as counts:
         bound = f"[{host}]" if ":" in host else host
@@ -59,7 +65,8 @@ def serve(
         os.environ[_SETTINGS] = msgspec.json.encode(settings).decode()
         if workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts
-        _run(listener, workers)
+        with _watching(endpoint) if enrich_writes else nullcontext():
+            _run(listener, workers)
 
 
 def application() -> "Application":
@@ -101,6 +108,19 @@ def _check(endpoint: Endpoint) -> None:
             error.status in (401, 403)
         )
         raise EngineError(f"{error}{hint}", error.status) from error
+
+
+@contextmanager
+def _watching(endpoint: Endpoint) -> Iterator[None]:
+    """In this process alone, however many workers serve."""
+    from senserank.indexer.watch_all import watch_all
+
+    stop = Event()
+    Thread(target=watch_all, args=(Cluster.at(endpoint), stop), daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()
 
 
 @contextmanager

@@ -12,10 +12,9 @@ from senserank.indexer.corpus import open_corpus
 from senserank.indexer.job import IndexJob, IndexOptions
 from senserank.indexer.running import RunOptions
 from senserank.mappings import indexes
-from senserank.mappings.opening import leading_record
+from senserank.mappings.records import records_of
 from senserank.mappings.store import Store
 from senserank.rescorer.searcher import Hit, IndexSearcher, SearchOptions
-from senserank.semantics.errors import InputError
 from senserank.semantics.profiles import Text
 from senserank.semantics.wordnet.compiled import load_wordnet
 
@@ -57,22 +56,20 @@ def demo(
                 cluster, DEMO_INDEX, corpus, IndexOptions(run=RunOptions(progress=progress))
             ).run()
     searcher = IndexSearcher(cluster, DEMO_INDEX)
-    text_of = searcher.index.fields.text_of
+    text_of = searcher.target().leading.fields.text_of
     matches = [
         {"multi_match": {"query": query, "type": "cross_fields", "fields": ["title", "text"]}}
         for query in queries
     ]
     plain = search_all(cluster, DEMO_INDEX, [{"query": query, "size": _SIZE} for query in matches])
-    rescored = searcher.run(queries, SearchOptions(_SIZE, explain=True))
     results = []
-    for query, baseline, hits in zip(queries, plain, rescored, strict=True):
-        if isinstance(hits, InputError):
-            raise hits
+    for query, baseline in zip(queries, plain, strict=True):
+        hits = searcher.search(query, SearchOptions(_SIZE, explain=True))
         ours = [(text_of(hit.raw_source), hit) for hit in hits]
         results.append(SideBySide(query, [text_of(hit.source) for hit in baseline], ours))
     return results
 
 
 def _is_filled(cluster: Cluster, size: int) -> bool:
-    record = leading_record(Store(cluster, DEMO_INDEX), indexes.resolve(cluster, DEMO_INDEX))
-    return bool(record) and count(cluster, DEMO_INDEX) >= size
+    record = records_of(Store(cluster, DEMO_INDEX), indexes.resolve(cluster, DEMO_INDEX)).leading
+    return bool(record and record.companion) and count(cluster, DEMO_INDEX) >= size

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from senserank.indexer.assessing import Plan
+    from senserank.indexer.cleanup import Pruning
     from senserank.indexer.enriching import EnrichReport
     from senserank.indexer.job import IndexReport
-    from senserank.mappings.pruning import Pruning
 
 
 def of_index(report: "IndexReport") -> str:
@@ -26,13 +26,14 @@ def of_enrich(report: "EnrichReport") -> str:
     line = (
         f"Enriched {_counted(report.written, 'document')}; {report.index} has {report.documents:,}"
     )
-    notes = {"deleted, as in the original": report.deleted}
+    notes = {"profiles of deleted documents removed": report.deleted}
     return _with_notes(f"{line} {_model(report)}", report, notes)
 
 
 def of_unenrich(report: "EnrichReport") -> str:
-    line = f"Took our values out of {_counted(report.written, 'document')} of {report.index}"
-    return _with_notes(line, report, {})
+    profiles = f"Removed {_counted(report.deleted, 'profile')} of {report.index}"
+    old_values = f"took old values out of {_counted(report.written, 'document')}"
+    return _with_notes(f"{profiles}, and {old_values}" if report.written else profiles, report, {})
 
 
 def of_plan(plan: "Plan") -> str:
@@ -40,8 +41,8 @@ def of_plan(plan: "Plan") -> str:
     checking = f", and check {plan.unchecked:,} for edits" * bool(plan.unchecked)
     passing = f", and up to {_size(plan.passing_bytes)} more until the engine merges"
     return (
-        f"Would {fitting}write up to {plan.to_write:,} of {plan.documents:,} documents "
-        f"to {plan.index}{checking}. Disk, with replicas: about {_size(plan.added_bytes)}"
+        f"Would {fitting}profile up to {plan.to_write:,} of {plan.documents:,} documents "
+        f"of {plan.index}{checking}. Disk, with replicas: about {_size(plan.added_bytes)}"
         f"{passing * bool(plan.passing_bytes)}."
     )
 
@@ -51,7 +52,8 @@ def of_pruning(pruning: "Pruning", dry_run: bool) -> str:
     named = f" ({', '.join(pruning.models)}; {_size(pruning.bytes)})" * bool(pruning.models)
     records = _counted(len(pruning.records), "record")
     verb = "Would remove" if dry_run else "Removed"
-    return f"{verb} {models}{named}, and {records} of deleted indexes"
+    profiles = _counted(pruning.profiles, "profile")
+    return f"{verb} {models}{named}, {records} of deleted indexes, and {profiles} of no document"
 
 
 def _counted(number: int, noun: str) -> str:

@@ -16,6 +16,7 @@ class Outcome(msgspec.Struct):
     status: int
     error: Any = None
     seq_no: int = msgspec.field(name="_seq_no", default=-1)
+    primary_term: int = msgspec.field(name="_primary_term", default=0)
 
     @property
     def reason(self) -> str:
@@ -53,7 +54,7 @@ def write(cluster: Cluster, index: str, actions: Sequence[bytes], **query: str) 
         check(index, sent)
 
     cluster.retrying(send_the_rest)
-    return list(outcomes.values())
+    return [outcomes[at] for at in range(len(actions))]
 
 
 def write_once(
@@ -67,7 +68,7 @@ def write_once(
             (index, "_bulk"),
             b"".join(actions),
             reply=_Reply,
-            filter_path="items.*.status,items.*.error,items.*._seq_no",
+            filter_path="items.*.status,items.*.error,items.*._seq_no,items.*._primary_term",
             **query,
         )
     except EngineError as error:

@@ -99,15 +99,34 @@ class Cluster:
     def refresh(self, index: str) -> None:
         self.request("POST", (index, "_refresh"))
 
+    def exchange(self, method: str, target: str, body: bytes | None) -> tuple[int, bytes]:
+        """Sends JSON as it is. Returns the status and body of any answer but "busy"."""
+
+        def attempt() -> tuple[int, bytes]:
+            status, answer = self._try(method, target, body, "application/json", _REQUEST_SECONDS)
+            if status in BUSY_STATUSES:
+                raise self.refusal(status, answer)
+            return status, answer
+
+        return self.retrying(attempt)
+
+    def refusal(self, status: int, answer: bytes) -> EngineError:
+        return EngineError(f"{self.url} answered {status}: {reason_in(answer)}", status)
+
     def _send(self, method: str, target: str, body: Any, seconds: int) -> bytes:
         is_lines = isinstance(body, bytes)
-        content = body if is_lines or body is None else msgspec.json.encode(body)
+        content = body if is_lines or body is None else wire.encode(body)
         kind = "application/x-ndjson" if is_lines else "application/json"
+        status, answer = self._try(method, target, content, kind, seconds)
+        if status >= 300:
+            raise self.refusal(status, answer)
+        return answer
+
+    def _try(
+        self, method: str, target: str, body: bytes | None, kind: str, seconds: int
+    ) -> tuple[int, bytes]:
         try:
-            status, answer = self.send(method, target, content, kind, seconds)
+            return self.send(method, target, body, kind, seconds)
         except ConnectionError as error:
             hint = "; for a private CA, give --ca-cert" * ("unable to get local" in str(error))
             raise EngineError(f"cannot reach the cluster at {self.url}: {error}{hint}") from error
-        if status >= 300:
-            raise EngineError(f"{self.url} answered {status}: {reason_in(answer)}", status)
-        return answer

@@ -8,6 +8,10 @@ import msgspec
 from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import UNAVAILABLE, EngineError, reason_of
+from senserank.engine.reading import MAX_READ, Ref
+
+MAX_HITS = 10_000  # the engine's default limit on one page
+IF_IT_EXISTS = {"ignore_unavailable": "true"}  # with these parameters a missing index is empty
 
 
 class EngineHit(msgspec.Struct, gc=False):
@@ -18,6 +22,12 @@ class EngineHit(msgspec.Struct, gc=False):
     fields: dict[str, list[str]] = {}
     routing: str | None = msgspec.field(name="_routing", default=None)
     seq_no: int = msgspec.field(name="_seq_no", default=0)
+    primary_term: int = msgspec.field(name="_primary_term", default=0)
+    sort: list[Any] = []
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.id, self.routing, self.seq_no, self.primary_term)
 
 
 class _Hits(msgspec.Struct):
@@ -28,6 +38,7 @@ class _Result(msgspec.Struct):
     hits: _Hits = msgspec.field(default_factory=_Hits)
     shards: dict[str, Any] = msgspec.field(name="_shards", default_factory=dict)
     count: int = 0
+    aggregations: dict[str, Any] = {}
     timed_out: bool = False
     error: Any = None
     status: int = 200
@@ -51,8 +62,7 @@ def hits_in(answer: bytes) -> list[EngineHit]:
 
 
 def search_whole(cluster: Cluster, index: str, body: Any, **query: str) -> list[EngineHit]:
-    result = cluster.request("POST", (index, "_search"), body, reply=_Result, **query)
-    return result.complete_hits(index)
+    return _complete(cluster, index, "_search", body, query).hits.hits
 
 
 def search_all(cluster: Cluster, index: str, bodies: Sequence[Any]) -> list[list[EngineHit]]:
@@ -65,11 +75,41 @@ def search_all(cluster: Cluster, index: str, bodies: Sequence[Any]) -> list[list
 
 
 def count(cluster: Cluster, index: str, query: Any = None, **parameters: str) -> int:
-    body = query and {"query": query}
+    return _complete(cluster, index, "_count", query and {"query": query}, parameters).count
 
-    def attempt() -> int:
-        reply = cluster.once().request("POST", (index, "_count"), body, reply=_Result, **parameters)
+
+def aggregate(
+    cluster: Cluster, index: str, query: Any, aggregation: Any, **parameters: str
+) -> dict[str, Any]:
+    """The result of one aggregation; empty if no shard was searched."""
+    body = {"query": query, "size": 0, "track_total_hits": False, "aggs": {"it": aggregation}}
+    return _complete(cluster, index, "_search", body, parameters).aggregations.get("it", {})
+
+
+def with_ids(cluster: Cluster, index: str, ids: Sequence[str]) -> dict[str, list[EngineHit]]:
+    """The documents with each id. One id may be in several indexes, or under several routings."""
+    found: dict[str, list[EngineHit]] = {}
+    # A search, unlike a multi-get, finds documents whatever their routing.
+    for start in range(0, len(ids), MAX_READ):
+        part = ids[start : start + MAX_READ]
+        body = {"query": {"ids": {"values": part}}, "seq_no_primary_term": True}
+        for size in (2 * len(part), MAX_HITS):
+            hits = _complete(cluster, index, "_search", body | {"size": size}, {}).hits.hits
+            if len(hits) < size:
+                break
+        for hit in hits:
+            found.setdefault(hit.id, []).append(hit)
+    return found
+
+
+def _complete(
+    cluster: Cluster, index: str, endpoint: str, body: Any, parameters: dict[str, str]
+) -> _Result:
+    """Asks again while a shard is missing from the answer."""
+
+    def attempt() -> _Result:
+        reply = cluster.once().request("POST", (index, endpoint), body, reply=_Result, **parameters)
         reply.complete_hits(index)
-        return reply.count
+        return reply
 
     return cluster.retrying(attempt)

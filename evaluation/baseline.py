@@ -14,7 +14,7 @@ from senserank.indexer.batching import batches
 from senserank.indexer.modelling import stored_sources
 from senserank.mappings import indexes
 from senserank.mappings.fields import Fields
-from senserank.mappings.opening import open_index
+from senserank.mappings.records import open_index
 
 _QUERIES_PER_REQUEST = 32
 
@@ -35,14 +35,12 @@ def plain_copy(cluster: Cluster, index: str, fields: Fields) -> Iterator[str]:
 
 def _texts(cluster: Cluster, index: str, fields: Fields) -> Iterator[tuple[str, str]]:
     for state in indexes.existing(cluster, index):
-        extent = state.measure(cluster)
-        refs = state.walk(cluster, extent)
-        for ref, source in stored_sources(cluster, state.name, refs, extent):
+        for ref, source in stored_sources(cluster, state.name, state.refs(cluster)):
             yield ref.id, " ".join(fields.text_of(source))
 
 
 def bm25_run(cluster: Cluster, index: str, queries: Mapping[str, str]) -> Run:
-    with plain_copy(cluster, index, open_index(cluster, index).fields) as copy:
+    with plain_copy(cluster, index, open_index(cluster, index).leading.fields) as copy:
         return engine_run(cluster, copy, {key: bm25_query(text) for key, text in queries.items()})
 
 

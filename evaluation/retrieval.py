@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from senserank.engine.cluster import Cluster
+from senserank.engine.searching import with_ids
 from senserank.evaluation.baseline import bm25_run
 from senserank.evaluation.collection import Collection
 from senserank.evaluation.metrics import DEPTH, NDCG, Run, paired_p_value, per_query
 from senserank.mappings.fields import Fields
-from senserank.rescorer.searcher import IndexSearcher, SearchOptions
-from senserank.rescorer.trips import Trips
+from senserank.rescorer.searcher import IndexSearcher, SearchOptions, UnusableQuery
 from senserank.semantics.arrays import Floats
-from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.scoring import Ranker
 
 log = logging.getLogger(__name__)
@@ -63,7 +62,7 @@ class Scorer:
         suspects = [key for key, grades in judged.judgments.items() if key not in grades]
         self._copies = {
             key
-            for key, hits in Trips(cluster, index).by_id(suspects).items()
+            for key, hits in with_ids(cluster, index, suspects).items()
             for text in [fields.text_of(hits[0].source)]
             if judged.queries[key].split() in (text.body.split(), " ".join(text).split())
         }
@@ -79,11 +78,11 @@ class Scorer:
 def senserank_run(searcher: IndexSearcher, queries: dict[str, str], ranker: Ranker) -> Run:
     options = SearchOptions(size=DEPTH, ranker=ranker, sources=False)
     run = {}
-    for key, hits in zip(queries, searcher.run(list(queries.values()), options), strict=True):
-        if isinstance(hits, InputError):
-            log.warning(f"Query {key!r} has no hits: {hits}")
-        else:
-            run[key] = [hit.id for hit in hits]
+    for key, text in queries.items():
+        try:
+            run[key] = [hit.id for hit in searcher.search(text, options)]
+        except UnusableQuery as error:
+            log.warning(f"Query {key!r} has no hits: {error}")
     return run
 
 
@@ -91,8 +90,8 @@ def evaluate(
     cluster: Cluster, index: str, collection: Collection, measure: str, ranker: Ranker
 ) -> Evaluation:
     searcher = IndexSearcher(cluster, index)
-    fields, queries = searcher.index.fields, collection.queries
-    scorer = Scorer(cluster, index, fields, collection)
+    record, queries = searcher.target().leading, collection.queries
+    scorer = Scorer(cluster, index, record.fields, collection)
     log.info(f"Running {len(queries):,} queries with senserank and with BM25")
     ours = scorer(senserank_run(searcher, queries, ranker))
     theirs = scorer(bm25_run(cluster, index, queries))
@@ -103,7 +102,7 @@ def evaluate(
         collection=collection.name,
         split=collection.split,
         measure=measure,
-        tuned=bool(searcher.index.tuned_weights),
+        tuned=bool(record.weights),
         metrics={
             name: Metric(
                 float(np.mean(theirs[name])),

@@ -2,9 +2,9 @@
 
 import logging
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
+from msgspec.structs import replace
 from sklearn.model_selection import KFold
 
 from senserank.engine.cluster import Cluster
@@ -12,9 +12,10 @@ from senserank.evaluation.collection import Collection
 from senserank.evaluation.fitting import JudgedWindow, fit_weights
 from senserank.evaluation.metrics import NDCG, paired_p_value
 from senserank.evaluation.retrieval import Scorer
-from senserank.mappings.opening import open_index
-from senserank.mappings.store import Record, Store
-from senserank.rescorer.gathering import Gathered, Gatherer
+from senserank.indexer.modelling import adopt, with_companions
+from senserank.mappings.records import open_index
+from senserank.mappings.store import Store
+from senserank.rescorer.searcher import IndexSearcher
 from senserank.semantics.arrays import Floats
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.blend import (
@@ -25,7 +26,6 @@ from senserank.semantics.ranking.blend import (
     in_order,
 )
 from senserank.semantics.ranking.exact import exactness
-from senserank.semantics.ranking.window import CORE
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +48,9 @@ class Tuning:
 
 
 def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -> Tuning:
-    gatherer = Gatherer(cluster, index)
+    searcher = IndexSearcher(cluster, index)
     log.info(f"Running {len(collection.queries):,} queries")
-    ids, windows = _judged_windows(gatherer, collection)
+    ids, windows = _judged_windows(searcher, collection)
     queries = np.array(list(windows), object)
     useful = {key for key, window in windows.items() if window.gains.any()}
     if len(useful) < FEWEST_QUERIES:
@@ -59,7 +59,7 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
             f"this collection has {len(useful)}"
         )
     defaults = in_order(DEFAULT_WEIGHTS)
-    scorer = Scorer(cluster, index, gatherer.index.fields, collection)
+    scorer = Scorer(cluster, index, searcher.target().leading.fields, collection)
 
     def fit(keys: list[str]) -> Floats:
         return fit_weights([windows[key] for key in keys], defaults, _PULL / len(keys))
@@ -92,23 +92,20 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
 
 
 def _judged_windows(
-    gatherer: Gatherer, collection: Collection
+    searcher: IndexSearcher, collection: Collection
 ) -> tuple[dict[str, list[str]], dict[str, JudgedWindow]]:
     ids, windows = {}, {}
-    groups = gatherer.groups(list(collection.queries.values()), CORE)
-    for key, item in zip(collection.queries, chain.from_iterable(groups), strict=True):
-        if isinstance(item, Gathered) and item.ids:
-            values = all_signals(item.window, first_signals(item.window))
-            grades = collection.judgments[key]
-            ids[key] = item.ids
-            windows[key] = JudgedWindow.of(item.ids, values, exactness(item.window), grades)
+    for key, text in collection.queries.items():
+        if ranking := searcher.ranking(text):
+            window, grades = ranking.window, collection.judgments[key]
+            values = all_signals(window, first_signals(window))
+            ids[key] = ranking.ids
+            windows[key] = JudgedWindow.of(ranking.ids, values, exactness(window), grades)
     return ids, windows
 
 
 def store_weights(cluster: Cluster, index: str, weights: dict[str, float]) -> None:
     """No weights stand for the defaults."""
     opened = open_index(cluster, index)
-    store = Store(cluster, index)
-    for state in opened.states:
-        if record := store.record(state):
-            store.save_record(state, Record(record.model, record.fields, weights))
+    chosen = with_companions(opened.states, opened.records)
+    adopt(Store(cluster, index), [(state, replace(old, weights=weights)) for state, old in chosen])

@@ -13,7 +13,8 @@ from senserank.indexer.corpus import open_corpus
 from senserank.indexer.job import IndexJob, IndexOptions
 from senserank.indexer.modelling import choose_fields
 from senserank.mappings import indexes
-from senserank.mappings.opening import open_index
+from senserank.mappings.companion import companion_name
+from senserank.mappings.records import open_index
 from senserank.mappings.store import SCRATCH_PREFIX, Store
 from senserank.semantics.errors import InputError
 
@@ -24,12 +25,12 @@ _MOST_TERMS = 60_000  # in one query, below the engine's default limit
 
 @contextmanager
 def scratch_index(cluster: Cluster) -> Iterator[str]:
-    """A name for an index that is deleted afterwards, with its model."""
+    """A name for an index that is deleted afterwards, with its companion and model."""
     name = f"{SCRATCH_PREFIX}{uuid.uuid4().hex[:12]}"
     try:
         yield name
     finally:
-        _delete(cluster, name, Store(cluster, name).name)
+        _delete(cluster, name, companion_name(name), Store(cluster, name).name)
 
 
 def _delete(cluster: Cluster, *names: str) -> None:
@@ -57,7 +58,7 @@ def indexed(
             _delete(cluster, index)  # or the next run would take half a corpus for the whole
             raise
     else:
-        known = open_index(cluster, index).fields
+        known = open_index(cluster, index).leading.fields
         choose_fields(options.fields, options.pwf_fields, known)  # refuses other fields
         log.info(f"Using the {count(cluster, index):,} documents that are in {index!r}")
         _check_ids(cluster, index, collection)

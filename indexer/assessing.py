@@ -1,28 +1,34 @@
 """How much of an index is up to date, what the rest would cost, and whether to refit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 
 from senserank.engine.cluster import Cluster
+from senserank.engine.reading import Ref
 from senserank.indexer import modelling
-from senserank.indexer.following import checked_so_far, target_of
-from senserank.mappings.enrichment import IS_ENRICHED, has_other_model, is_current, lacks_model
+from senserank.indexer.change_tracking import ChangeTracker
+from senserank.indexer.work.profiling import read_changed
+from senserank.mappings.companion import entries_of, outdated_entries_of
+from senserank.mappings.entries import EnrichedIndex
 from senserank.mappings.fields import Fields
-from senserank.mappings.hazards import has_source, source_gap
 from senserank.mappings.indexes import IndexState
-from senserank.mappings.store import Record, Store
+from senserank.mappings.records import Records
+from senserank.mappings.store import Store
 from senserank.semantics.drift import drift
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text
 
-MOST_CHECKED = 20_000  # of the latest writes that `enrich` has not seen
+MOST_CHECKED = 20_000  # of the writes that `enrich` has not seen
 DRAWN = 500
 REFIT_DRIFT = 0.05
 MODEL_BYTES = 50_000_000
 
-# Within a third of the growth of merged indexes of abstracts, dictionary entries and long pages.
-_BYTES_PER_DOCUMENT, _BYTES_PER_WORD, _WORDS_POWER = 190, 17.5, 0.85
+# Within a third of the size of merged companions of abstracts, product titles and long pages.
+_BYTES_PER_DOCUMENT, _BYTES_PER_WORD, _WORDS_POWER = 170, 6.5, 0.85
+_UNMERGED_SHARE = 1.2  # the engine keeps what it was sent, for recovery, until it merges
 
 
 @dataclass
@@ -37,41 +43,61 @@ class Freshness:
         return self.documents - self.stale - self.not_enriched
 
 
-def freshness(store: Store, states: list[IndexState], leading: Record | None) -> Freshness:
-    cluster, total = store.cluster, Freshness()
+def freshness(store: Store, states: list[IndexState], records: Records) -> Freshness:
+    total = Freshness()
     for state in states:
-        record, documents = store.record(state) or leading, state.count(cluster)
-        enriched = state.count(cluster, IS_ENRICHED) if state.has_our_fields and record else 0
+        documents, record = state.count(store.cluster), records.own.get(state.name)
+        found = Freshness(documents, not_enriched=documents)
+        if record and record.companion:
+            tracker = ChangeTracker(store, state, EnrichedIndex.of(state, record))
+            found = _checked(store, tracker, documents, MOST_CHECKED // len(states))
         total.documents += documents
-        total.not_enriched += documents - enriched
-        if record and enriched:
-            total.stale += state.count(cluster, has_other_model(record.model))
-            if not source_gap(state):
-                _count_edited(store, state, record, MOST_CHECKED // len(states), total)
+        total.stale += found.stale
+        total.not_enriched += found.not_enriched
+        total.unchecked += found.unchecked
     return total
 
 
-def _count_edited(
-    store: Store, state: IndexState, record: Record, most: int, total: Freshness
-) -> None:
-    """A partial update keeps the old profile, and only the text can show that."""
-    cluster, extent = store.cluster, state.measure(store.cluster)
-    checked = checked_so_far(store, state, target_of(state.name, record), extent)
-    affordable = modelling.MOST_READ_BYTES // max(modelling.bytes_each(extent), 1)
-    reach = int(min(most, affordable)) // len(checked) + 1
-    query = {"bool": {"must_not": lacks_model(record.model)}}
-    for shard, (at, end) in enumerate(zip(checked, extent.ends, strict=True)):
-        start = max(at, end - reach)
-        older = {"bool": {"filter": [query, {"range": {"_seq_no": {"gt": at, "lte": start}}}]}}
-        total.unchecked += state.count(cluster, older, preference=f"_shards:{shard}")
-        refs = state.walk_shard(cluster, shard, query, start, end)
-        for _, source in modelling.stored_sources(cluster, state.name, refs, extent):
-            total.stale += not is_current(source, record.fields.text_of(source), record.model)
+def _checked(store: Store, tracker: ChangeTracker, documents: int, most: int) -> Freshness:
+    """Reads what `enrich` would read, up to a limit. Past that, it can only count entries."""
+    index, companion = tracker.index, tracker.companion
+    damaged = set(companion.damaged(index, store.load_model(index.model).model))
+    tracker.look()
+    suspects = _suspects(tracker)
+    refs = list(islice(suspects, most))
+    checked, room = len(refs), modelling.MOST_READ_BYTES
+    missing, stale = damaged, 0
+    for row, document, entry in read_changed(store.cluster, index, refs):
+        if document.found or document.flaw:
+            if entry is None:
+                missing.add(index.key_of(refs[row].id, refs[row].routing))
+            elif not index.is_of_text(entry, index.fields.text_of(document.source)):
+                stale += 1
+        if (room := room - document.size) < 0:
+            checked = row + 1
+            break
+    found = Freshness(documents, stale, len(missing))
+    if checked < len(refs) or next(suspects, None):
+        found.not_enriched = max(len(missing), documents - companion.count(entries_of(index)))
+        outdated = min(companion.count(outdated_entries_of(index)), documents - found.not_enriched)
+        found.stale = max(stale, outdated)
+        counted = checked + found.not_enriched - len(missing) + found.stale - stale
+        found.unchecked = max(tracker.count_new_writes() - counted, 0)
+    return found
+
+
+def _suspects(tracker: ChangeTracker) -> Iterator[Ref]:
+    """Each document that `enrich` would look at, once."""
+    differing = (ref for difference in tracker.differences() for ref in difference.outdated)
+    seen = set()
+    for ref in chain(tracker.new_writes(), differing):
+        if (ref.id, ref.routing) not in seen:
+            seen.add((ref.id, ref.routing))
+            yield ref
 
 
 def drawn_texts(cluster: Cluster, states: list[IndexState], fields: Fields) -> list[Text]:
-    draw = modelling.Draw(cluster, [state for state in states if has_source(state)], DRAWN)
-    return [fields.text_of(source) for _, source in draw]
+    return [fields.text_of(source) for _, source in modelling.Draw(cluster, states, DRAWN)]
 
 
 def refit_advice(model: Model, texts: list[Text], documents: int) -> tuple[float, str | None]:
@@ -91,35 +117,29 @@ class Plan:
 
     index: str
     documents: int
-    to_write: int
-    unchecked: int  # would be read, and written if they were edited
+    to_write: int  # profiles
+    unchecked: int  # would be read, and profiled if they were edited
     fits_model: bool
     added_bytes: int  # for good
-    passing_bytes: int  # more, until the engine has merged the old documents away
+    passing_bytes: int  # more, until the engine has merged the companion
 
 
 def plan(
-    store: Store,
-    states: list[IndexState],
-    texts: list[Text],
-    record: Record | None,
-    *,
-    fits_model: bool,
-    into: str | None,
+    store: Store, states: list[IndexState], records: Records, texts: list[Text], *, fits_model: bool
 ) -> Plan:
-    added = passing = 0.0
-    documents = to_write = unchecked = 0
+    """`texts` are a sample of the documents."""
+    found = freshness(store, states, records)
+    due = found.documents if fits_model else found.documents - found.current
     words = np.array([sum(len(part.split()) for part in text) for text in texts] or [0])
     each = _BYTES_PER_DOCUMENT + _BYTES_PER_WORD * (words**_WORDS_POWER).mean()
-    for state in states:
-        counts = freshness(store, [state], record)
-        due = counts.documents if fits_model or into else counts.documents - counts.current
-        copies = 1 + int(state.settings.get("index.number_of_replicas", 0))
-        rewritten = state.measure(store.cluster).bytes * due / max(counts.documents, 1)
-        added += copies * (each * counts.not_enriched + (rewritten if into else 0))
-        passing += 0 if into else copies * rewritten
-        documents, to_write = documents + counts.documents, to_write + due
-        unchecked += counts.unchecked if due < counts.documents else 0
-    added += MODEL_BYTES * fits_model
-    name = into or ", ".join(state.name for state in states)
-    return Plan(name, documents, to_write, unchecked, fits_model, int(added), int(passing))
+    has_replicas = any(state.settings.get("index.number_of_replicas") != "0" for state in states)
+    each *= 2 if has_replicas else 1
+    return Plan(
+        index=", ".join(state.name for state in states),
+        documents=found.documents,
+        to_write=due,
+        unchecked=found.unchecked if due < found.documents else 0,
+        fits_model=fits_model,
+        added_bytes=int(each * found.not_enriched) + (MODEL_BYTES if fits_model else 0),
+        passing_bytes=int(each * _UNMERGED_SHARE * due),
+    )

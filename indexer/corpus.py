@@ -24,7 +24,7 @@ from senserank.indexer.files.records import (
     reason_for,
 )
 from senserank.indexer.files.sources import Source, Wanted, sources_of
-from senserank.mappings.fields import OUR_OBJECT
+from senserank.mappings.old_values import without_old_values
 from senserank.semantics.errors import InputError
 
 PathName = str | os.PathLike[str]
@@ -103,12 +103,11 @@ class Corpus:
 
 
 def _document(record: Record, id_field: str) -> Document:
-    source = record.members
+    source = without_old_values(record.members)  # which an export of an old index has
     key = member_named(source, id_field)
     own_id = None if key is None else id_from(source[key])
     if key is not None and key.lower() == "_id":
         del source[key]
-    source.pop(OUR_OBJECT, None)
     # Made from the content, so that loading a file again adds nothing.
     chosen = own_id or xxh3_128_hexdigest(msgspec.json.encode(source))[:24]
     return Document(record.place, chosen, source, record.size, own_id is not None)

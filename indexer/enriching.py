@@ -1,34 +1,34 @@
-"""One run of `enrich` or `unenrich` on documents that are already in an index."""
+"""One run of `enrich`, which reads the user's index and writes only to its companion."""
 
 import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from threading import Event
 
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
-from senserank.indexer import modelling
+from senserank.indexer import field_checks, modelling
+from senserank.indexer.change_tracking import ChangeTracker, wait_for_refresh
+from senserank.indexer.deleted_indexes import remove_entries_of_deleted_indexes
 from senserank.indexer.files.records import Problem
-from senserank.indexer.following import Follower, rewrite_order, target_of
 from senserank.indexer.passes import Passes
 from senserank.indexer.rejects import open_rejects
 from senserank.indexer.running import Runner, RunOptions, unfinished
 from senserank.indexer.sampling import Sampler
-from senserank.mappings import indexes, pruning
-from senserank.mappings.enrichment import IS_ENRICHED, lacks_model
-from senserank.mappings.fields import Fields
-from senserank.mappings.hazards import check_rewritable, write_block
+from senserank.mappings import indexes
+from senserank.mappings.companion import Companion
+from senserank.mappings.entries import EnrichedIndex
 from senserank.mappings.indexes import IndexState
-from senserank.mappings.opening import leading_record
+from senserank.mappings.records import Records, records_of
 from senserank.mappings.store import Record, Store
 from senserank.semantics.errors import InputError
-from senserank.semantics.model import Model
 
 log = logging.getLogger(__name__)
 
-MOST_PASSES = 4  # each catches up with the writes made during the one before
+MAX_PASSES = 4  # each catches up with the writes made during the one before
+COMPARING_SHARE = 0.1  # of a watch's time, at most; a comparison goes through the whole index
+MAX_COMPARING_PAUSE = 600  # seconds
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class EnrichReport:
     model: str = ""
     fitted: bool = False
     documents: int = 0  # in the index at the end
-    written: int = 0
-    deleted: int = 0  # from a copy, since the original is gone
+    written: int = 0  # new profiles; for `unenrich`, documents that lost their old values
+    deleted: int = 0  # profiles removed from the companion
     rejected: int = 0
     rejects_file: str | None = None
     problems: list[Problem] = field(default_factory=list)  # the first of them; all are logged
@@ -58,51 +58,142 @@ class EnrichReport:
         self.rejects_file = rejects.written_to
 
 
+class Unenriched(InputError):
+    """The index was unenriched while it was being followed."""
+
+
+class Follower:
+    """Keeps the companions of the indexes behind one name current, a pass at a time."""
+
+    def __init__(self, store: Store, name: str, passes: Passes) -> None:
+        self._store, self._cluster, self._name, self._passes = store, store.cluster, name, passes
+        self._trackers: dict[str, ChangeTracker] = {}  # by index
+        self._adopted: object = None  # what the indexes were like when their records were stored
+        self._next_comparison = 0.0
+        self._complaint = ""
+        self.model = ""
+
+    def catch_up(self, *, must_compare: bool = True) -> bool:
+        """One pass. Returns whether there were new writes."""
+        trackers = self._current_trackers()
+        has_changed = [self._passes.enrich_new_writes(tracker) for tracker in trackers]
+        if must_compare or time.monotonic() >= self._next_comparison:
+            start = time.monotonic()
+            self._compare(trackers)
+            pause = (time.monotonic() - start) / COMPARING_SHARE
+            self._next_comparison = start + min(pause, MAX_COMPARING_PAUSE)
+        return any(has_changed)
+
+    def catch_up_if_possible(self) -> None:
+        """A pass that outlasts a reload, a restore or an outage. Raises only Unenriched."""
+        before = self._passes.written
+        try:
+            self.catch_up(must_compare=False)
+            self._complaint = ""
+        except Unenriched:
+            raise
+        except (EngineError, InputError) as error:
+            if str(error) != self._complaint:
+                log.warning(f"Still watching {self._name!r}, after: {error}")
+            self._complaint, self._adopted = str(error), None
+        if written := self._passes.written - before:
+            log.info(f"{time.strftime('%X')} enriched {written:,} in {self._name}")
+
+    def remove_damaged_entries(self) -> None:
+        """A comparison then finds them missing."""
+        for tracker in self._current_trackers():
+            model = self._store.load_model(tracker.index.model).model
+            if tracker.companion.delete(tracker.companion.damaged(tracker.index, model)):
+                tracker.companion.refresh()
+
+    def _compare(self, trackers: list[ChangeTracker]) -> None:
+        for tracker in trackers:
+            self._passes.mend(tracker, tracker.differences())
+        labels = {tracker.index.label for tracker in trackers}
+        for name in {tracker.index.companion for tracker in trackers}:
+            companion = Companion(self._cluster, name)
+            self._passes.deleted += remove_entries_of_deleted_indexes(companion, labels)
+
+    def _current_trackers(self) -> list[ChangeTracker]:
+        """The name may stand for other indexes than in the last pass, or those for other models."""
+        states = indexes.existing(self._cluster, self._name)
+        records = records_of(self._store, states)
+        if records.leading is None:
+            if not self._store.records([self._name]):
+                raise Unenriched(f"{self._name!r} has been unenriched")
+            raise InputError(
+                f"{self._name!r} lacks the fields that it had; run `senserank enrich --fields`"
+            )
+        self.model = records.leading.model
+        # An index that maps no field yet is empty, and may turn out to have other fields.
+        states = [state for state in states if state.mapping or state.name in records.own]
+        chosen = modelling.with_companions(states, records)
+        outline = [
+            (state.uuid, state.other_names, state.mapped_among(record.fields), record.model)
+            for state, record in chosen
+        ]
+        if outline != self._adopted:
+            for state, record in chosen:
+                field_checks.check_readable(state, record.fields)
+            modelling.adopt(self._store, chosen)
+            self._adopted = outline
+        self._trackers = {state.name: self._tracker(state, record) for state, record in chosen}
+        return list(self._trackers.values())
+
+    def _tracker(self, state: IndexState, record: Record) -> ChangeTracker:
+        index, tracker = EnrichedIndex.of(state, record), self._trackers.get(state.name)
+        if tracker and (tracker.index, tracker.state.alias) == (index, state.alias):
+            return tracker
+        return ChangeTracker(self._store, state, index)
+
+
 class EnrichJob:
-    """In place. Making it checks everything, and writes nothing."""
+    """Making it checks everything, and writes nothing."""
 
     def __init__(self, cluster: Cluster, index: str, options: EnrichOptions) -> None:
         self.cluster, self.index, self.options = cluster.patient(), index, options
         self.store = Store(self.cluster, index)
         self.states = indexes.existing(self.cluster, index)
         for state in self.states:
-            modelling.check_not_the_store(state.name)
-        self.record = self._known_record()
-        known = self.record.fields if self.record else None
+            modelling.check_not_ours(state.name)
+        self.records: Records = records_of(self.store, self.states)
+        leading = self.records.leading
+        known = leading.fields if leading else None
+        may_change = options.refit or not self.records.own
         given = options.fields, options.pwf_fields
-        self.fields = modelling.choose_fields(*given, known, may_change=options.refit)
+        self.fields = modelling.choose_fields(*given, known, may_change=may_change)
         if self.fields is not known:
-            self.fields = _as_mapped(self.fields, self.states[0])
+            self.fields = field_checks.as_mapped(self.fields, self.states[0])
+        self.must_fit = options.refit or self.fields is not known
         self._check()
-        self.report = EnrichReport(index)
-        self._followers: dict[str, Follower] = {}  # by the index's uuid
-
-    @property
-    def must_fit(self) -> bool:
-        return self.record is None or self.options.refit
+        wait_for_refresh(self.cluster, self.states)
+        if self.must_fit:
+            sample = (source for _, source in modelling.Draw(self.cluster, self.states, 500))
+            field_checks.check_copy_targets(self.states[0], self.fields, sample)
+        elif leading and self.store.load_model(leading.model).is_outdated:
+            log.info("The model was fitted with an older analysis of text")
+            self.must_fit = True
 
     def run(self, interval: float | None = None, stop: Event | None = None) -> EnrichReport:
         """With an interval it goes on until `stop` is set, or until Ctrl-C."""
         runner = Runner(self.cluster, self.options.run)
-        with open_rejects(self.report.index, self.options.run.rejects) as rejects:
-            passes = Passes(self.cluster, runner, rejects)
-            self._prepare(self._fit() if self.must_fit else None)
-            try:
-                with unfinished(lambda: f"{passes.written:,} documents", rejects):
-                    for _ in range(MOST_PASSES):
-                        if not self._pass(passes):
-                            break
-                if interval is not None:
-                    self._watch(passes, interval, stop or Event())
-            finally:
-                self._finish()
-        self.cluster.refresh(self.report.index)
-        ended = indexes.existing(self.cluster, self.report.index)
-        self.report.add(passes, sum(state.count(self.cluster) for state in ended))
-        return self.report
-
-    def _known_record(self) -> Record | None:
-        return leading_record(self.store, self.states)
+        with open_rejects(self.index, self.options.run.rejects) as rejects:
+            passes = Passes(runner, rejects)
+            follower = Follower(self.store, self.index, passes)
+            if self.must_fit:
+                self._fit()
+            with unfinished(lambda: f"{passes.written:,} documents", rejects):
+                follower.remove_damaged_entries()
+                for _ in range(MAX_PASSES):
+                    if not follower.catch_up():
+                        break
+            if interval is not None:
+                log.info(f"Enriched {passes.written:,} documents; watching for changes")
+                _watch(follower, interval, stop or Event())
+        report = EnrichReport(self.index, follower.model, self.must_fit)
+        states = indexes.resolve(self.cluster, self.index)
+        report.add(passes, sum(state.count(self.cluster) for state in states))
+        return report
 
     def _check(self) -> None:
         for state in self.states:
@@ -110,115 +201,22 @@ class EnrichJob:
                 raise InputError(
                     f"the model is that of all of {state.name!r}; refit it by that name"
                 )
-            if not self._is_archived(state):
-                check_rewritable(state)
-                indexes.check_room_for_ours(state)
+            own = None if self.must_fit else self.records.own.get(state.name)
+            field_checks.check_readable(state, own.fields if own else self.fields)
 
-    def _is_archived(self, state: IndexState) -> bool:
-        """Behind an alias, the older indexes are often made read-only once they are enriched."""
-        if len(self.states) == 1 or not write_block(state) or self.record is None:
-            return False
-        return not self.options.refit and self.store.record(state) is not None
-
-    def _fit(self) -> Model:
+    def _fit(self) -> None:
         sampler = Sampler()
-        self.cluster.refresh(self.index)
         modelling.offer_stored(sampler, self.cluster, self.states, self.fields)
         sample = sampler.sample()
         if not sample.texts:
-            raise no_text(self.index, self.fields, self.states)
-        return modelling.fitted(sample, self.store)
-
-    def _prepare(self, model: Model | None) -> None:
-        if model is not None:
-            self._use(model, self.states)
-
-    def _use(self, model: Model, states: list[IndexState]) -> None:
-        self.record = modelling.put_to_use(self.store, model, states, self.fields, self.record)
-        self.report.fitted = True
-
-    def _finish(self) -> None:
-        pass
-
-    def _pass(self, passes: Passes) -> bool:
-        """Returns whether anything had changed. An alias may have gained indexes since the last."""
-        self.states = indexes.existing(self.cluster, self.index)
-        records = [self.store.record(state) for state in self.states]
-        self.record = next(filter(None, records), self.record)
-        assert self.record is not None
-        self.report.model, has_changed = self.record.model, False
-        for state, record in zip(self.states, records, strict=True):
-            if record is None and state.uuid in self._followers:
-                raise InputError(f"{state.name!r} has been unenriched")
-            if self._is_archived(state):
-                continue
-            check_rewritable(state)
-            if record is None:
-                modelling.adopt(self.store, state, record := self.record)
-            follower = self._follower(state, state.name, record)
-            lacking = lacks_model(record.model) if follower.is_new else None
-            has_changed |= passes.follow(follower, partial(rewrite_order, state, record), lacking)
-        return has_changed
-
-    def _follower(self, state: IndexState, written_to: str, record: Record) -> Follower:
-        target, follower = target_of(written_to, record), self._followers.get(state.uuid)
-        if follower is None or follower.target != target:
-            follower = self._followers[state.uuid] = Follower(self.store, state, target)
-        return follower
-
-    def _watch(self, passes: Passes, interval: float, stop: Event) -> None:
-        log.info(f"Enriched {passes.written:,} documents; watching for changes")
-        try:
-            while not stop.wait(interval):
-                before = passes.written
-                try:
-                    self._pass(passes)
-                except EngineError as error:
-                    if not error.may_pass:
-                        raise
-                    log.warning(f"Still watching, after: {error}")
-                if passes.written > before:
-                    log.info(f"{time.strftime('%X')} enriched {passes.written - before:,}")
-        except KeyboardInterrupt:
-            log.info("Stopped watching")
+            raise field_checks.no_text(self.index, self.fields, self.states)
+        model = modelling.fitted(sample, self.store)
+        modelling.put_to_use(self.store, model, self.states, self.fields, self.records.leading)
 
 
-def no_text(index: str, fields: Fields, states: list[IndexState]) -> InputError:
-    found = sorted({path for s in states for path, kind in s.types.items() if "text" in kind})
-    return InputError(
-        f"no document of {index!r} has text in {' or '.join(fields.names)}; add documents, or name "
-        f"the text fields with --fields (found: {', '.join(found[:10]) or 'none'})"
-    )
-
-
-def _as_mapped(fields: Fields, state: IndexState) -> Fields:
-    """In the mapping's letter case, which queries have to use."""
-    mapped = {path.lower(): path for path in state.types}
-
-    def spelled(name: str) -> str:
-        return name if name in state.types else mapped.get(name.lower(), name)
-
-    absent = [name for name in fields.names if name.lower() not in mapped]
-    if 0 < len(absent) < len(fields.names):
-        log.warning(f"{state.name!r} has no field {' or '.join(absent)} so far")
-    return Fields(tuple(map(spelled, fields.names)), tuple(map(spelled, fields.prominent)))
-
-
-def unenrich(cluster: Cluster, index: str, options: RunOptions) -> EnrichReport:
-    cluster = cluster.patient()
-    store, runner = Store(cluster, index), Runner(cluster, options)
-    states = indexes.existing(cluster, index)
-    enriched = [state for state in states if state.has_our_fields]
-    for state in enriched:
-        check_rewritable(state, advice="")
-    report = EnrichReport(index)
-    with open_rejects(index, options.rejects) as rejects:
-        passes = Passes(cluster, runner, rejects)
-        with unfinished(lambda: f"{passes.written:,} documents", rejects):
-            for state in enriched:
-                if "filter" not in state.alias:
-                    pruning.forget(store, state.name)  # first, which ends any --watch
-                cluster.refresh(state.name)
-                passes.rewrite_matches(state, IS_ENRICHED, Record("", Fields((), ())))
-    report.add(passes, sum(state.count(cluster) for state in states))
-    return report
+def _watch(follower: Follower, interval: float, stop: Event) -> None:
+    try:
+        while not stop.wait(interval):
+            follower.catch_up_if_possible()
+    except KeyboardInterrupt:
+        log.info("Stopped watching")

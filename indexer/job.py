@@ -8,20 +8,22 @@ from operator import attrgetter
 from senserank.engine.cluster import Cluster
 from senserank.indexer import modelling
 from senserank.indexer.batching import batches
+from senserank.indexer.change_tracking import ChangeTracker
 from senserank.indexer.corpus import Corpus, Document
+from senserank.indexer.deleted_indexes import remove_entries_of_deleted_indexes
+from senserank.indexer.field_checks import why_unreadable
 from senserank.indexer.files.opening import check_encoding
 from senserank.indexer.files.records import Problem
 from senserank.indexer.files.sources import Wanted
-from senserank.indexer.following import target_of
 from senserank.indexer.passes import Passes
 from senserank.indexer.rejects import Rejects, open_rejects
 from senserank.indexer.running import Runner, RunOptions, unfinished
 from senserank.indexer.sampling import Sampler
 from senserank.indexer.work.orders import Load, Order, Result
 from senserank.mappings import indexes
-from senserank.mappings.enrichment import has_other_model
-from senserank.mappings.hazards import rewrite_hazard
-from senserank.mappings.opening import leading_record
+from senserank.mappings.entries import EnrichedIndex
+from senserank.mappings.indexes import IndexState
+from senserank.mappings.records import Records, records_of
 from senserank.mappings.store import Record, Store
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
@@ -62,18 +64,23 @@ class IndexReport:
 
 class IndexJob:
     def __init__(self, cluster: Cluster, index: str, corpus: Corpus, options: IndexOptions) -> None:
-        modelling.check_not_the_store(index)
+        modelling.check_not_ours(index)
         self._cluster = cluster = cluster.patient()
         self._index, self._corpus, self._options = index, corpus, options
         self._store, self._runner = Store(cluster, index), Runner(cluster, options.run)
         self._states = indexes.resolve(cluster, index)
-        self._record = None
+        self._records = Records({}, None)
         if self._states:
-            newest = indexes.write_index(index, self._states)
-            indexes.check_room_for_ours(newest)
-            self._record = leading_record(self._store, [newest, *self._states])
+            target = indexes.write_index(index, self._states)
+            if target.mapping.get("enabled") is False:
+                raise InputError(f"{target.name!r} indexes no fields, so it can't be searched")
+            self._records = records_of(self._store, self._states)
+        self._record = self._records.of(target) if self._states else None
         known = self._record.fields if self._record else None
-        self._fields = modelling.choose_fields(options.fields, options.pwf_fields, known)
+        given = options.fields, options.pwf_fields
+        self._fields = modelling.choose_fields(*given, known, may_change=not self._records.own)
+        if self._fields is not known:
+            self._record = None
         self._wanted = Wanted(self._fields.names, options.id_field, options.encoding)
         self._report = IndexReport(index)
 
@@ -91,8 +98,7 @@ class IndexJob:
             record = self._settle_model(model, sampler, stored, total)
             report.model = record.model
             with unfinished(lambda: f"{report.written:,} of {total:,} documents", rejects):
-                self._write_input(record, total, bool(stored), rejects)
-                self._cluster.refresh(self._index)
+                self._load(record, total, bool(stored), rejects)
                 self._update_stale()
         report.rejected, report.problems = rejects.count, rejects.first
         report.rejects_file = rejects.written_to
@@ -144,31 +150,59 @@ class IndexJob:
                 states = indexes.existing(self._cluster, self._index)
                 chosen = states if old else [indexes.write_index(self._index, states)]
                 self._report.fitted = True
-                return modelling.put_to_use(self._store, model, chosen, self._fields, self._record)
-        assert self._record is not None
-        newest = indexes.write_index(self._index, self._states)
-        if self._store.record(newest) is None:  # it comes from a rollover
-            modelling.adopt(self._store, newest, self._record)
-        return self._record
+                return modelling.put_to_use(
+                    self._store, model, chosen, self._fields, self._record, given
+                )
+        target = indexes.write_index(self._index, self._states)
+        chosen_record = modelling.with_companions([target], self._records)
+        modelling.adopt(self._store, chosen_record, given)  # it may come from a rollover
+        return chosen_record[0][1]
 
     def _may_refit(self) -> bool:
-        if hazard := next(filter(None, map(rewrite_hazard, self._states)), None):
-            log.warning(f"The corpus has outgrown its model, but can't be refitted: {hazard}")
+        reasons = (why_unreadable(state, self._fields) for state in self._states)
+        if reason := next(filter(None, reasons), None):
+            log.warning(f"The corpus has outgrown its model, but can't be refitted: {reason}")
         else:
             log.info("The corpus has outgrown its model")
-        return not hazard
+        return not reason
 
-    def _write_input(self, record: Record, total: int, may_exist: bool, rejects: Rejects) -> None:
-        # Not through an alias: a rollover might lead it to an index that lacks our mapping.
+    def _load(self, record: Record, total: int, may_exist: bool, rejects: Rejects) -> None:
+        # Not through an alias, since each entry must name its document's index.
         state = indexes.write_index(self._index, indexes.existing(self._cluster, self._index))
-        target, routing = target_of(state.name, record), state.alias.get("index_routing")
+        tracker = ChangeTracker(self._store, state, EnrichedIndex.of(state, record))
+        was_current = not tracker.look()
+        if reason := why_unreadable(state, record.fields):
+            log.warning(f"Searches of {state.name!r} will keep the engine's order: {reason}")
+        # Where the engine may change the text, a profile must be made from what it has stored.
+        reads_back = state.has_pipeline or state.rebuilds_source
+        makes_entries = not reason and not reads_back
+        self._write_input(state, tracker.index, total, may_exist, makes_entries, rejects)
+        self._cluster.refresh(self._index)
+        tracker.companion.refresh()
+        if reads_back and not reason:
+            self._passes().enrich_new_writes(tracker)
+        elif was_current:  # a comparison will find whatever others have written meanwhile
+            tracker.look()
+            tracker.save_checkpoint()
+        remove_entries_of_deleted_indexes(tracker.companion, [tracker.index.label])
+
+    def _write_input(
+        self,
+        state: IndexState,
+        index: EnrichedIndex,
+        total: int,
+        may_exist: bool,
+        makes_entries: bool,
+        rejects: Rejects,
+    ) -> None:
+        routing = state.alias.get("index_routing")
         report, earlier = self._report, self._index if may_exist else None
 
         def orders() -> Iterator[tuple[Order, list[Document]]]:
             documents = self._good_input(rejects)
             for batch in batches(documents, attrgetter("size"), self._runner.most_per_order):
                 ids, sources = [item.id for item in batch], [item.source for item in batch]
-                yield Load(target, ids, sources, routing, earlier), batch
+                yield Load(index, ids, sources, routing, earlier, makes_entries), batch
 
         def take(batch: list[Document], result: Result) -> None:
             report.written += result.written + result.unchanged
@@ -196,10 +230,21 @@ class IndexJob:
 
     def _update_stale(self) -> None:
         """Runs every time, so that an interrupted refit is finished by the next run."""
-        # A document that keeps its old profile is no failure of this input.
-        passes = Passes(self._cluster, self._runner, Rejects(self._index, None))
-        for state in indexes.existing(self._cluster, self._index):
-            record = self._store.record(state)  # another job may have changed it
-            if record and not rewrite_hazard(state):
-                passes.rewrite_matches(state, has_other_model(record.model), record)
+        states = indexes.existing(self._cluster, self._index)
+        own = records_of(self._store, states).own  # another job may have changed them
+        chosen = [
+            (state, own[state.name])
+            for state in states
+            if state.name in own and own[state.name].companion
+        ]
+        modelling.adopt(self._store, chosen)  # the input may have added to the mapping
+        passes = self._passes()
+        for state, record in chosen:
+            if not why_unreadable(state, record.fields):
+                tracker = ChangeTracker(self._store, state, EnrichedIndex.of(state, record))
+                passes.mend(tracker, tracker.of_other_models())
         self._report.updated_to_model = passes.written
+
+    def _passes(self) -> Passes:
+        """A document that gets no profile from them is no failure of this input."""
+        return Passes(self._runner, Rejects(self._index, None))

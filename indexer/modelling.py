@@ -1,19 +1,23 @@
 """Settling an index's fields, and fitting and storing its model."""
 
 import logging
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+
+from msgspec.structs import replace
 
 from senserank.engine.cluster import Cluster
-from senserank.engine.reading import Ref, read
-from senserank.engine.walking import Extent
+from senserank.engine.reading import Ref, read_in_parts
 from senserank.indexer import sampling
 from senserank.indexer.batching import batches
-from senserank.mappings import indexes
+from senserank.indexer.field_checks import check_unmasked
+from senserank.mappings import companion
+from senserank.mappings.companion import Companion, companion_name
 from senserank.mappings.fields import Fields, Source
-from senserank.mappings.indexes import IndexState
+from senserank.mappings.indexes import EVERYTHING, IndexState
 from senserank.mappings.pruning import saving
+from senserank.mappings.records import Records, save_records
 from senserank.mappings.store import STORE_INDEX, Record, Store
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
@@ -27,9 +31,9 @@ REFIT_GROWTH = 4  # geometric, so all refits together rewrite a bounded multiple
 MOST_READ_BYTES = 200_000_000  # for a sample or a check
 
 
-def check_not_the_store(index: str) -> None:
-    if index == STORE_INDEX:
-        raise InputError(f"{STORE_INDEX!r} holds the models; choose another index name")
+def check_not_ours(index: str) -> None:
+    if index == STORE_INDEX or index.startswith(companion.PREFIX):
+        raise InputError(f"{index!r} is senserank's own; choose another index name")
 
 
 def choose_fields(
@@ -65,16 +69,12 @@ def _folded(fields: Fields) -> list[set[str]]:
     return [set(map(str.lower, names)) for names in (fields.names, fields.prominent)]
 
 
-def bytes_each(extent: Extent) -> float:
-    """Roughly a document's source, which is stored compressed but indexed as well."""
-    return extent.bytes / max(extent.documents, 1)
-
-
 def stored_sources(
-    cluster: Cluster, index: str, refs: Iterator[Ref], extent: Extent
+    cluster: Cluster, index: str, refs: Iterable[Ref]
 ) -> Iterator[tuple[Ref, Source]]:
-    for batch in batches(refs, lambda _: bytes_each(extent)):
-        documents = zip(batch, read(cluster, index, batch), strict=True)
+    """The documents that still exist and can be read."""
+    for batch in batches(refs, lambda _: 0):
+        documents = zip(batch, read_in_parts(cluster, index, batch), strict=True)
         yield from ((ref, document.source) for ref, document in documents if document.found)
 
 
@@ -82,32 +82,37 @@ class Draw:
     """About `most` documents at random, or all if there are no more; fewer if they are large."""
 
     def __init__(self, cluster: Cluster, states: list[IndexState], most: int) -> None:
-        self._cluster, self._states = cluster, states
-        self._extents = [state.measure(cluster) for state in states]
-        size = sum(extent.bytes for extent in self._extents)
-        documents = sum(state.count(cluster) for state in states)
-        by_size = max(MOST_READ_BYTES / max(size, 1), most / 100 / max(documents, 1))
-        self.share = min(most / max(documents, 1), by_size, 1)
+        self._cluster, self._states, self._most = cluster, states, most
+        self.is_partial = False  # known once it has been gone through
 
     def __iter__(self) -> Iterator[tuple[Ref, Source]]:
-        for state, extent in zip(self._states, self._extents, strict=True):
-            query: Any = None
-            if self.share < 1:
-                by_chance = {"random_score": {"seed": 0, "field": "_seq_no"}}
-                scored = {**by_chance, "boost_mode": "replace"}
-                query = {"function_score": {**scored, "min_score": 1 - self.share}}
-            refs = state.walk(self._cluster, extent, query)
-            yield from stored_sources(self._cluster, state.name, refs, extent)
+        counts = [state.count(self._cluster) for state in self._states]
+        share, query = self._most / max(sum(counts), 1), EVERYTHING
+        if share < 1:
+            by_chance = {"random_score": {"seed": 0, "field": "_seq_no"}, "boost_mode": "replace"}
+            query = {"function_score": {**by_chance, "min_score": 1 - share}}
+            self.is_partial = True
+        for state, count in zip(self._states, counts, strict=True):
+            refs = list(state.refs(self._cluster, query))
+            random.Random(0).shuffle(refs)  # so that any beginning of them is a fair sample
+            room = MOST_READ_BYTES * count // max(sum(counts), 1)
+            for ref, source in stored_sources(self._cluster, state.name, refs):
+                yield ref, source
+                if (room := room - sum(map(len, source.values()))) < 0:
+                    self.is_partial = True
+                    break
 
 
 def offer_stored(
     sampler: sampling.Sampler, cluster: Cluster, states: list[IndexState], fields: Fields
 ) -> None:
     draw = Draw(cluster, states, sampling.MOST_DOCUMENTS * 5 // 4)
-    sampler.is_partial |= draw.share < 1
-    for ref, source in draw:
-        if sampler.wants(ref.id):
-            sampler.offer(ref.id, fields.text_of(source))
+    for batch in batches(draw, lambda pair: sum(map(len, pair[1].values()))):
+        check_unmasked(fields, [source for _, source in batch])
+        for ref, source in batch:
+            if sampler.wants(ref.id):
+                sampler.offer(ref.id, fields.text_of(source))
+    sampler.is_partial |= draw.is_partial
 
 
 def fitted(sample: Sample, store: Store) -> Model:
@@ -121,16 +126,35 @@ def fitted(sample: Sample, store: Store) -> Model:
 
 
 def put_to_use(
-    store: Store, model: Model, states: list[IndexState], fields: Fields, old: Record | None
+    store: Store,
+    model: Model,
+    states: list[IndexState],
+    fields: Fields,
+    old: Record | None,
+    incoming: int = 0,
 ) -> Record:
-    """From here on, searches use the new model. Tuned weights carry over."""
+    """From here on, searches use the new model. Tuned weights and the companion carry over."""
     with saving(store):
-        record = Record(store.save_model(model).id, fields, old.weights if old else {})
-        for state in states:
-            adopt(store, state, record)
+        name = (old and old.companion) or companion_name(states[0].asked_as)
+        record = Record(store.save_model(model).id, fields, old.weights if old else {}, name)
+        adopt(store, [(state, record) for state in states], incoming)
     return record
 
 
-def adopt(store: Store, state: IndexState, record: Record) -> None:
-    indexes.add_our_fields(store.cluster, state)
-    store.save_record(state, record)
+def with_companions(states: list[IndexState], records: Records) -> list[tuple[IndexState, Record]]:
+    """Each index with its own record, else the leading one. Each record names a companion."""
+    chosen = []
+    for state in states:
+        if record := records.of(state):
+            # Format 1 names none. The indexes of one alias share a model, and so get the same.
+            name = record.companion or companion_name(f"model:{record.model}")
+            chosen.append((state, replace(record, companion=name)))
+    return chosen
+
+
+def adopt(store: Store, chosen: Sequence[tuple[IndexState, Record]], incoming: int = 0) -> None:
+    """Stores the indexes' records, and makes the companions that they lack."""
+    save_records(store, chosen)
+    for name in {record.companion for _, record in chosen}:
+        if not (new := Companion(store.cluster, name)).exists():
+            new.create(incoming + sum(state.count(store.cluster) for state, _ in chosen))

@@ -17,13 +17,15 @@ from senserank.engine.cluster import Cluster
 from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import EngineError
 from senserank.engine.reading import Ref
-from senserank.indexer.following import rewrite_order
+from senserank.indexer.field_checks import check_readable
+from senserank.indexer.modelling import adopt, with_companions
 from senserank.indexer.work import leases
 from senserank.indexer.work.leases import CLAIM_SECONDS, Answer, claim_key
-from senserank.indexer.work.orders import Order
+from senserank.indexer.work.orders import Enrich, Order
 from senserank.indexer.work.performing import Performer
 from senserank.mappings import indexes
-from senserank.mappings.hazards import check_rewritable
+from senserank.mappings.entries import EnrichedIndex
+from senserank.mappings.records import no_model, records_of
 from senserank.mappings.store import Store
 from senserank.semantics.errors import InputError
 from senserank.semantics.machine import cores
@@ -93,12 +95,16 @@ def enrich_documents(index: str, ids: list[str], routing: str | None = None) -> 
     """Enrich documents that your application has just written, in an index that has a model."""
     cluster = _cluster(os.getpid()).patient()
     refs = [Ref(str(key), routing) for key in ids]
+    store, states = Store(cluster, index), indexes.existing(cluster, index)
+    records = records_of(store, states)
+    if records.leading is None:
+        raise no_model(index)
+    chosen = with_companions(states, records)
+    adopt(store, [pair for pair in chosen if records.own.get(pair[0].name) != pair[1]])
     written, rejected = 0, dict[str, str]()
-    for state in indexes.existing(cluster, index):
-        check_rewritable(state)
-        if (record := Store(cluster, index).record(state)) is None:
-            raise InputError(f"{state.name!r} has no model yet; `senserank enrich` fits one")
-        result = _perform(rewrite_order(state, record, refs), cluster)
+    for state, record in chosen:
+        check_readable(state, record.fields)
+        result = _perform(Enrich(EnrichedIndex.of(state, record), refs), cluster)
         written += result.written
         rejected |= {refs[row].id: reason for row, reason in result.rejected.items()}
     return {"written": written, "rejected": rejected}

@@ -1,4 +1,4 @@
-"""The user's text fields, and the names of ours."""
+"""The user's text fields, and a document's text in them."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -8,14 +8,9 @@ import msgspec
 
 from senserank.semantics.profiles import PARAGRAPH, Text
 
-OUR_OBJECT = "_senserank"
-SENSES_FIELD = f"{OUR_OBJECT}.senses"
-MODEL_FIELD = f"{OUR_OBJECT}.model"
-TITLE_FIELD = f"{OUR_OBJECT}.title"
-PROFILE_FIELD = f"{OUR_OBJECT}.profile"
-
 Source = Mapping[str, msgspec.Raw]  # values stay as the user wrote them, to the digit
 
+_LAST_BIT = 62  # of a field mask; any further fields share it
 _decode = msgspec.json.Decoder(float_hook=str).decode
 
 
@@ -30,14 +25,27 @@ class Fields(msgspec.Struct, frozen=True):
         return any(key.lower().split(".")[0] in roots for key in source)
 
     def text_of(self, source: Source) -> Text:
+        return self.text_and_mask(source)[0]
+
+    def text_and_mask(self, source: Source) -> tuple[Text, int]:
+        """A document's text, and a mask with one bit set for each field that has some."""
         prominent: list[str] = []
         body: list[str] = []
-        for name in self.names:
-            # The engine may store what we can't read. It then finds that text without us.
-            with suppress(RecursionError, UnicodeError, msgspec.ValidationError):
-                strings = _strings(source, name.lower())
-                (prominent if name in self.prominent else body).extend(strings)
-        return Text(PARAGRAPH.join(prominent), PARAGRAPH.join(body))
+        mask = 0
+        for place, name in enumerate(self.names):
+            strings = strings_at(source, name)
+            (prominent if name in self.prominent else body).extend(strings)
+            if any(strings):
+                mask |= 1 << min(place, _LAST_BIT)
+        return Text(PARAGRAPH.join(prominent), PARAGRAPH.join(body)), mask
+
+
+def strings_at(source: Source, name: str) -> list[str]:
+    """The values of one field, as text."""
+    # The engine may store what we can't read. It then finds that text without us.
+    with suppress(RecursionError, UnicodeError, msgspec.ValidationError):
+        return list(_strings(source, name.lower()))
+    return []
 
 
 def _strings(value: Any, path: str) -> Iterator[str]:

@@ -1,94 +1,151 @@
-"""Looking at indexes, creating one, and adding our fields to one."""
+"""Looking at indexes, and creating one."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from importlib.resources import files
 from typing import Any
 
 import msgspec
 
-from senserank.engine import walking
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.engine.reading import Ref
+from senserank.engine.scan import PAGE, Scan
 from senserank.engine.searching import count
-from senserank.mappings.fields import OUR_OBJECT, PROFILE_FIELD, Fields
+from senserank.mappings.fields import Fields
 from senserank.semantics.errors import InputError
 
-TEMPLATE = "senserank"
-
-_SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
+EVERYTHING: dict[str, Any] = {"match_all": {}}
 
 
 @dataclass(frozen=True)
 class IndexState:
+    """What the engine says of one index. Mapping and settings are empty where they are unknown."""
+
     name: str  # never an alias
     mapping: dict[str, Any]
     settings: dict[str, Any]
-    alias: dict[str, Any]  # the filter, routing and role of the alias that it was asked for by
+    aliases: dict[str, dict[str, Any]]
     data_stream: str | None
+    asked_as: str  # the name that it was looked up by
+
+    @property
+    def alias(self) -> dict[str, Any]:
+        """The filter, routing and role of the alias that it was looked up by."""
+        return self.aliases.get(self.asked_as, {})
+
+    @property
+    def other_names(self) -> list[str]:
+        return [self.data_stream, *self.aliases] if self.data_stream else list(self.aliases)
+
+    @cached_property
+    def mapped(self) -> dict[str, dict[str, Any]]:
+        """The mapping of every field and subfield, by its dotted path."""
+        return dict(_mapped_fields(self.mapping))
 
     @cached_property
     def types(self) -> dict[str, str]:
-        """Of every mapped field, by its dotted path."""
-        return dict(_types(self.mapping))
-
-    @property
-    def has_our_fields(self) -> bool:
-        return self.types.get(PROFILE_FIELD) == "binary"
+        return {path: field.get("type", "object") for path, field in self.mapped.items()}
 
     @property
     def uuid(self) -> str:
-        return self.settings["index.uuid"]
+        return self.settings.get("index.uuid", "")
 
     @property
-    def scope(self) -> dict[str, Any]:
-        """A query for the documents that the alias shows."""
-        return self.alias.get("filter") or {"match_all": {}}
+    def history(self) -> str:
+        """Changes when a snapshot is restored over the index, which keeps its uuid."""
+        return self.settings.get("index.history.uuid", "")
 
     @property
-    def gc_seconds(self) -> float:
-        """For how long the engine remembers the version of a deleted document."""
-        found = re.fullmatch(
-            r"(\d+) *([a-z]+)", self.settings.get("index.gc_deletes", "60s").lower()
+    def shard_count(self) -> int:
+        return int(self.settings["index.number_of_shards"])
+
+    @property
+    def has_pipeline(self) -> bool:
+        names = ("index.default_pipeline", "index.final_pipeline")
+        return any(self.settings.get(name, "_none") != "_none" for name in names)
+
+    @property
+    def rebuilds_source(self) -> bool:
+        """Whether `_source` is made from the indexed values, and not kept as it was sent."""
+        mode = self.mapping.get("_source", {}).get("mode")
+        mode = (mode or self.settings.get("index.mapping.source.mode", "")).lower()
+        return (
+            mode == "synthetic"
+            or self.settings.get("index.derived_source.enabled") == "true"
+            or (self.settings.get("index.mode") in ("logsdb", "time_series") and mode != "stored")
         )
-        return int(found[1]) * _SECONDS.get(found[2], 0) if found else 0
 
-    def count(self, cluster: Cluster, query: Any = None, **parameters: str) -> int:
-        within = {"bool": {"filter": [self.scope, query]}} if query else self.scope
-        return count(cluster, self.name, within, **parameters)
+    def spellings_of(self, name: str) -> list[str]:
+        """The mapped fields of this name. The engine minds the letter case; we don't."""
+        return [path for path in self.mapped if path.lower() == name.lower()]
 
-    def measure(self, cluster: Cluster) -> walking.Extent:
-        return walking.measure(cluster, self.name, int(self.settings["index.number_of_shards"]))
+    def mapped_among(self, fields: Fields) -> tuple[str, ...]:
+        return tuple(name for name in fields.names if self.spellings_of(name))
 
-    def walk_shard(
-        self, cluster: Cluster, shard: int, query: Any, after: int, end: int
-    ) -> Iterator[Ref]:
-        """Within the alias's scope. See `walking.walk`."""
-        within = {"bool": {"filter": [self.scope, query or {"match_all": {}}]}}
-        page = min(int(self.settings.get("index.max_result_window", walking.PAGE)), walking.PAGE)
-        return walking.walk(cluster, self.name, shard, within, after, end, max(page, 2))
-
-    def walk(self, cluster: Cluster, extent: walking.Extent, query: Any = None) -> Iterator[Ref]:
-        for shard, end in enumerate(extent.ends):
-            yield from self.walk_shard(cluster, shard, query, -1, end)
-
-    def spellings_of(self, fields: Fields) -> list[str]:
-        """The engine's field names are case-sensitive; ours are not."""
-        wanted = {name.lower() for name in fields.names}
-        return list(dict.fromkeys([*fields.names, *(p for p in self.types if p.lower() in wanted)]))
+    def kept_out_of_source(self, fields: Fields) -> list[str]:
+        """Those of the fields that the mapping's `_source` options drop."""
+        options = self.mapping.get("_source", {})
+        if not options.get("enabled", True):
+            return list(fields.names)
+        included, excluded = options.get("includes") or ["*"], options.get("excludes", [])
+        paths = (path for name in fields.names for path in self.spellings_of(name))
+        return [path for path in paths if _covers(excluded, path) or not _covers(included, path)]
 
     def nested_path_of(self, field: str) -> str | None:
-        parents = (field.rsplit(".", cut)[0] for cut in range(1, field.count(".") + 1))
-        return next((path for path in parents if self.types.get(path) == "nested"), None)
+        return next((path for path in _parents(field) if self.types.get(path) == "nested"), None)
+
+    def count(self, cluster: Cluster, query: Any = EVERYTHING, **parameters: str) -> int:
+        return count(cluster, self.name, self._in_scope(query), **parameters)
+
+    def scan(self, cluster: Cluster, query: Any = EVERYTHING, shard: int | None = None) -> Scan:
+        """The matching documents that the alias shows, in one shard or in all."""
+        parameters = {}
+        if shard is not None:
+            # With segment replication a replica shows a write later than its primary does.
+            lags = self.settings.get("index.replication.type") == "SEGMENT"
+            parameters["preference"] = f"_shards:{shard}|_primary" if lags else f"_shards:{shard}"
+        page = min(int(self.settings.get("index.max_result_window", PAGE)), PAGE)
+        return Scan(cluster, self.name, self._in_scope(query), "_seq_no", parameters, max(page, 2))
+
+    def shards(self, cluster: Cluster, query: Any = EVERYTHING) -> list[Scan]:
+        return [self.scan(cluster, query, shard) for shard in range(self.shard_count)]
+
+    def refs(self, cluster: Cluster, query: Any = EVERYTHING) -> Iterator[Ref]:
+        """Every matching document that the alias shows."""
+        for shard in self.shards(cluster, query):
+            yield from refs_in(shard, -1, shard.highest())
+
+    def _in_scope(self, query: Any) -> dict[str, Any]:
+        return {"bool": {"filter": [self.alias.get("filter") or EVERYTHING, query]}}
 
 
-def _types(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, member in mapping.get("properties", {}).items():
-        yield prefix + name, member.get("type", "object")
-        yield from _types(member, f"{prefix}{name}.")
+def refs_in(shard: Scan, after: int, end: int) -> Iterator[Ref]:
+    """The documents whose `_seq_no` is above `after` and up to `end`."""
+    return (hit.ref for hit in shard.hits(after, end, seq_no_primary_term=True))
+
+
+def as_list(value: Any) -> list[Any]:
+    """The engine takes one value wherever it takes a list."""
+    return value if isinstance(value, list) else [value]
+
+
+def _mapped_fields(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, field in (mapping.get("properties") or mapping.get("fields") or {}).items():
+        yield prefix + name, field
+        yield from _mapped_fields(field, f"{prefix}{name}.")
+
+
+def _parents(path: str) -> list[str]:
+    """The nearest first."""
+    return [path.rsplit(".", cut)[0] for cut in range(1, path.count(".") + 1)]
+
+
+def _covers(patterns: list[str], path: str) -> bool:
+    names = [path, *_parents(path)]
+    return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
 
 
 def definition(name: str) -> Any:
@@ -105,26 +162,41 @@ def check_name(name: str) -> None:
         )
 
 
+def states_in(answer: dict[str, Any], asked_as: str) -> list[IndexState]:
+    """The indexes in an answer to `GET /NAME?flat_settings`, the newest first."""
+    states = [
+        IndexState(
+            name,
+            found.get("mappings", {}),
+            found.get("settings", {}),
+            found.get("aliases", {}),
+            found.get("data_stream"),
+            asked_as,
+        )
+        for name, found in answer.items()
+    ]
+    return sorted(states, key=_creation_order, reverse=True)
+
+
+def _creation_order(state: IndexState) -> tuple[int, int, str]:
+    """The creation date; where it is unknown, the longer name is later, as "v10" is than "v9"."""
+    return int(state.settings.get("index.creation_date", 0)), len(state.name), state.name
+
+
 def resolve(cluster: Cluster, name: str) -> list[IndexState]:
     """The indexes behind an index's name, an alias or a data stream, the newest first."""
     check_name(name)
-    states = [
-        IndexState(
-            concrete,
-            found["mappings"],
-            found["settings"],
-            found.get("aliases", {}).get(name, {}),
-            found.get("data_stream"),
-        )
-        for concrete, found in (cluster.get(name, flat_settings="true") or {}).items()
-    ]
-    return sorted(states, key=lambda state: -int(state.settings["index.creation_date"]))
+    return states_in(cluster.get(name, flat_settings="true") or {}, name)
 
 
 def existing(cluster: Cluster, name: str) -> list[IndexState]:
     if states := resolve(cluster, name):
         return states
-    raise InputError(f"there is no index {name!r} at {cluster.url}; `senserank index` makes it")
+    raise no_index(cluster, name)
+
+
+def no_index(cluster: Cluster, name: str) -> InputError:
+    return InputError(f"there is no index {name!r} at {cluster.url}; `senserank index` makes it")
 
 
 def write_index(name: str, states: list[IndexState]) -> IndexState:
@@ -150,38 +222,3 @@ def create(cluster: Cluster, name: str, body: Any) -> None:
 def create_for(cluster: Cluster, name: str, fields: Fields) -> None:
     properties = {field: {"type": "text"} for field in fields.names}
     create(cluster, name, {**definition("documents"), "mappings": {"properties": properties}})
-
-
-def check_room_for_ours(state: IndexState) -> None:
-    if state.mapping.get("enabled") is False:
-        raise InputError(f"{state.name!r} indexes no fields, so it can't be searched")
-    if OUR_OBJECT in state.types and not state.has_our_fields:
-        raise InputError(
-            f"{state.name!r} has {OUR_OBJECT} with a guessed mapping, as after a reindex with no "
-            "template; enrich a copy with --into, and see `senserank template`"
-        )
-
-
-def add_our_fields(cluster: Cluster, state: IndexState) -> None:
-    """Nothing else in the user's mapping changes."""
-    check_room_for_ours(state)
-    if not state.has_our_fields:
-        cluster.request("PUT", (state.name, "_mapping"), definition("enrichment"))
-
-
-def install_template(cluster: Cluster, index_templates: list[str]) -> None:
-    """Our mapping as a component template, added to those of some index templates."""
-    bodies: dict[str, Any] = {}
-    for name in index_templates:
-        listed = (cluster.get("_index_template", name) or {}).get("index_templates", [])
-        bodies[name] = next((t["index_template"] for t in listed if t["name"] == name), None)
-        if bodies[name] is None:
-            raise InputError(f"there is no index template {name!r} at {cluster.url}")
-    component = {"template": {"mappings": definition("enrichment")}}
-    cluster.request("PUT", ("_component_template", TEMPLATE), component)
-    for name, body in bodies.items():
-        if TEMPLATE not in (parts := body.get("composed_of", [])):
-            # Elasticsearch reports dates of its own, and refuses them back.
-            own = {k: v for k, v in body.items() if not k.startswith(("created_", "modified_"))}
-            body = {**own, "composed_of": [*parts, TEMPLATE]}
-            cluster.request("PUT", ("_index_template", name), body)

@@ -2,18 +2,16 @@
 
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import msgspec
 
-from senserank.mappings import indexes
 from senserank.mappings.store import FORMAT, Manifest, Store, cached_path
 from senserank.semantics.errors import InputError
 
 _MARK_SECONDS = {"saving": 600, "pruning": 120}  # after which its process counts as dead
-_NOTES = ("index", "progress", "copy")  # the kinds of entry that describe one index
+_KINDS_OF_AN_INDEX = ("index", "checkpoint", "progress", "copy")  # the last two are of format 1
 
 
 class _Mark(msgspec.Struct):
@@ -21,11 +19,8 @@ class _Mark(msgspec.Struct):
     format: int = FORMAT
 
 
-@dataclass(frozen=True)
-class Pruning:
-    models: list[str]
-    bytes: int  # of their own arrays, uncompressed
-    records: list[str]  # of indexes that are gone
+class StoreInUse(InputError):
+    """A job is storing a model."""
 
 
 @contextmanager
@@ -38,56 +33,39 @@ def saving(store: Store) -> Iterator[None]:
         yield
 
 
-def prune(store: Store, *, dry_run: bool) -> Pruning:
-    if not indexes.resolve(store.cluster, store.name):
-        return Pruning([], 0, [])
-    if dry_run:
-        return _unused(store, _entries(store))[0]
+@contextmanager
+def pruning(store: Store) -> Iterator[None]:
+    """Keeps jobs from storing a model meanwhile. Raises StoreInUse if one is doing so."""
     with _marked(store, "pruning"):
-        entries = _entries(store)
-        if _is_marked(store, entries.get("saving", [])):
-            raise InputError("a job is storing a model just now; try again in a minute")
-        pruning, doomed = _unused(store, entries)
-        store.delete([*doomed, *entries.get("saving", [])])
-    for name in doomed:
-        kind, digest, *_ = name.split(":")
-        if kind == "array" and digest.isalnum():
-            cached_path(digest).unlink(missing_ok=True)
-    return pruning
+        store.refresh()
+        marks = store.ids().get("saving", [])
+        if _is_marked(store, marks):
+            raise StoreInUse("a job is storing a model just now; try again in a minute")
+        store.delete(marks)
+        yield
 
 
-def forget(store: Store, index: str) -> None:
-    store.delete([f"{kind}:{index}" for kind in _NOTES])
+def forget(store: Store, names: Iterable[str]) -> None:
+    """Deletes the records and checkpoints of these indexes and aliases."""
+    store.delete([f"{kind}:{name}" for name in names for kind in _KINDS_OF_AN_INDEX])
 
 
-def _unused(store: Store, entries: dict[str, list[str]]) -> tuple[Pruning, list[str]]:
-    used, gone = set(), []
-    for index in (name.partition(":")[2] for name in entries.get("index", [])):
-        states = [state for state in indexes.resolve(store.cluster, index) if state.name == index]
-        if states and (record := store.record(states[0])):
-            used.add(f"model:{record.model}")
-        else:
-            gone.append(index)
-    manifests = {name: store.read(name, Manifest) for name in entries.get("model", [])}
+def model_ids(store: Store) -> set[str]:
+    return {name.partition(":")[2] for name in store.ids().get("model", [])}
+
+
+def remove_models(store: Store, doomed: Collection[str], *, dry_run: bool) -> int:
+    """Also removes the arrays that no other model has. Returns their size in bytes."""
+    manifests = {name: store.read(f"model:{name}", Manifest) for name in model_ids(store)}
     arrays = {name: set(item.arrays.values()) for name, item in manifests.items() if item}
-    kept = {array for name in used for array in arrays.get(name, ())}
+    kept = {array for name, own in arrays.items() if name not in doomed for array in own}
     freed = {array for own in arrays.values() for array in own} - kept
-    models = sorted(manifests.keys() - used)
-    chunks = set(entries.get("array", [])) - {chunk for array in kept for chunk in array.chunks}
-    notes = [f"{kind}:{index}" for kind in _NOTES for index in gone]
-    ids = [name.partition(":")[2] for name in models]
-    return Pruning(ids, sum(array.size for array in freed), gone), [*notes, *models, *chunks]
-
-
-def _entries(store: Store) -> dict[str, list[str]]:
-    """The ids in the store, by kind."""
-    (state,) = indexes.existing(store.cluster, store.name)
-    extent = state.measure(store.cluster)
-    store.cluster.refresh(store.name)
-    entries: dict[str, list[str]] = {}
-    for ref in state.walk(store.cluster, extent):
-        entries.setdefault(ref.id.partition(":")[0], []).append(ref.id)
-    return entries
+    if not dry_run:
+        chunks = set(store.ids().get("array", [])) - {c for array in kept for c in array.chunks}
+        store.delete([*(f"model:{name}" for name in doomed), *chunks])
+        for array in freed:
+            cached_path(array.digest).unlink(missing_ok=True)
+    return sum(array.size for array in freed)
 
 
 @contextmanager

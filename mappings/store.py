@@ -8,7 +8,7 @@ import base64
 import hashlib
 import io
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,13 +16,19 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 import numpy as np
+from msgspec import UNSET, UnsetType
 from numpy.typing import NDArray
 
 from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
-from senserank.engine.errors import EngineError
+from senserank.engine.errors import EngineError, reason_of
+from senserank.engine.reading import MAX_READ
+from senserank.engine.scan import Scan
+from senserank.engine.searching import IF_IT_EXISTS
 from senserank.mappings import indexes
 from senserank.mappings.fields import Fields
+from senserank.mappings.profile_codec import PROFILE_FORMAT
+from senserank.semantics.analysis import ANALYSIS_VERSION
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
 from senserank.semantics.storage import (
@@ -36,7 +42,8 @@ from senserank.semantics.wordnet.compiled import WordNet
 
 STORE_INDEX = "senserank-store"
 SCRATCH_PREFIX = "senserank-scratch-"
-FORMAT = 1
+FORMAT = 2
+_READABLE_FORMATS = (1, FORMAT)
 _CHUNK_BYTES = 4 << 20
 _SENDERS = 3
 
@@ -45,9 +52,15 @@ Digest = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]+\Z")]  # it becomes a 
 
 
 class Record(msgspec.Struct, frozen=True):
+    """How an index is enriched. That of an alias or data stream is for its future indexes."""
+
     model: Digest
     fields: Fields
     weights: dict[str, float] = {}  # by signal; none unless `tune` stored them
+    companion: str = ""  # format 1 had none
+    uuid: str = ""  # of the index; an alias or data stream has none
+    mapped: tuple[str, ...] = ()  # those of the fields that its mapping had
+    is_named: bool = False  # the user enriched it by this name
     format: int = FORMAT
 
 
@@ -68,6 +81,9 @@ def cached_path(digest: str) -> Path:
 class Manifest(msgspec.Struct, frozen=True):
     arrays: dict[str, _Array]
     format: int = FORMAT
+    # Format 1 has no versions, and its id is the hash of just what it has.
+    analysis: int | UnsetType = UNSET
+    profile_format: int | UnsetType = UNSET
 
     @property
     def id(self) -> str:
@@ -78,6 +94,11 @@ class Manifest(msgspec.Struct, frozen=True):
 class StoredModel:
     id: str
     model: Model
+    analysis: int = ANALYSIS_VERSION  # the version that it was fitted with
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.analysis < ANALYSIS_VERSION
 
 
 def _digest(content: bytes) -> str:
@@ -100,15 +121,37 @@ class Store:
         # A scratch index has a store of its own, so that deleting both leaves nothing behind.
         self.name = f"{index}-store" if index.startswith(SCRATCH_PREFIX) else STORE_INDEX
 
-    def record(self, index: indexes.IndexState) -> Record | None:
-        # A record outlives its index. One made again under that name starts afresh.
-        return self.record_named(index.name) if index.has_our_fields else None
+    def records(self, names: Iterable[str]) -> dict[str, Record]:
+        """Those that are stored under these names of indexes, aliases and data streams."""
+        ids, records = [f"index:{name}" for name in dict.fromkeys(names)], {}
+        for start in range(0, len(ids), MAX_READ):
+            body = {"ids": ids[start : start + MAX_READ]}
+            for item in self.cluster.request("POST", (self.name, "_mget"), body)["docs"]:
+                error = item.get("error")
+                if error and error.get("type") != "index_not_found_exception":
+                    raise EngineError(f"cannot read from {self.name!r}: {reason_of(error)}")
+                if item.get("found"):
+                    name = item["_id"].partition(":")[2]
+                    records[name] = self._converted(item["_id"], item["_source"], Record)
+        return records
 
-    def record_named(self, index: str) -> Record | None:
-        return self.read(f"index:{index}", Record)
+    def all_records(self) -> dict[str, Record]:
+        return self.records(name.partition(":")[2] for name in self.ids().get("index", []))
 
-    def save_record(self, index: indexes.IndexState, record: Record) -> None:
-        self.write(f"index:{index.name}", record)
+    def save_records(self, records: Mapping[str, Record]) -> None:
+        self._write_all({f"index:{name}": record for name, record in records.items()})
+
+    def refresh(self) -> None:
+        """So that `ids` has the latest."""
+        self.cluster.request("POST", (self.name, "_refresh"), reply=Any, **IF_IT_EXISTS)
+
+    def ids(self) -> dict[str, list[str]]:
+        """The ids in the store, by kind: "index", "model" and so on."""
+        scan = Scan(self.cluster, self.name, indexes.EVERYTHING, parameters=IF_IT_EXISTS)
+        ids: dict[str, list[str]] = {}
+        for hit in scan.hits(-1, scan.highest()):
+            ids.setdefault(hit.id.partition(":")[0], []).append(hit.id)
+        return ids
 
     def create(self) -> None:
         if not self.cluster.get(self.name, "_settings"):  # creating needs a right of its own
@@ -126,7 +169,8 @@ class Store:
         arrays = dict(named_arrays(model))
         with ThreadPoolExecutor(_SENDERS) as threads:
             entries = threads.map(self._save_array, arrays.values())
-            manifest = Manifest(dict(zip(arrays, entries, strict=True)))
+            named = dict(zip(arrays, entries, strict=True))
+        manifest = Manifest(named, FORMAT, ANALYSIS_VERSION, PROFILE_FORMAT)
         self.write(f"model:{manifest.id}", manifest)  # last, so a model is whole or absent
         return StoredModel(manifest.id, model)
 
@@ -134,8 +178,11 @@ class Store:
         manifest = self.read(f"model:{model_id}", Manifest)
         if manifest is None or manifest.id != model_id:
             raise self._damaged(f"model {model_id}")
-        arrays = manifest.arrays
-        return StoredModel(model_id, from_arrays(Model, lambda name: self._array(arrays[name])))
+        analysis = manifest.analysis or 1
+        if analysis > ANALYSIS_VERSION or (manifest.profile_format or 1) > PROFILE_FORMAT:
+            raise InputError(f"model {model_id} was made by a later release; upgrade senserank")
+        model = from_arrays(Model, lambda name: self._array(manifest.arrays[name]))
+        return StoredModel(model_id, model, analysis)
 
     def _save_array(self, array: NDArray[Any]) -> _Array:
         buffer = io.BytesIO()
@@ -169,12 +216,13 @@ class Store:
 
     def read(self, name: str, kind: type[T]) -> T | None:
         source = self.cluster.get(self.name, "_source", name)
-        if source is None:
-            return None
-        if source.get("format") != FORMAT:
+        return None if source is None else self._converted(name, source, kind)
+
+    def _converted(self, name: str, source: dict[str, Any], kind: type[T]) -> T:
+        if source.get("format") not in _READABLE_FORMATS:
             raise InputError(
                 f"{name} is stored in format {source.get('format')}, and this release reads "
-                f"format {FORMAT}; upgrade senserank"
+                f"formats up to {FORMAT}; upgrade senserank"
             )
         try:
             return msgspec.convert(source, kind)
@@ -182,9 +230,15 @@ class Store:
             raise self._damaged(name) from error
 
     def write(self, name: str, source: Any) -> None:
-        (outcome,) = bulk.write(self.cluster, self.name, [bulk.index_action(source, _id=name)])
-        if outcome.error:
-            raise EngineError(f"cannot store {name}: {outcome.reason}", outcome.status)
+        self._write_all({name: source})
+
+    def _write_all(self, sources: Mapping[str, Any]) -> None:
+        actions = [bulk.index_action(source, _id=name) for name, source in sources.items()]
+        for name, outcome in zip(
+            sources, bulk.write(self.cluster, self.name, actions), strict=True
+        ):
+            if outcome.error:
+                raise EngineError(f"cannot store {name}: {outcome.reason}", outcome.status)
 
     def delete(self, names: Sequence[str]) -> None:
         if self.cluster.get(self.name, "_settings"):  # a bulk request might create it

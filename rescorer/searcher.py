@@ -1,28 +1,55 @@
-"""Query → candidates → scores → a page of hits."""
+"""`search` and `similar`: each builds a request, and runs it through the pipeline."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+import logging
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
+from urllib.parse import quote
 
-import numpy as np
+import msgspec
 
 from senserank.engine import wire
 from senserank.engine.cluster import Cluster
-from senserank.mappings import profile_format
+from senserank.engine.errors import UNAVAILABLE, EngineError
+from senserank.engine.searching import MAX_HITS, search_whole, with_ids
+from senserank.mappings import indexes
+from senserank.mappings.companion import Companion, sense_ids
+from senserank.mappings.entries import Entry
 from senserank.mappings.fields import Source
-from senserank.mappings.opening import OpenIndex
-from senserank.rescorer.explaining import Explanation, explain
-from senserank.rescorer.gathering import Gathered, Gatherer
-from senserank.rescorer.trips import MAX_WINDOW
+from senserank.mappings.old_values import without_old_values
+from senserank.mappings.records import no_model
+from senserank.rescorer.catalog import Scope
+from senserank.rescorer.dsl.answers import ABOUT_OUR_IDS
+from senserank.rescorer.dsl.request import Search
+from senserank.rescorer.expansion import MAX_CLAUSES, candidate_query, documents_of
+from senserank.rescorer.explaining import Explanation
+from senserank.rescorer.pipeline import Outcome, PageHit, Pipeline, Ranking, Task
+from senserank.rescorer.plans import Declined, drive_on
+from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
+from senserank.rescorer.target import Target
 from senserank.semantics.errors import InputError
-from senserank.semantics.measures.comparison import Scoring
+from senserank.semantics.profiles import PARAGRAPH, Text, key_senses, profile_texts
+from senserank.semantics.queries import MAX_QUERY_CHARACTERS, Query, read_queries, why_unusable
 from senserank.semantics.ranking.scoring import BLEND, Ranker
 from senserank.semantics.ranking.window import CORE
 
+log = logging.getLogger(__name__)
+
 DEFAULT_WINDOW = CORE
-_NOTHING: Source | None = {}
+MAX_SUGGESTED = 10  # candidates that the companion adds, by their title or their key senses
+MAX_KEY_SENSES = 25
+_MIN_CLAUSES = 10
+_WHY_NOT_RESCORED = {
+    "too-much-text": "too much of their text has no profile yet; run `senserank enrich`",
+    "hidden-fields": "this credential may not see all of the enriched fields",
+    "no-text": "their text can't be read from _source",
+    "documents-changing": "they kept changing",
+}
+
+TaskMaker = Callable[[Target, int], Task]  # from a target and a limit on the query's clauses
 
 
 @dataclass(frozen=True)
@@ -35,8 +62,8 @@ class SearchOptions:
 
     def __post_init__(self) -> None:
         for name, value in (("size", self.size), ("window", self.window)):
-            if not 1 <= value <= MAX_WINDOW:
-                raise InputError(f"the {name} is {value:,}; it must be from 1 to {MAX_WINDOW:,}")
+            if not 1 <= value <= MAX_HITS:
+                raise InputError(f"the {name} is {value:,}; it must be from 1 to {MAX_HITS:,}")
 
 
 @dataclass(frozen=True)
@@ -52,73 +79,170 @@ class Hit:
         return json.loads(wire.encode(self.raw_source))
 
 
-@dataclass(frozen=True)
-class _Ranking:
-    gathered: Gathered
-    scoring: Scoring
-    page: list[tuple[int, float]]  # row in the window, and score
+class UnusableQuery(InputError):
+    """It has no word to search for, or too many."""
 
 
 class IndexSearcher:
-    """Searches one index. Safe to share between threads."""
+    """Searches one index, alias or data stream. Safe to share between threads."""
 
-    def __init__(self, cluster: Cluster, index: str) -> None:
-        self._gatherer = Gatherer(cluster, index)
+    def __init__(self, cluster: Cluster, index: str, cache_size: float = DEFAULT_MEGABYTES) -> None:
+        indexes.check_name(index)
+        warnings.filterwarnings("ignore", ABOUT_OUR_IDS)
+        self._cluster, self._name = cluster, index
+        self._pipeline = Pipeline(cluster, cache_size)
+        self._scope = Scope(f"/{quote(index, safe='')}/_search")
+        self.target()
 
-    @property
-    def index(self) -> OpenIndex:
-        return self._gatherer.index
+    def target(self) -> Target:
+        """Its fields and model, as they were at most a few seconds ago."""
+        try:
+            return drive_on(self._cluster, self._pipeline.catalog.target(self._scope))
+        except Declined:
+            raise no_model(self._name) from None
+        except EngineError as error:
+            if error.status == 404:
+                raise indexes.no_index(self._cluster, self._name) from None
+            raise
 
-    def run(self, texts: Sequence[str], options: SearchOptions) -> Iterator[list[Hit] | InputError]:
-        """For each text its hits, or the reason why it is no query."""
-        for group in self._gatherer.groups(
-            texts, max(options.window, options.size), options.ranker
-        ):
-            rankings = [self._rank(item, options) for item in group if isinstance(item, Gathered)]
-            pages = self._pages(rankings, options)
-            yield from (item if isinstance(item, InputError) else next(pages) for item in group)
+    def search(self, text: str, options: SearchOptions) -> list[Hit]:
+        """The best hits first. Raises UnusableQuery."""
+        make = partial(self._search_task, text, options)
+        outcome = self._run(make)
+        if isinstance(outcome, list):
+            return outcome
+        page, query = outcome.page, outcome.task.query
+        if query and not len(query.terms):  # stop words are a query only where they are a title
+            page = [hit for hit in page if outcome.ranking and _is_titled(hit, outcome.ranking)]
+            if not page:
+                raise UnusableQuery(why_unusable(text))
+        return list(map(_hit_of, page))
+
+    def ranking(self, query: str | Query, window: int = DEFAULT_WINDOW) -> Ranking | None:
+        """A query's window with its profiles, to fit weights on. None if it has no such thing."""
+        options = SearchOptions(1, window, sources=False)
+        try:
+            outcome = self._run(partial(self._search_task, query, options))
+        except UnusableQuery:
+            return None
+        return None if isinstance(outcome, list) else outcome.ranking
 
     def similar(self, key: str, options: SearchOptions) -> list[Hit]:
         """The documents most like one of the index, other than itself."""
-        gathered = self._gatherer.around(key, max(options.window, options.size), options.ranker)
-        return next(self._pages([self._rank(gathered, options)], options))
+        hits = with_ids(self._cluster, self._name, [key]).get(key)
+        if hits is None:
+            raise InputError(f"{self._name!r} has no document with the id {key!r}")
+        text = self.target().index(hits[0].index).fields.text_of(hits[0].source)
+        outcome = self._run(partial(self._similar_task, key, text, options))
+        return outcome if isinstance(outcome, list) else list(map(_hit_of, outcome.page))
 
-    def _rank(self, gathered: Gathered, options: SearchOptions) -> _Ranking:
-        scoring = options.ranker.score(gathered.window, gathered.index.tuned_weights)
-        scores = scoring.scores
-        best_first = np.argsort(-scores, kind="stable")  # ties keep the engine's order
-        rows = best_first[: options.size].tolist()
-        page = list(zip(rows, scores[rows].tolist(), strict=True))
-        return _Ranking(gathered, scoring, page)
+    def _search_task(
+        self, given: str | Query, options: SearchOptions, target: Target, max_clauses: int
+    ) -> Task:
+        query = _read(given, target, options.ranker) if isinstance(given, str) else given
+        wanted = candidate_query(query, target.stored.model, target.schema, max_clauses)
+        # The index's analyzer may drop stop words, and a keyword field minds the letter case.
+        has_titles = bool(target.leading.fields.prominent)
+        if has_titles and not (len(query.terms) and target.schema.title):
+            key = int(query.profile.title_keys[0])
+            entries = self._suggested(
+                target, lambda c, bases: c.with_title(bases, key, MAX_SUGGESTED)
+            )
+            wanted["bool"]["should"].append(documents_of(entries))
+        name_fields = target.schema.searched if query.may_be_name else None
+        return replace(self._task(wanted, query, options, target), name_fields=name_fields)
 
-    def _pages(self, rankings: list[_Ranking], options: SearchOptions) -> Iterator[list[Hit]]:
-        shown = [r.gathered.candidates[row] for r in rankings for row, _ in r.page]
-        needs_sources = options.sources or options.explain
-        found = self._gatherer.trips.sources(shown) if needs_sources else [_NOTHING] * len(shown)
-        sources = {c: source for c, source in zip(shown, found, strict=True) if source is not None}
-        for ranking in rankings:
-            gathered, window = ranking.gathered, ranking.gathered.window
-            page = [
-                (row, candidate, score)
-                for row, score in ranking.page
-                if (candidate := gathered.candidates[row]) in sources
-            ]
-            texts = [gathered.index.fields.text_of(sources[c]) for _, c, _ in page]
-            profiles = (candidate.profile for _, candidate, _ in page)
-            can_tell = needs_sources and gathered.index.shows_its_text
-            is_sound = not can_tell or all(map(profile_format.describes, profiles, texts))
-            if not is_sound and not gathered.is_checked:  # another program has edited a document
-                yield from self._pages(
-                    [self._rank(self._gatherer.checked(gathered), options)], options
-                )
-                continue
-            explanations: Sequence[Explanation | None] = [None] * len(page)
-            if options.explain:
-                rows = [row for row, _, _ in page]
-                explanations = explain(
-                    window.query.text, ranking.scoring, rows, texts, window.model
-                )
-            yield [
-                Hit(c.id, score, sources[c], explanation, c.home)
-                for (_, c, score), explanation in zip(page, explanations, strict=True)
-            ]
+    def _similar_task(
+        self, key: str, text: Text, options: SearchOptions, target: Target, max_clauses: int
+    ) -> Task:
+        model = target.stored.model
+        try:
+            query = _read(PARAGRAPH.join(text)[:MAX_QUERY_CHARACTERS], target, options.ranker)
+        except UnusableQuery:
+            query = None
+        if query is None or not len(query.terms):
+            raise InputError(f"the document {key!r} has no words to compare")
+        wanted = candidate_query(query, model, target.schema, max_clauses)
+        query = replace(query, text=text, profile=profile_texts([text], model))
+        (senses,) = sense_ids(key_senses(query.profile, model, MAX_KEY_SENSES), model)
+        entries = self._suggested(
+            target, lambda c, bases: c.with_senses(bases, senses, MAX_SUGGESTED)
+        )
+        wanted["bool"]["should"].append(documents_of(entries))
+        wanted["bool"]["must_not"] = {"ids": {"values": [key]}}
+        return self._task(wanted, query, options, target)
+
+    def _suggested(
+        self, target: Target, find: Callable[[Companion, list[str]], list[Entry]]
+    ) -> list[Entry]:
+        """What `find` gets from each companion. The user's index decides whether they are hits."""
+        bases: dict[str, list[str]] = {}
+        for index in map(target.index, target.records.own):
+            if index.companion:
+                bases.setdefault(index.companion, []).append(index.basis)
+        try:
+            return [e for name in bases for e in find(Companion(self._cluster, name), bases[name])]
+        except EngineError as error:
+            if error.status != 403:
+                raise
+            return []
+
+    def _task(self, wanted: Any, query: Query, options: SearchOptions, target: Target) -> Task:
+        parameters = {"search_pipeline": "_none"} if target.schema.has_search_pipeline else {}
+        body = {"query": wanted, "track_total_hits": False}
+        return Task(
+            Search(self._scope.path, parameters, body, 0, options.size, None),
+            max(options.window, options.size),
+            query.text.body.encode(errors="replace").decode(),
+            query,
+            ranker=options.ranker,
+            explains=options.explain,
+            fetches=options.sources or options.explain,
+        )
+
+    def _run(self, make: TaskMaker, max_clauses: int = MAX_CLAUSES) -> Outcome | list[Hit]:
+        """The pipeline's outcome or, where it declines, the engine's own hits."""
+        try:
+            plan = self._pipeline.run(self._scope, lambda target: make(target, max_clauses))
+            return drive_on(self._cluster, plan)
+        except EngineError as error:
+            # The cluster's limit may be lower, or its analyzer may make many terms of one word.
+            if "maxClauseCount" not in str(error) or max_clauses < _MIN_CLAUSES:
+                raise
+            return self._run(make, max_clauses // 2)
+        except Declined as declined:
+            search = make(self.target(), max_clauses).search
+            if (why := _WHY_NOT_RESCORED.get(str(declined))) is None:
+                message = f"only part of {self._name!r} could be searched ({declined})"
+                raise EngineError(message, UNAVAILABLE) from None
+        log.warning(f"The hits are in the engine's order: {why}")
+        body = search.body | {"size": search.size}
+        return [
+            Hit(hit.id, hit.score or 0.0, without_old_values(hit.source), None, hit.index)
+            for hit in search_whole(self._cluster, self._name, body, **search.parameters)
+        ]
+
+
+def _read(text: str, target: Target, ranker: Ranker) -> Query:
+    model = target.stored.model
+    query = next(read_queries([text], model))
+    if isinstance(query, InputError):
+        raise UnusableQuery(str(query))
+    return (
+        replace(query, synonyms=ranker.synonyms(query.terms, model)) if ranker.synonyms else query
+    )
+
+
+def _is_titled(hit: PageHit, ranking: Ranking) -> bool:
+    """Whether the query is the hit's title."""
+    window, row = ranking.window, hit.window_row
+    return (
+        row is not None and window.documents.title_keys[row] == window.query.profile.title_keys[0]
+    )
+
+
+def _hit_of(hit: PageHit) -> Hit:
+    source = wire.decode(hit.shown.get("_source", b"{}"), dict[str, msgspec.Raw])
+    return Hit(
+        hit.found.id, hit.score, without_old_values(source), hit.explanation, hit.found.index
+    )

@@ -13,12 +13,13 @@ from opensearchpy import RequestError, TransportError
 
 from senserank.engine.cluster import Cluster
 from senserank.engine.senders import client_sender, reply_in
+from senserank.mappings.old_values import hide_old_values
+from senserank.rescorer.dsl.answers import ABOUT_OUR_IDS
 from senserank.rescorer.dsl.formatting import is_foreign
-from senserank.rescorer.dsl.plans import Call, OverLimit, Plan, Reply, drive, drive_async
-from senserank.rescorer.dsl.rescorer import Attempt, Request, Rescorer, switches_in
-from senserank.rescorer.dsl.rescoring import ABOUT_OUR_IDS
+from senserank.rescorer.dsl.rescorer import Attempt, Request, Rescorer, caller_of, switches_in
 from senserank.rescorer.dsl.routes import Route, route_of
-from senserank.rescorer.dsl.stripping import without_ours
+from senserank.rescorer.plans import Call, OverLimit, Plan, Reply, drive, drive_async
+from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
 from senserank.semantics.ranking.window import CORE
 
 Client = TypeVar("Client")
@@ -27,11 +28,17 @@ Answer = tuple[int, Mapping[str, str], str]  # as a client's connections give it
 _reasons: ContextVar[tuple[str, ...]] = ContextVar("reasons", default=())
 
 
-def wrap(client: Client, *, widen: bool = False, window: int = CORE) -> Client:
+def wrap(
+    client: Client,
+    *,
+    widen: bool = False,
+    window: int = CORE,
+    cache_size: float = DEFAULT_MEGABYTES,
+) -> Client:
     """A client that rescores, over the connections of an `OpenSearch` or `AsyncOpenSearch`."""
     warnings.filterwarnings("ignore", ABOUT_OUR_IDS)
     wrapped: Any = copy.copy(client)
-    wrapped.transport = _Transport(wrapped.transport, window, widen)
+    wrapped.transport = _Transport(wrapped.transport, window, widen, cache_size)
     if hasattr(wrapped, "http"):  # it sends any request, through the client that made it
         wrapped.http = type(wrapped.http)(wrapped)
     return wrapped
@@ -45,13 +52,13 @@ def last_outcomes() -> list[str]:
 class _Transport:
     """Runs the client's own logic of retries and decoding, on connections that rescore."""
 
-    def __init__(self, own: Any, window: int, widen: bool) -> None:
+    def __init__(self, own: Any, window: int, widen: bool, cache_size: float) -> None:
         own = getattr(own, "_own", own)  # it may be wrapped already
         self._own: Any = own
         self._is_async = inspect.iscoroutinefunction(own.perform_request)
         self._loop: asyncio.AbstractEventLoop | None = None
         self.rescorer = Rescorer(
-            Cluster("the cluster", client_sender(self._blocking)), window, widen
+            Cluster("the cluster", client_sender(self._blocking)), window, widen, cache_size
         )
 
     def __getattr__(self, name: str) -> Any:
@@ -61,7 +68,7 @@ class _Transport:
         self, method: str, url: str, params: Any = None, *given: Any, **named: Any
     ) -> Any:
         path, _, query = url.partition("?")
-        if route_of(method, path) in (Route.OTHER, Route.WRITE):
+        if route_of(method, path) is Route.OTHER:
             return self._own.perform_request(method, url, params, *given, **named)
         params = dict(parse_qsl(query, keep_blank_values=True)) | (params or {})
         return type(self._own).perform_request(self, method, path, params, *given, **named)
@@ -76,7 +83,7 @@ class _Transport:
         self._own.mark_dead(connection.own)
 
     def _blocking(self, *given: Any, **named: Any) -> Answer:
-        """For the model store, which an async client reads from another thread."""
+        """For the store and the companions, which an async client reads from another thread."""
         if self._loop is None:
             return self._own.get_connection().perform_request(*given, **named)
 
@@ -120,7 +127,7 @@ class _Connection:
                 return Attempt(["scroll"] * (route is Route.SCROLL))
             if is_foreign(headers.get("accept", "")):
                 return Attempt(["format"])
-            caller = headers.get("authorization")
+            caller = caller_of(headers.items())
             request = Request(url, params, body or b"", switches, caller)
             return (yield from self._rescorer.attempt(request))
         except OverLimit as error:
@@ -178,5 +185,5 @@ def _finished(attempt: Attempt, answer: Answer) -> Answer:
     status, headers, text = answer
     _reasons.set(tuple(attempt.settled(status)))
     if attempt.reply is None:
-        text = without_ours(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
+        text = hide_old_values(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
     return status, headers, text

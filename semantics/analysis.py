@@ -11,6 +11,8 @@ from senserank.semantics.arrays import Ints, Keys, find, keys_of, rows_of, spans
 from senserank.semantics.lexicon import Lexicon, find_mentions
 from senserank.semantics.tokens import Tokens, tokenize
 
+ANALYSIS_VERSION = 1  # raise it whenever a text gives other terms or senses; `enrich` then refits
+
 
 @dataclass(frozen=True)
 class Analysis:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import exp
 
 import numpy as np
 from numba import njit
+from xxhash import xxh3_64_intdigest
 
 from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, locate
 
@@ -30,6 +32,24 @@ class Lexicon:
     @cached_property
     def lemma_of_irregular(self) -> dict[str, str]:
         return dict(zip(self.irregular_forms.tolist(), self.irregular_lemmas.tolist(), strict=True))
+
+    @cached_property
+    def irregular_forms_of(self) -> dict[str, list[str]]:
+        forms: dict[str, list[str]] = {}
+        for form, lemma in self.lemma_of_irregular.items():
+            forms.setdefault(lemma, []).append(form)
+        return forms
+
+    def share(self, form: str, sense: int) -> float:
+        """How often a folded word, or several with spaces between, has this sense."""
+        key = 0
+        for word in form.split():
+            key = (key * _KEY_MULTIPLIER + xxh3_64_intdigest(word.encode())) % 2**64
+        if (row := locate(self.form_keys, np.uint64(key))) < 0:
+            return 0.0
+        start, end = self.candidate_offsets[row : row + 2].tolist()
+        senses = self.candidate_senses[start:end].tolist()
+        return exp(self.candidate_priors[start + senses.index(sense)]) if sense in senses else 0.0
 
     def lemma(self, candidate: int) -> str:
         return self.entry_keys[self.candidate_entries[candidate]].split("%")[0].replace("_", " ")

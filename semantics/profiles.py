@@ -204,6 +204,14 @@ def top_features(table: Counts, model: Model, among: Flags, limits: Ints) -> Fla
     return top
 
 
+def key_senses(profiles: Profiles, model: Model, most: int) -> Counts:
+    """Each text's key senses, those with the highest tf-idf; at most so many."""
+    table, limits = profiles.table, np.minimum(key_counts(profiles.concept_totals), most)
+    return table.where(
+        top_features(table, model, model.vocabulary.is_sense(table.features), limits)
+    )
+
+
 def log_tf_idf(table: Counts, idfs: Floats) -> Floats:
     """log(1 + tf) × idf for each cell. Unseen terms share the last idf."""
     return _log_tf_idf(table.counts, table.features, idfs)

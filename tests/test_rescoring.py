@@ -12,9 +12,9 @@ from shop import WINDOW, hits_of, keys_of, outcome, send, words
 
 import senserank
 from senserank.rescorer.dsl import boosts, syntax
-from senserank.rescorer.dsl.schema import Schema
 from senserank.rescorer.dsl.stripping import without_ours
 from senserank.rescorer.dsl.words import Words
+from senserank.rescorer.schema import Schema
 
 W = words()
 

@@ -1,4 +1,4 @@
-"""`index`, `enrich`, `unenrich`, `prune`, `template` and `worker`."""
+"""`index`, `enrich`, `unenrich`, `prune` and `worker`."""
 
 import sys
 from collections.abc import Callable
@@ -54,7 +54,7 @@ def _run(job: Any, summary: Any, form: str, *arguments: Any, **options: Any) -> 
 @click.option("--encoding", help="Of files with no byte order mark. Default: utf-8.")
 @_job_options
 def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None:
-    """Enrich and store the documents of files and folders.
+    """Store the documents of files and folders, and enrich them.
 
     Reads JSON Lines, JSON, CSV and TSV, gzipped or not; folders of text, Markdown and HTML; and
     standard input as "-". Fits a model if the index has none. A bad document goes to a file with
@@ -66,7 +66,6 @@ def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None
 @click.command()
 @index_option(True, "An index, alias or data stream.")
 @text_field_options
-@click.option("--into", metavar="NEW", help="Leave the index alone, and enrich a copy.")
 @click.option("--refit", is_flag=True, help="Move to a new model, or to other fields.")
 @click.option("--dry-run", is_flag=True, help="Report the work and the disk; write nothing.")
 @click.option("--watch", is_flag=True, help="Go on enriching what changes, until stopped.")
@@ -75,9 +74,10 @@ def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None
 def enrich(
     name: str, form: str, dry_run: bool, watch: bool, interval: float, **options: Any
 ) -> None:
-    """Enrich the documents that are in an index, while it is in use.
+    """Enrich the documents that are in an index, which is only read.
 
-    Fits a model if the index has none. Writes only documents that are new or changed.
+    Fits a model if the index has none. The profiles of new and changed documents go into a hidden
+    companion index.
     """
     if dry_run:
         for unused in ("broker", "rate", "rejects"):
@@ -91,9 +91,10 @@ def enrich(
 
 @click.command()
 @index_option(True, "An index, alias or data stream.")
+@click.option("--old-values", is_flag=True, help="Only clean what 0.1 and 0.2 put in documents.")
 @_job_options
 def unenrich(name: str, form: str, **options: Any) -> None:
-    """Take senserank's values out of an index's documents."""
+    """Remove all that senserank has stored for an index."""
     _run(senserank.unenrich, summaries.of_unenrich, form, name, **options)
 
 
@@ -101,22 +102,8 @@ def unenrich(name: str, form: str, **options: Any) -> None:
 @click.option("--dry-run", is_flag=True, help="Only say what would go.")
 @url_option
 def prune(dry_run: bool, url: str | None) -> None:
-    """Remove the models that no index uses."""
+    """Remove unused models, and the profiles of deleted documents and indexes."""
     click.echo(summaries.of_pruning(senserank.prune(dry_run=dry_run, url=url), dry_run))
-
-
-@click.command()
-@click.argument("index_templates", nargs=-1)
-@url_option
-def template(index_templates: tuple[str, ...], url: str | None) -> None:
-    """Store our mapping as a component template, for rollover and reindexing.
-
-    It is added to the INDEX_TEMPLATES that you name.
-    """
-    name = senserank.template(*index_templates, url=url)
-    users = ", ".join(index_templates)
-    ending = f", as a part of {users}" if users else "; add it to your index template's composed_of"
-    click.echo(f"Stored the component template {name}{ending}")
 
 
 @click.command()

@@ -61,9 +61,12 @@ def status(name: str | None, form: str, url: str | None) -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=9201, show_default=True, help="0 takes any free one.")
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Processes.")
-@click.option("--widen", is_flag=True, help="Also match by senses and related words.")
+@click.option("--widen", is_flag=True, help="Also match by synonyms and related words.")
 @click.option("--window", default=100, show_default=True, help="Hits to rescore.")
-@click.option("--enrich-writes", is_flag=True, help="Enrich documents on their way in.")
+@click.option("--enrich-writes", is_flag=True, help="Keep every companion current.")
+@click.option(
+    "--cache-size", default=256.0, show_default=True, help="Megabytes of profiles to keep."
+)
 @click.option("--index", metavar="NAME", help="The default for the page and for reranking.")
 @click.option(
     "--max-body",

@@ -28,14 +28,25 @@ log = logging.getLogger(__name__)
 
 
 @click.command()
-@click.argument("words", nargs=-1, required=True)
+@click.argument("words", nargs=-1)
 @index_option(False, "Use this index's model. Default: WordNet and the text alone, no cluster.")
+@click.option("--id", "key", metavar="ID", help="Show what is stored for this document of --index.")
 @format_option("json")
 @url_option
-def senses(words: tuple[str, ...], name: str | None, form: str, url: str | None) -> None:
-    """Show each word's WordNet sense, with its definition."""
+def senses(
+    words: tuple[str, ...], name: str | None, key: str | None, form: str, url: str | None
+) -> None:
+    """Show the WordNet sense of each of WORDS, or a document's stored senses and vector."""
     from senserank import output
 
+    if bool(words) == (key is not None):
+        raise InputError("give either words, or a document by --index NAME --id ID")
+    if key is not None:
+        if name is None:
+            raise InputError("--id needs the document's --index")
+        stored = senserank.stored_senses(key, name, url=url)
+        show([as_json(stored)] if form == "json" else output.stored_sense_lines(stored))
+        return
     found = senserank.senses(" ".join(words), name, url=url)
     if not found:
         raise InputError("the text has no words other than stop words")

@@ -18,7 +18,7 @@ from senserank.semantics.errors import InputError
 
 QUEUE = "senserank"
 TASK = "senserank.perform"
-FORMAT = 1  # of orders and answers
+FORMAT = 2  # of orders and answers
 ORDER_SECONDS = 60  # how long an order outlives its producer
 CLAIM_SECONDS = 10  # how long a claim outlives its worker
 

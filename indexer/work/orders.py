@@ -3,43 +3,37 @@
 import msgspec
 
 from senserank.engine.reading import Ref
-from senserank.mappings.fields import Fields
-
-
-class Target(msgspec.Struct, frozen=True):
-    index: str  # never an alias
-    model: str
-    fields: Fields
+from senserank.mappings.entries import EnrichedIndex
 
 
 class Load(msgspec.Struct, tag=True):
-    """Enrich documents and store them."""
+    """Store documents in the user's index, and their entries in its companion."""
 
-    target: Target
+    index: EnrichedIndex
     ids: list[str]
     sources: list[dict[str, msgspec.Raw]]
     routing: str | None
     earlier: str | None  # the index or alias that may hold some of them already
+    makes_entries: bool  # not if the index may keep other text than it was sent
 
 
-class Rewrite(msgspec.Struct, tag=True):
-    """Bring our object in stored documents up to date or, with no model, take it out."""
+class Enrich(msgspec.Struct, tag=True):
+    """Bring the entries of stored documents up to date."""
 
-    target: Target
+    index: EnrichedIndex
+    refs: list[Ref]
+
+
+class RemoveOldValues(msgspec.Struct, tag=True):
+    """Take what releases 0.1 and 0.2 added out of stored documents."""
+
+    index: str  # never an alias
     refs: list[Ref]
     gc_seconds: float
     keeps_versions: bool
 
 
-class Copy(msgspec.Struct, tag=True):
-    """Make the target's documents enriched copies of those in another index."""
-
-    target: Target
-    refs: list[Ref]
-    origin: str
-
-
-Order = Load | Rewrite | Copy
+Order = Load | Enrich | RemoveOldValues
 
 
 class Result(msgspec.Struct):
@@ -49,7 +43,6 @@ class Result(msgspec.Struct):
     in_older_index: int = 0
     deleted: int = 0
     rejected: dict[int, str] = {}  # the reason, by place in the order
-    numbers: list[int] = []  # the sequence numbers of the rewrites
 
 
 def size_of(order: Order) -> int:

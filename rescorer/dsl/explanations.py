@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from senserank.rescorer.dsl.boosts import Combination
 from senserank.rescorer.explaining import MEANINGS, Explanation, Match
+from senserank.rescorer.score_merge import Combination
 
 
 def explanation_tree(
@@ -26,6 +26,12 @@ def explanation_tree(
         _node(combination.lift[row], "to stay ahead of hits with a weaker boost, or not rescored"),
     ]
     return _node(combination.scores[row], "senserank, sum of:", parts)
+
+
+def kept_place_tree(score: float, by_engine: Any) -> dict[str, Any]:
+    """For a hit that was not rescored."""
+    description = "senserank: its text can't be read, so it keeps the place that it had by:"
+    return _node(score, description, [] if by_engine is None else [by_engine])
 
 
 def _node(value: Any, description: str, details: list[Any] | None = None) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from senserank.engine import wire
-from senserank.rescorer.dsl.plans import Declined
+from senserank.rescorer.plans import Declined
 
 PARAMETERS = ("filter_path", "pretty", "format")
 

@@ -9,7 +9,7 @@ import msgspec
 from senserank.engine import wire
 from senserank.rescorer.dsl import formatting
 from senserank.rescorer.dsl.formatting import is_on
-from senserank.rescorer.dsl.plans import Declined, OverLimit
+from senserank.rescorer.plans import Declined, OverLimit
 
 MAX_DEPTH = 200
 

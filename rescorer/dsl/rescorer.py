@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote
@@ -12,13 +12,18 @@ import msgspec
 from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
+from senserank.mappings.old_values import hide_old_values
+from senserank.rescorer.catalog import Scope
 from senserank.rescorer.dsl import formatting
-from senserank.rescorer.dsl.catalog import Catalog
-from senserank.rescorer.dsl.plans import Declined, Headers, OverLimit, Plan, Refused, Reply, ask
+from senserank.rescorer.dsl.answers import Rescored, answer_from
 from senserank.rescorer.dsl.request import read_object, read_search
-from senserank.rescorer.dsl.rescoring import Rescored, Rescoring
-from senserank.rescorer.dsl.stripping import without_ours
+from senserank.rescorer.dsl.tasks import task_for
 from senserank.rescorer.dsl.words import Words
+from senserank.rescorer.fetch import Fetcher
+from senserank.rescorer.pipeline import Pipeline, Task
+from senserank.rescorer.plans import Declined, Headers, OverLimit, Plan, Refused, Reply, ask
+from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
+from senserank.rescorer.target import Target
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.window import CORE
 
@@ -28,6 +33,12 @@ RESCORED, FAILED, ENGINE_ERROR = "rescored", "failed", "engine-error"
 SWITCHES = ("widen", "rescore")  # as the parameter senserank_NAME or the header X-Senserank-NAME
 MAX_WINDOW = 1000
 
+_NO_CREDENTIALS = (  # beginnings of header names
+    *("accept", "content-", "user-agent", "referer", "x-senserank-", "x-elastic-client-meta"),
+    *("x-opaque-id", "x-request-id", "x-correlation-id", "x-amzn-trace-id", "x-cloud-trace-"),
+    *("traceparent", "tracestate", "baggage", "b3", "x-b3-", "x-datadog-", "sentry-trace"),
+    *("elastic-apm-", "uber-trace-id"),
+)
 _HEADER_KEYS = {  # those of a multi-search that mean the same as a search's parameters
     *("index", "routing", "preference", "search_type", "request_cache", "expand_wildcards"),
     *("ignore_unavailable", "allow_no_indices", "allow_partial_search_results"),
@@ -63,6 +74,11 @@ class Attempt:
         return [FAILED]
 
 
+def caller_of(headers: Iterable[tuple[str, str]]) -> Hashable:
+    """Who sends a request. Any header may be a credential, except those known to be none."""
+    return hash(frozenset(pair for pair in headers if not pair[0].startswith(_NO_CREDENTIALS)))
+
+
 def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[str, bool]:
     """Takes ours out of the parameters, since the engine would refuse them."""
     given = {
@@ -77,12 +93,18 @@ def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[
 
 
 class Rescorer:
-    """`cluster` only reads the model store. Safe to share between threads."""
+    """`cluster` reads the store and the companions. Safe to share between threads."""
 
-    def __init__(self, cluster: Cluster, window: int = CORE, widen: bool = False) -> None:
+    def __init__(
+        self,
+        cluster: Cluster,
+        window: int = CORE,
+        widen: bool = False,
+        cache_size: float = DEFAULT_MEGABYTES,
+    ) -> None:
         check_window(window)
-        self.catalog, self._window, self._widen = Catalog(cluster), window, widen
-        self._ids_are_forbidden = False  # in doc values, as on Elasticsearch
+        self.pipeline, self.window, self._widen = Pipeline(cluster, cache_size), window, widen
+        self.catalog = self.pipeline.catalog
 
     def attempt(self, request: Request) -> Plan[Attempt]:
         """Raises only OverLimit."""
@@ -99,7 +121,7 @@ class Rescorer:
                 )
             if answer is None:
                 return Attempt(reasons)
-            body = formatting.formatted(without_ours(wire.encode(answer)), request.parameters)
+            body = formatting.formatted(hide_old_values(wire.encode(answer)), request.parameters)
             return Attempt(reasons, Reply(200, body, headers))
         except OverLimit:
             raise
@@ -114,19 +136,19 @@ class Rescorer:
         if search.keeps_order and not widens:
             raise Declined(search.keeps_order)
         Words(search.body.get("query"), None)  # spares a search with no words the lookup
-        pit = search.body.get("pit")
-        target = yield from self.catalog.target(search.path, search.parameters, pit, request.caller)
-        rescoring = Rescoring(search, target, self._window, widens)
-        if search.keeps_order:
-            return (yield from rescoring.in_the_engines_order())
-        try:
-            return (yield from rescoring.run(target.is_small and not self._ids_are_forbidden))
-        except Refused as refusal:
-            if b"id_field_data" not in refusal.reply.body:
-                raise
-        rescored = yield from rescoring.run(False)
-        self._ids_are_forbidden = True
-        return rescored
+        scope = Scope(search.path, search.parameters, search.body.get("pit"), request.caller)
+
+        def task(target: Target) -> Task:
+            # Widening changes the query in place, and a second target needs it as it came.
+            own = read_search(request.path, request.parameters, request.body) if widens else search
+            return task_for(own, target, self.window, widens)
+
+        if search.keeps_order:  # it must match the same documents however it is sorted or counted
+            widened = task((yield from self.catalog.target(scope))).search
+            envelope = yield from Fetcher(widened, {}, False, False).rest(search.start, search.size)
+            return Rescored(envelope.members, envelope.headers, [], search.keeps_order)
+        started = time.monotonic()
+        return answer_from((yield from self.pipeline.run(scope, task)), started)
 
     def _several(self, request: Request) -> Plan[tuple[list[str], Any, Headers]]:
         *lines, last = request.body.split(b"\n")

@@ -12,8 +12,7 @@ class Route(Enum):
     SEARCH = auto()
     MSEARCH = auto()
     SCROLL = auto()  # and other searches that keep the engine's order
-    DOCUMENTS = auto()  # the answer may show our fields
-    WRITE = auto()
+    DOCUMENTS = auto()  # the answer may show old values of ours
     OTHER = auto()
 
 
@@ -27,6 +26,4 @@ def route_of(method: str, path: str) -> Route:
             return Route.SCROLL
         if endpoints & _SHOW_DOCUMENTS or (method == "GET" and "_doc" in endpoints):
             return Route.DOCUMENTS
-    if method in ("PUT", "POST") and endpoints & {"_doc", "_create", "_bulk"}:
-        return Route.WRITE
     return Route.OTHER

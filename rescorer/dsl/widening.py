@@ -1,21 +1,22 @@
-"""Letting a query's loose clauses match by senses and related words too."""
+"""Letting a query's loose clauses match by synonyms and related words too."""
 
-from senserank.rescorer.candidates import widening_clauses
 from senserank.rescorer.dsl.words import Node, Words
-from senserank.semantics.model import Model
+from senserank.rescorer.expansion import expansion_clauses
+from senserank.rescorer.target import Target
 from senserank.semantics.queries import Query, read_queries
 
 MOST_WIDENED = 8  # clauses, which keeps a query within the engine's limit
 
 
-def widen(words: Words, weighted: Words | None, whole: Query, model: Model) -> None:
+def widen(words: Words, weighted: Words | None, whole: Query, target: Target) -> None:
     """In place. Each clause gains alternatives where it stands, so every filter still applies."""
+    model, is_stemmed = target.stored.model, target.schema.is_stemmed
     loose = [row for row, clause in enumerate(words.clauses) if clause.is_loose]
     for row in loose[:MOST_WIDENED]:
         clause = words.clauses[row]
         query = whole if clause.text == words.text else next(read_queries([clause.text], model))
         if isinstance(query, Query) and (
-            others := widening_clauses(query, model, {None: clause.fields})
+            others := expansion_clauses(query, model, {None: clause.fields}, is_stemmed)
         ):
             _add(clause.node, others, clause.boost)
             _add(clause.plain, others, 1)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from senserank.engine import wire
-from senserank.rescorer.candidates import Searched, within
 from senserank.rescorer.dsl import syntax
-from senserank.rescorer.dsl.plans import Declined
-from senserank.rescorer.dsl.schema import Schema
+from senserank.rescorer.plans import Declined
+from senserank.rescorer.schema import Schema, Searched
 from senserank.semantics.queries import MAX_QUERY_CHARACTERS
 
 Node = dict[str, Any]
@@ -187,14 +186,6 @@ class Words:
     def _options(self, body: Node) -> Node:
         dropped = ("_name", "inner_hits") + ("boost",) * (not self._keeps_boosts)
         return {name: value for name, value in body.items() if name not in dropped}
-
-
-def phrase_query(text: str, fields: Searched) -> Node:
-    match = {"query": text, "type": "phrase", "lenient": True}
-    parts = [
-        within(path, {"multi_match": {**match, "fields": own}}) for path, own in fields.items()
-    ]
-    return {"bool": {"should": parts}}
 
 
 def _listed(body: Node, name: str) -> list[Any]:

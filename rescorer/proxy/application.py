@@ -13,10 +13,9 @@ import aiohttp
 from senserank.engine.cluster import Cluster
 from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import EngineError
+from senserank.mappings.old_values import hide_old_values
 from senserank.mappings.store import check_store
 from senserank.rescorer.dsl.formatting import is_foreign
-from senserank.rescorer.dsl.ingesting import with_enrichment
-from senserank.rescorer.dsl.plans import OverLimit, Plan, Refused, Reply, drive_async
 from senserank.rescorer.dsl.rescorer import (
     FAILED,
     RESCORED,
@@ -24,10 +23,11 @@ from senserank.rescorer.dsl.rescorer import (
     Attempt,
     Request,
     Rescorer,
+    caller_of,
     switches_in,
 )
 from senserank.rescorer.dsl.routes import Route, route_of
-from senserank.rescorer.dsl.stripping import without_ours
+from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply, drive_async
 from senserank.rescorer.proxy import page, reranking
 from senserank.rescorer.proxy.exchange import JSON, Abandoned, Exchange, error_reply
 from senserank.rescorer.proxy.metrics import Metrics
@@ -38,11 +38,9 @@ from senserank.semantics.errors import InputError
 log = logging.getLogger(__name__)
 
 OUR_PATH = "/_senserank"
-MAX_WRITE_BYTES = 100 << 20  # the engine's own limit
 _HEALTH_SECONDS = 5
 _GC_ALLOCATIONS = 20_000  # a search makes thousands of objects, and hardly any cycle
 _MOST_NAMED = 200  # outcomes in a header
-_CREDENTIALS = ("authorization", "cookie", "x-proxy-user", "es-security-runas-user")
 _OUR_PARAMETERS = tuple(f"senserank_{name}" for name in SWITCHES)
 
 
@@ -50,7 +48,9 @@ class Application:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._endpoint = settings, Endpoint.parse(settings.url)
         self._cluster = Cluster.at(self._endpoint)
-        self._rescorer = Rescorer(self._cluster, settings.window, settings.widen)
+        self._rescorer = Rescorer(
+            self._cluster, settings.window, settings.widen, settings.cache_size
+        )
         self._metrics = Metrics()
         self._upstream: Upstream
 
@@ -76,7 +76,7 @@ class Application:
         await receive()
         self._upstream = Upstream(self._endpoint, self._settings.timeout)
         try:
-            await asyncio.to_thread(self._rescorer.catalog.warm_up)
+            await asyncio.to_thread(self._rescorer.pipeline.warm_up)
         except (EngineError, InputError) as error:
             log.warning(f"No model is loaded yet: {error}")
         gc.freeze()  # or each full collection would go through all of Numba's objects
@@ -89,18 +89,16 @@ class Application:
     async def _serve(self, exchange: Exchange, route: Route) -> None:
         if route in (Route.SEARCH, Route.MSEARCH):
             return await self._search(exchange)
-        if route is Route.WRITE and self._settings.enrich_writes and not exchange.is_signed:
-            return await self._write(exchange)
         body = exchange.chunks() if exchange.has_body else None
-        if route in (Route.OTHER, Route.WRITE):
+        if route is Route.OTHER:
             return await self._upstream.relay(exchange, body)
         reply = await self._upstream.fetch(exchange, body, is_search=False)
         outcome = self._outcome(["scroll"]) if route is Route.SCROLL else []
-        return await exchange.respond(reply._replace(body=without_ours(reply.body)), outcome)
+        return await exchange.respond(reply._replace(body=hide_old_values(reply.body)), outcome)
 
     async def _search(self, exchange: Exchange) -> None:
         body = await exchange.body(self._settings.max_body)
-        request = self._request(exchange, body, self._settings.max_body)
+        request = self._request(exchange, body)
         if exchange.is_signed:
             attempt = Attempt(["aws-signature"])
         elif request is None:
@@ -111,33 +109,18 @@ class Application:
             attempt = await self._drive(exchange, self._rescorer.attempt(request))
         if (reply := attempt.reply) is None:
             reply = await self._upstream.fetch(exchange, body, is_search=True)
-            reply = reply._replace(body=without_ours(reply.body))
+            reply = reply._replace(body=hide_old_values(reply.body))
         await exchange.respond(reply, self._outcome(attempt.settled(reply.status)))
 
-    async def _write(self, exchange: Exchange) -> None:
-        body = await exchange.body(MAX_WRITE_BYTES)
-        if request := self._request(exchange, body, MAX_WRITE_BYTES):
-            try:
-                richer = await self._drive(
-                    exchange, with_enrichment(request, self._rescorer.catalog)
-                )
-            except Exception as error:  # the write matters more than its enrichment
-                log.warning(f"Enriching failed: {error!r}")
-                self._metrics.failures.inc()
-            else:
-                if len(request.body) < len(richer) <= MAX_WRITE_BYTES:
-                    return await self._upstream.relay(exchange, richer, is_changed=True)
-        return await self._upstream.relay(exchange, body)
-
-    def _request(self, exchange: Exchange, body: bytes, most: int) -> Request | None:
+    def _request(self, exchange: Exchange, body: bytes) -> Request | None:
         parameters = exchange.parameters
         switches = switches_in(parameters, exchange.headers)
         if switches and not exchange.is_signed:
             pieces = exchange.query.split("&")
             exchange.query = "&".join(p for p in pieces if p.split("=")[0] not in _OUR_PARAMETERS)
-        if (content := exchange.json_in(body, most)) is None:
+        if (content := exchange.json_in(body, self._settings.max_body)) is None:
             return None
-        caller = hash(tuple(map(exchange.headers.get, _CREDENTIALS)))
+        caller = caller_of(identity_of(exchange))
         return Request(exchange.path, parameters, content, switches, caller)
 
     async def _serve_own(self, exchange: Exchange) -> None:
@@ -154,7 +137,7 @@ class Application:
         elif name == "/indexes":
             plan = page.indexes(rescorer, settings.index)
         elif name == "/compare":
-            plan = page.comparison(rescorer, exchange.parameters, settings.window)
+            plan = page.comparison(rescorer, exchange.parameters, caller_of(identity_of(exchange)))
         else:
             return await exchange.respond(await self._without_caller(name))
         try:

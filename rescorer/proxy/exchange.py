@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from senserank.engine import wire
-from senserank.rescorer.dsl.plans import Headers, OverLimit, Reply
+from senserank.rescorer.plans import Headers, OverLimit, Reply
 
 UPLOAD_SECONDS = 60  # of silence
 JSON = ("content-type", "application/json; charset=UTF-8")

@@ -5,7 +5,7 @@ from os import environ
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, exposition, multiprocess
 
-from senserank.rescorer.dsl.plans import Reply
+from senserank.rescorer.plans import Reply
 
 _BUCKETS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
@@ -24,7 +24,7 @@ class Metrics:
         self.searches, self.seconds = cache(searches.labels), cache(seconds.labels)
         self.failures = Counter(
             "senserank_failures",
-            "Requests that went on without rescoring or enrichment",
+            "Requests that went on without rescoring",
             registry=own,
         )
         self.unreachable = Counter(

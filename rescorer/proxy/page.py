@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -11,13 +11,12 @@ from urllib.parse import quote
 
 from senserank.engine import wire
 from senserank.engine.searching import EngineHit, hits_in
-from senserank.rescorer.dsl.catalog import Target
-from senserank.rescorer.dsl.plans import Call, Declined, OverLimit, Plan, Refused, Reply, ask
-from senserank.rescorer.dsl.request import read_search
-from senserank.rescorer.dsl.rescorer import Rescorer
-from senserank.rescorer.dsl.rescoring import Rescoring
+from senserank.rescorer.catalog import Scope
+from senserank.rescorer.dsl.rescorer import Request, Rescorer
 from senserank.rescorer.explaining import MEANINGS
+from senserank.rescorer.plans import Call, Declined, OverLimit, Plan, Refused, Reply, ask
 from senserank.rescorer.proxy.exchange import JSON
+from senserank.rescorer.target import Target
 
 _SHOWN = 10
 _EXCERPT = 300
@@ -57,14 +56,14 @@ def _page() -> Reply:
 
 def indexes(rescorer: Rescorer, usual: str | None) -> Plan[Reply]:
     """The enriched ones that the caller may search."""
-    target = yield from rescorer.catalog.look(search_path(usual or "*"), {})
-    names = [usual] if usual else sorted(target.records) if target else []
+    target = yield from rescorer.catalog.look(Scope(search_path(usual or "*")))
+    names = [usual] if usual else sorted(target.records.own) if target else []
     return Reply(200, wire.encode(names), [JSON, *_PRIVATE])
 
 
-def comparison(rescorer: Rescorer, parameters: Mapping[str, str], window: int) -> Plan[Reply]:
+def comparison(rescorer: Rescorer, parameters: Mapping[str, str], caller: Hashable) -> Plan[Reply]:
     path = search_path(parameters.get("index", ""))
-    target = yield from rescorer.catalog.look(path, {})
+    target = yield from rescorer.catalog.look(Scope(path))
     if target is None:
         raise OverLimit("this index is not enriched; run `senserank enrich` on it")
     match = {
@@ -73,18 +72,20 @@ def comparison(rescorer: Rescorer, parameters: Mapping[str, str], window: int) -
         "type": "cross_fields",
     }
     body = {"query": {"multi_match": match | {"lenient": True}}, "size": _SHOWN}
-    search = read_search(path, {"explain": "true"}, wire.encode(body))
+    switches = {"widen": parameters.get("widen") == "true"}
+    request = Request(path, {"explain": "true"}, wire.encode(body), switches, caller)
     try:
-        rescoring = Rescoring(search, target, window, parameters.get("widen") == "true")
         rescored, plain, places = yield [
-            rescoring.run(False),
+            rescorer.rescore(request),
             ask(path, {}, body),
-            ask(path, {}, body | {"size": window, "_source": False}),
+            ask(path, {}, body | {"size": rescorer.window, "_source": False}),
         ]
     except Declined as reason:
         raise OverLimit(f"this query can't be rescored ({reason})") from None
     bm25, ours, ranked = map(hits_in, (plain.body, wire.encode(rescored.answer), places.body))
-    explained = [{"explanation": item} for item in rescored.explanations] + [{}] * len(ours)
+    explained = [{"explanation": item} if item else {} for item in rescored.explanations] + [
+        {}
+    ] * len(ours)
     shown = {
         "bm25": [_shown(hit, ours, target) for hit in bm25],
         "senserank": [_shown(h, ranked, target) | e for h, e in zip(ours, explained, strict=False)],
@@ -94,7 +95,7 @@ def comparison(rescorer: Rescorer, parameters: Mapping[str, str], window: int) -
 
 
 def _shown(hit: EngineHit, others: list[EngineHit], target: Target) -> dict[str, Any]:
-    title, text = target.fields_of(hit.index).text_of(hit.source)
+    title, text = target.index(hit.index).fields.text_of(hit.source)
     keys = [(other.index, other.id, other.routing) for other in others]
     key = (hit.index, hit.id, hit.routing)
     return {

@@ -9,21 +9,21 @@ import msgspec
 import numpy as np
 
 from senserank.engine import wire
-from senserank.mappings import profile_format
-from senserank.mappings.enrichment import fresh_profiles
 from senserank.mappings.fields import Fields
-from senserank.rescorer.dsl.catalog import Catalog, Target
-from senserank.rescorer.dsl.plans import OverLimit, Plan, Refused, Reply
+from senserank.rescorer.catalog import Catalog, Scope
+from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply
 from senserank.rescorer.proxy.exchange import JSON
 from senserank.rescorer.proxy.page import search_path
+from senserank.rescorer.target import Target
 from senserank.semantics.arrays import Floats
-from senserank.semantics.profiles import Text
+from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.queries import MAX_QUERY_CHARACTERS, Query, read_queries
 from senserank.semantics.ranking.scoring import BLEND
 from senserank.semantics.ranking.window import Window
 
 PATHS = ("/v1/rerank", "/v2/rerank", "/_senserank/rerank")
 MAX_DOCUMENTS = 1000
+MAX_CHARACTERS = 50_000  # that are read of each title and text
 _HALF = 2.0  # the score whose relevance is 0.5
 
 
@@ -57,14 +57,14 @@ def _target_of(model: str | None, usual_index: str | None, catalog: Catalog) -> 
     """`model` may name an index. Either way the caller must be able to search the one we use."""
     if model:
         try:
-            if target := (yield from catalog.look(search_path(model), {})):
+            if target := (yield from catalog.look(Scope(search_path(model)))):
                 return target
         except Refused as refusal:
             if refusal.reply.status not in (400, 403, 404):
                 raise
         except OverLimit:
             pass
-    if target := (yield from catalog.look(search_path(usual_index or "*"), {})):
+    if target := (yield from catalog.look(Scope(search_path(usual_index or "*")))):
         return target
     raise OverLimit("no enriched index lends its model; give the name of one as `model`")
 
@@ -74,7 +74,8 @@ def _scores(asking: _Asking, target: Target) -> Floats:
     query = next(read_queries([asking.query], model))
     if not isinstance(query, Query) or not texts:
         return np.zeros(len(texts))
-    profiles = profile_format.decode(fresh_profiles([""] * len(texts), texts, target.stored), model)
+    starts = [Text(*(part[:MAX_CHARACTERS] for part in text)) for text in texts]
+    profiles = profile_texts(starts, model)
     return BLEND.score(Window(query, profiles, model), target.leading.weights).scores
 
 

@@ -8,7 +8,7 @@ import aiohttp
 from yarl import URL
 
 from senserank.engine.endpoint import Endpoint
-from senserank.rescorer.dsl.plans import Call, Headers, Reply
+from senserank.rescorer.plans import Call, Headers, Reply
 from senserank.rescorer.proxy.exchange import HOP_BY_HOP, PACKINGS, Exchange
 
 CONNECT_SECONDS = 10
@@ -55,11 +55,9 @@ class Upstream:
                 answered = [pair for pair in answered if pair[0].lower() != "content-encoding"]
             return Reply(response.status, content, answered)
 
-    async def relay(self, exchange: Exchange, body: Any, *, is_changed: bool = False) -> None:
+    async def relay(self, exchange: Exchange, body: Any) -> None:
         """The caller's own request, streamed both ways."""
-        headers = _forwarded(
-            exchange, {"content-length", "content-encoding"} if is_changed else set()
-        )
+        headers = _forwarded(exchange, set())
         target, limit = _target(exchange.path, exchange.query), self._session.timeout
         async with self._open(exchange.method, target, headers, body, limit) as response:
             await exchange.begin(response.status, _headers_of(response))

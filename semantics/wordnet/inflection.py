@@ -47,6 +47,12 @@ class Inflector:
         yield verb + "ing" if verb.endswith(("ee", "oe", "ye")) else verb.removesuffix("e") + "ing"
 
 
+def regular_forms(word: str, pos: str) -> list[str]:
+    """The plural of a noun, or the forms of a verb, as they would be if it were regular."""
+    forms = Inflector([], {}).forms(word, pos) if pos in "nv" else {}
+    return [form for form in forms if form != word]
+
+
 def _ends_in_consonant_y(word: str) -> bool:
     return len(word) > 1 and word[-1] == "y" and word[-2] not in _VOWELS
 

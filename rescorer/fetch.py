@@ -1,4 +1,4 @@
-"""The trips of one search: its window, some of the window's documents, and all the rest."""
+"""The requests of one search: its query phase, its fetch phase, and all the rest."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Raw
 
 from senserank.engine import wire
-from senserank.mappings.fields import PROFILE_FIELD, Source
+from senserank.engine.searching import MAX_HITS, EngineHit
 from senserank.rescorer.dsl.formatting import is_on
-from senserank.rescorer.dsl.plans import Declined, Headers, Plan, Refused, ask
 from senserank.rescorer.dsl.request import BESIDES, MATCHING, SETTING, SHOWING, Search
+from senserank.rescorer.plans import Declined, Headers, Plan, Refused, ask
 
 Shown = dict[str, Raw]  # a hit, as the engine wrote it
 
@@ -22,7 +22,7 @@ _COUNTING = {"track_total_hits", "stats"}
 
 
 class Moved(Exception):
-    """A document changed between two trips, or its id alone doesn't tell it from another."""
+    """A document changed between two requests, or its id alone doesn't tell it from another."""
 
 
 class Found(msgspec.Struct, gc=False):
@@ -30,14 +30,10 @@ class Found(msgspec.Struct, gc=False):
     id: str = msgspec.field(name="_id", default="")
     routing: str | None = msgspec.field(name="_routing", default=None)
     seq_no: int = msgspec.field(name="_seq_no", default=-1)
-    version: int = msgspec.field(name="_version", default=1)
+    primary_term: int = msgspec.field(name="_primary_term", default=0)
     score: float | None = msgspec.field(name="_score", default=None)
     fields: dict[str, Any] = {}
     matched_queries: dict[str, float | str] | list[str] | None = None
-
-    @property
-    def profile(self) -> str:
-        return self.fields[PROFILE_FIELD][0] if PROFILE_FIELD in self.fields else ""
 
 
 class _Identity(msgspec.Struct, gc=False):
@@ -60,33 +56,34 @@ class Envelope:
     headers: Headers
 
     def hits(self, kind: Any) -> Any:
-        return wire.decode(self.about_hits["hits"], kind)
+        return wire.decode(self.about_hits.get("hits", b"[]"), kind)
 
 
 @dataclass(frozen=True)
-class Trips:
+class Fetcher:
     search: Search
-    parameters: dict[str, str]  # for every trip
+    parameters: dict[str, str]  # for every request
     by_doc_values: bool  # ids come three times faster, but with no routing
     resends: bool  # the query goes with each fetch
 
     def window(
-        self, size: int, named: dict[str, Any], meanwhile: Callable[[], object]
+        self, size: int, named: dict[str, Any], with_scores: bool, meanwhile: Callable[[], object]
     ) -> Plan[tuple[Envelope, list[Found]]]:
-        """Each hit also has the scores of the `named` queries, which change no match or score."""
+        """The query phase. Each hit says which `named` queries it matches; they change no score."""
         body = _without_inner_hits(self.search.part(MATCHING | SETTING | _COUNTING))
-        body |= {"size": size, "version": True, "seq_no_primary_term": not self.resends}
+        body |= {"size": size, "seq_no_primary_term": True}
         parameters = self._parameters(SHOWING | BESIDES)
         if self.by_doc_values:
-            body |= {"stored_fields": "_none_", "docvalue_fields": ["_id", PROFILE_FIELD]}
+            body |= {"stored_fields": "_none_", "docvalue_fields": ["_id"]}
         else:
-            body |= {"_source": False, "docvalue_fields": [PROFILE_FIELD]}
+            body["_source"] = False
         if collapse := self.search.body.get("collapse"):
             body["collapse"] = {"field": collapse["field"]}
         if named:
             labelled = [{"bool": {"must": query, "_name": name}} for name, query in named.items()]
             always = {"bool": {"should": [{"match_all": {}}, *labelled]}}
             body["query"] = {"bool": {"must": body["query"], "filter": always}}
+        if with_scores:
             parameters["include_named_queries_score"] = "true"
         envelope = yield from self._ask(parameters, body, meanwhile)
         found = envelope.hits(list[Found])
@@ -104,7 +101,7 @@ class Trips:
     def rest(self, start: int, size: int) -> Plan[Envelope]:
         """The request as it came, for another page."""
         body = self.search.body | {"from": start * bool(size), "size": size}
-        return self._ask(self._parameters(set()), body)
+        return self._ask_leniently(self._parameters(set()), body)
 
     def check_apart(self, window: list[Found], rest: Envelope) -> None:
         """That the hits beyond the window do lie beyond it."""
@@ -117,12 +114,29 @@ class Trips:
             ):
                 raise Moved
 
-    def sources(self, wanted: Sequence[Found]) -> Plan[list[Source]]:
-        hits = yield from self._fetch(wanted, {}, self._parameters(SHOWING | BESIDES | _COUNTING))
-        return [wire.decode(bytes(hit.get("_source", b"{}")), dict[str, Raw]) for hit in hits]
+    def documents(self, wanted: Sequence[Found]) -> Plan[list[EngineHit]]:
+        """Each with its whole source, whatever the request asks to be shown, as it is now."""
+        if not wanted:
+            return []
+        body = self.search.part(SETTING) | {"query": _these(wanted), "seq_no_primary_term": True}
+        body |= {"size": min(2 * len(wanted), MAX_HITS), "track_total_hits": False}
+        try:
+            envelope = yield from self._ask(self._parameters(SHOWING | BESIDES | _COUNTING), body)
+            found = {
+                (hit.index, hit.id, hit.routing): hit for hit in envelope.hits(list[EngineHit])
+            }
+        except (msgspec.DecodeError, RecursionError):  # the engine stores JSON with comments
+            if len(wanted) == 1:
+                return [EngineHit(seq_no=wanted[0].seq_no, primary_term=wanted[0].primary_term)]
+            first = yield from self.documents(wanted[: len(wanted) // 2])
+            return first + (yield from self.documents(wanted[len(wanted) // 2 :]))
+        keys = [(hit.index, hit.id, hit.routing) for hit in wanted]
+        if not all(key in found for key in keys):
+            raise Moved
+        return [found[key] for key in keys]
 
     def page(self, wanted: Sequence[Found]) -> Plan[list[Shown]]:
-        """Each hit with all that the request asks to be shown."""
+        """The fetch phase: each hit with all that the request asks to be shown."""
         showing = self.search.part(SHOWING | {"collapse"})
         parameters = self._parameters(BESIDES | _COUNTING)
         unasked = [] if is_on(showing.get("seq_no_primary_term")) else ["_seq_no", "_primary_term"]
@@ -146,7 +160,11 @@ class Trips:
         collapse = showing.get("collapse")
         chosen = _groups_of(wanted, collapse["field"]) if collapse else _these(wanted)
         room = 1 if self.by_doc_values else len(wanted)  # for others with the same id
-        body |= {"query": chosen, "size": len(wanted) + room, "track_total_hits": False}
+        body |= {
+            "query": chosen,
+            "size": min(len(wanted) + room, MAX_HITS),
+            "track_total_hits": False,
+        }
         if self.resends:
             body |= self.search.part(MATCHING)
             # In the query itself our terms might be highlighted. Only the ids go there, for speed.
@@ -157,7 +175,7 @@ class Trips:
                 body["query"] = {"bool": {"must": body["query"], "filter": ids}}
         else:
             body["seq_no_primary_term"] = True
-        envelope = yield from self._ask(parameters, body)
+        envelope = yield from self._ask_leniently(parameters, body)
         keys = list(map(self._key, envelope.hits(list[_Identity])))
         by_key = dict(zip(keys, envelope.hits(list[Shown]), strict=True))
         hits = [by_key[key] for key in map(self._key, wanted) if key in by_key]
@@ -172,6 +190,12 @@ class Trips:
 
     def _parameters(self, without: set[str]) -> dict[str, str]:
         return self.parameters | self.search.parameters_without(without)
+
+    def _ask_leniently(self, parameters: dict[str, str], body: dict[str, Any]) -> Plan[Envelope]:
+        try:
+            return (yield from self._ask(parameters, body))
+        except msgspec.DecodeError:  # a source has comments, which any filter makes the engine drop
+            return (yield from self._ask(parameters | {"filter_path": "**"}, body))
 
     def _ask(
         self, parameters: dict[str, str], body: dict[str, Any], meanwhile: Any = None

@@ -9,7 +9,7 @@ from senserank.semantics.arrays import Ints
 from senserank.semantics.profiles import Text
 from senserank.semantics.tokens import fold
 
-MOST_READ = 20  # documents fetched for one query
+MAX_SPELLINGS_READ = 20  # documents fetched for one query
 
 _WORD = r"[\p{L}\p{M}\p{N}--\p{Han}]"
 _PARTS = regex.compile(rf"{_WORD}+|\p{{Han}}", regex.VERSION1)

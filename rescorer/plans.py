@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Generator, Sequence
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlencode
 
 from senserank.engine import wire
+from senserank.engine.cluster import Cluster
 from senserank.engine.errors import reason_in
 
 T = TypeVar("T")
@@ -63,6 +65,19 @@ def ask(path: str, parameters: dict[str, str], body: Any, meanwhile: Any = None)
     if reply.status != 200:
         raise Refused(reply)
     return reply
+
+
+def drive_on(cluster: Cluster, plan: Plan[T]) -> T:
+    """Runs a plan whose caller is whoever `cluster` speaks for."""
+
+    def send(call: Call) -> Reply:
+        query = f"?{urlencode(call.parameters)}" if call.parameters else ""
+        return Reply(*cluster.exchange(call.method, call.path + query, call.body))
+
+    try:
+        return drive(plan, send)
+    except Refused as refusal:
+        raise cluster.refusal(refusal.reply.status, refusal.reply.body) from None
 
 
 def drive(plan: Plan[T], send: Callable[[Call], Reply]) -> T:

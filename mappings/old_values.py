@@ -1,21 +1,42 @@
-"""Cutting our fields out of an answer. Every other byte stays as the engine sent it."""
+"""The object that releases 0.1 and 0.2 added to documents, which an index may still have."""
 
 import re
 
-from senserank.mappings.fields import OUR_OBJECT
+import msgspec
 
-_NAME = b'"' + OUR_OBJECT.encode()
+from senserank.mappings.fields import Source
+from senserank.mappings.indexes import IndexState
+
+OLD_OBJECT = "_senserank"
+OLD_PROFILE = f"{OLD_OBJECT}.profile"
+
+_NAME = b'"' + OLD_OBJECT.encode()
 _MEMBER = rb'\s*+"(?:senses|title|model|profile)"\s*+:\s*+(?:\{[^{}]*+\}|"[^"]*+")\s*+,?'
+_OBJECT = rb"\{(?:" + _MEMBER + rb")*+\s*+\}"
 # In a source it is one object. Under "fields" each of its parts is a list.
-_OURS = re.compile(
-    _NAME + rb'(?:"\s*+:\s*+\{(?:' + _MEMBER + rb')*+\s*+\}|\.[\w.-]++"\s*+:\s*+\[[^\[\]]*+\])'
-)
+_OURS = re.compile(_NAME + rb'(?:"\s*+:\s*+' + _OBJECT + rb'|\.[\w.-]++"\s*+:\s*+\[[^\[\]]*+\])')
 _COMMA = re.compile(rb"\s*,")
 _OPENS_FIELDS = re.compile(rb',\s*"fields"\s*:\s*\{\Z')
 _CLOSES = re.compile(rb"\s*\}")
 
 
-def without_ours(answer: bytes) -> bytes:
+def maps_old_values(state: IndexState) -> bool:
+    return OLD_PROFILE in state.mapped
+
+
+def has_old_values(source: Source) -> bool:
+    """Not if the user has put something else under that name."""
+    return OLD_OBJECT in source and re.fullmatch(_OBJECT, bytes(source[OLD_OBJECT])) is not None
+
+
+def without_old_values(source: dict[str, msgspec.Raw]) -> dict[str, msgspec.Raw]:
+    if not has_old_values(source):
+        return source
+    return {name: value for name, value in source.items() if name != OLD_OBJECT}
+
+
+def hide_old_values(answer: bytes) -> bytes:
+    """Cuts them out of an answer. Every other byte stays as the engine sent it."""
     kept: list[bytes] = []
     at = 0
     # Inside a string the name's closing quotation mark would be escaped, so this finds only keys.

@@ -1,14 +1,19 @@
 """Our score in the place of the words' score, so that the application's boosts still act."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from senserank.semantics.arrays import Floats
+from senserank.rescorer.fetch import Found
+from senserank.rescorer.plans import Declined
+from senserank.semantics.arrays import Floats, Ints
 from senserank.semantics.measures.comparison import Scoring
 from senserank.semantics.ranking.blend import scaled
 from senserank.semantics.ranking.window import Window
 
+WORDS, WEIGHTED = "senserank-words", "senserank-weighted"  # names of queries
 ENGINE_WEIGHT = 0.02  # of the engine's score of the words, as one more signal
 LEAST_SPREAD = 1.5  # of the top score over the lowest
 STRONGER = 2.001  # a boost that is so many times another's keeps a leading hit ahead
@@ -24,6 +29,44 @@ class Combination:
     by_engine: Floats  # the engine's signal, before that
     lift: Floats
     scores: Floats
+
+
+@dataclass(frozen=True)
+class Boosts:
+    """What an application's query does to the score of its words."""
+
+    named: dict[str, Any]  # WORDS and WEIGHTED, where they differ from the whole query
+    reach: float  # the most by which it multiplies that score
+
+    def engine_scores(self, hits: Sequence[Found]) -> tuple[Floats, Floats, Floats]:
+        """That of the whole query, that of its words alone, and that with their boosts."""
+        engine = np.array([hit.score for hit in hits], float)
+        is_descending = (engine[:-1] >= engine[1:]).all()
+        if not (np.isfinite(engine).all() and engine[-1] >= 0 and is_descending):
+            raise Declined("search-pipeline")  # something else has ordered them
+
+        def named(name: str, otherwise: Floats) -> Floats:
+            if name not in self.named:
+                return otherwise
+            matched = (hit.matched_queries for hit in hits)
+            scores = [m.get(name, 0) if isinstance(m, dict) else 0 for m in matched]
+            return np.nan_to_num(np.array(scores, float), posinf=0)
+
+        plain = named(WORDS, engine)
+        return engine, plain, named(WEIGHTED, plain)
+
+
+def in_order(hits: Sequence[Found], rows: Ints, scores: Floats) -> tuple[list[int], list[float]]:
+    """All hits' rows, best first, and their scores. Those not among `rows` keep their places."""
+    best_first = np.argsort(-scores, kind="stable")  # ties keep the engine's order
+    if len(rows) == len(hits):
+        return best_first.tolist(), scores[best_first].tolist()
+    order, merged = np.arange(len(hits)), np.full(len(hits), -np.inf)
+    order[rows], merged[rows] = rows[best_first], scores[best_first]
+    # One that keeps its place ties with the next, or at the end keeps the engine's score.
+    for row in range(rows[-1] + 1, len(hits)):
+        merged[row] = min(hits[row].score or 0, merged[row - 1])
+    return order.tolist(), np.maximum.accumulate(merged[::-1])[::-1].tolist()
 
 
 def combine(

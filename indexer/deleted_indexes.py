@@ -1,0 +1,30 @@
+"""The entries of indexes that have been deleted, or made again under their old names."""
+
+from collections.abc import Collection
+
+from senserank.engine.errors import EngineError
+from senserank.mappings import indexes
+from senserank.mappings.companion import Companion
+
+
+def labels_of_deleted_indexes(companion: Companion, alive: Collection[str] = ()) -> list[str]:
+    """`alive` are labels that need no look."""
+    deleted = []
+    for label in companion.labels():
+        if label in alive:
+            continue
+        name, _, uuid = label.partition("/")
+        try:
+            states = indexes.resolve(companion.cluster, name)
+        except EngineError as error:
+            if error.status != 403:  # one that we may not see may well exist
+                raise
+        else:
+            if uuid not in (state.uuid for state in states):
+                deleted.append(label)
+    return deleted
+
+
+def remove_entries_of_deleted_indexes(companion: Companion, alive: Collection[str] = ()) -> int:
+    """Returns how many there were."""
+    return sum(map(companion.delete_index, labels_of_deleted_indexes(companion, alive)))

@@ -1,0 +1,204 @@
+"""The companion: a hidden index of ours, with one entry for each of the user's documents."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from xxhash import xxh3_64_hexdigest
+
+from senserank.engine import bulk
+from senserank.engine.cluster import Cluster
+from senserank.engine.errors import EngineError
+from senserank.engine.reading import MAX_READ
+from senserank.engine.scan import Scan
+from senserank.engine.searching import (
+    IF_IT_EXISTS,
+    MAX_HITS,
+    EngineHit,
+    aggregate,
+    count,
+    search_whole,
+)
+from senserank.mappings import indexes, profile_codec
+from senserank.mappings.entries import EnrichedIndex, Entry, packed, unpacked
+from senserank.mappings.store import SCRATCH_PREFIX
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Counts, Profiles
+
+PREFIX = "senserank-companion-"
+DOCUMENTS_PER_SHARD = 20_000_000
+_DELETIONS_PER_REQUEST = 100_000
+_WITH_ENTRIES: dict[str, Any] = {"_source": False, "docvalue_fields": ["entry"]}
+
+Wanted = tuple[EnrichedIndex, str, str | None]  # a document's index, id and routing
+
+
+def companion_name(name: str) -> str:
+    """A hash, so that no pattern, template or role that is meant for `name` matches it."""
+    if name.startswith(SCRATCH_PREFIX):
+        return f"{name}-companion"
+    return PREFIX + xxh3_64_hexdigest(name.encode())
+
+
+def all_companions(cluster: Cluster) -> list[str]:
+    found = cluster.get(f"{PREFIX}*", "_settings", "index.uuid", expand_wildcards="all")
+    return sorted(found or {})
+
+
+def entries_of(index: EnrichedIndex) -> dict[str, Any]:
+    return {"term": {"index": index.label}}
+
+
+def usable_entries_of(index: EnrichedIndex) -> dict[str, Any]:
+    """Those made by its present model and fields, since it was last restored."""
+    return {"term": {"basis": index.basis}}
+
+
+def outdated_entries_of(index: EnrichedIndex) -> dict[str, Any]:
+    return {"bool": {"filter": entries_of(index), "must_not": usable_entries_of(index)}}
+
+
+@dataclass(frozen=True)
+class Companion:
+    """One that doesn't exist reads as empty."""
+
+    cluster: Cluster
+    name: str
+
+    @property
+    def _write_alias(self) -> str:
+        """Writes go through an alias, so that a late one can't make a deleted companion again."""
+        return f"{self.name}-write"
+
+    def exists(self) -> bool:
+        return bool(self.cluster.get(self.name, "_settings"))
+
+    def create(self, documents: int) -> None:
+        """With enough shards for so many documents."""
+        body = indexes.definition("companion")
+        body["settings"]["index.number_of_shards"] = documents // DOCUMENTS_PER_SHARD + 1
+        body["aliases"] = {self._write_alias: {"is_hidden": True}}
+        indexes.create(self.cluster, self.name, body)
+
+    def drop(self) -> None:
+        self.cluster.request("DELETE", (self.name,), reply=Any, **IF_IT_EXISTS)
+
+    def refresh(self) -> None:
+        self.cluster.request("POST", (self.name, "_refresh"), reply=Any, **IF_IT_EXISTS)
+
+    def read(self, wanted: Sequence[Wanted]) -> list[Entry | None]:
+        """Each document's entry, or None if it has none that can be read."""
+        found: dict[tuple[int, str, str | None], Entry] = {}
+        for start in range(0, len(wanted), MAX_READ):
+            part = wanted[start : start + MAX_READ]
+            keys = [index.key_of(id, routing) for index, id, routing in part]
+            for entry in self._search({"ids": {"values": keys}}, len(keys)):
+                found[entry.owner, entry.id, entry.routing] = entry
+        return [found.get((index.owner, id, routing)) for index, id, routing in wanted]
+
+    def with_title(self, bases: Sequence[str], title_key: int, size: int) -> list[Entry]:
+        filters = [{"terms": {"basis": bases}}, {"term": {"title": title_key}}]
+        return self._search({"bool": {"filter": filters}}, size)
+
+    def with_senses(self, bases: Sequence[str], sense_ids: Iterable[str], size: int) -> list[Entry]:
+        """Those that have most of these senses, where a rare one counts more."""
+        senses = [{"term": {"senses": sense_id}} for sense_id in sense_ids]
+        query = {"filter": {"terms": {"basis": bases}}, "should": senses, "minimum_should_match": 1}
+        return self._search({"bool": query}, size) if senses else []
+
+    def count(self, query: Any) -> int:
+        return count(self.cluster, self.name, query, **IF_IT_EXISTS)
+
+    def scan(self, query: Any) -> Scan:
+        """The matching entries, by the `_seq_no` of their documents."""
+        return Scan(self.cluster, self.name, query, "seq_no", IF_IT_EXISTS)
+
+    def listed(self, query: Any, after: int, end: int) -> Iterator[tuple[str, Entry | None]]:
+        """The key and the entry of each match in a range of `_seq_no`; None if it is damaged."""
+        hits = self.scan(query).hits(after, end, **_WITH_ENTRIES)
+        return ((hit.id, _entry_in(hit)) for hit in hits)
+
+    def damaged(self, index: EnrichedIndex, model: Model) -> list[str]:
+        """The keys of damaged entries among the latest, since only a stray write damages one."""
+        body = {"query": usable_entries_of(index), "size": MAX_HITS, "sort": {"_seq_no": "desc"}}
+        hits = search_whole(self.cluster, self.name, body | _WITH_ENTRIES, **IF_IT_EXISTS)
+        keys = []
+        for start in range(0, len(hits), MAX_READ):
+            part = hits[start : start + MAX_READ]
+            profiles = [entry.profile if entry else b"" for entry in map(_entry_in, part)]
+            _, is_sound = profile_codec.decode(profiles, model)
+            keys += [hit.id for hit, sound in zip(part, is_sound, strict=True) if not sound]
+        return keys
+
+    def labels(self) -> list[str]:
+        """Those of the indexes that it has entries of."""
+        by_index = {"terms": {"field": "index", "size": MAX_HITS}}
+        found = aggregate(self.cluster, self.name, indexes.EVERYTHING, by_index, **IF_IT_EXISTS)
+        return [bucket["key"] for bucket in found.get("buckets", [])]
+
+    def write(
+        self, index: EnrichedIndex, entries: Sequence[Entry], profiles: Profiles, model: Model
+    ) -> list[bulk.Outcome]:
+        """Stores entries, with their profiles' titles and senses in searchable form."""
+        searchable = zip(
+            profiles.title_keys.tolist(), sense_ids(profiles.table, model), strict=True
+        )
+        actions = [
+            bulk.index_action(
+                {
+                    "index": index.label,
+                    "basis": index.basis,
+                    "seq_no": entry.seq_no,
+                    "title": title_key or None,
+                    "senses": sense_ids,
+                    "entry": packed(entry),
+                },
+                _id=index.key_of(entry.id, entry.routing),
+            )
+            for entry, (title_key, sense_ids) in zip(entries, searchable, strict=True)
+        ]
+        return bulk.write(self.cluster, self._write_alias, actions, require_alias="true")
+
+    def delete(self, keys: Sequence[str]) -> int:
+        """Returns how many there were."""
+        deleted = 0
+        for start in range(0, len(keys), MAX_HITS):
+            actions = [bulk.delete_action(_id=key) for key in keys[start : start + MAX_HITS]]
+            outcomes = bulk.write(self.cluster, self._write_alias, actions)
+            deleted += sum(outcome.status == 200 for outcome in outcomes)
+        return deleted
+
+    def delete_index(self, label: str) -> int:
+        """Deletes all entries of one index. Returns how many there were."""
+        body = {"query": {"term": {"index": label}}, "max_docs": _DELETIONS_PER_REQUEST}
+        options = {"conflicts": "proceed", "refresh": "true", **IF_IT_EXISTS}
+        deleted = 0
+        self.refresh()
+        while True:
+            path = (self.name, "_delete_by_query")
+            reply = self.cluster.request("POST", path, body, reply=Any, **options)
+            if reply.get("failures"):
+                raise EngineError(f"cannot delete from {self.name!r}: {reply['failures'][0]}")
+            deleted += reply["deleted"]
+            if reply["deleted"] < _DELETIONS_PER_REQUEST:
+                return deleted
+
+    def _search(self, query: Any, size: int) -> list[Entry]:
+        # Loading stored fields would take longer than all the rest.
+        body = {"query": query, "size": size, "track_total_hits": False, "stored_fields": "_none_"}
+        body["docvalue_fields"] = ["entry"]
+        hits = search_whole(self.cluster, self.name, body, **IF_IT_EXISTS)
+        return [entry for entry in map(_entry_in, hits) if entry]
+
+
+def _entry_in(hit: EngineHit) -> Entry | None:
+    return unpacked(hit.fields.get("entry", [""])[0])
+
+
+def sense_ids(table: Counts, model: Model) -> list[list[str]]:
+    """For each text, the IDs of its senses."""
+    senses = table.where(model.vocabulary.is_sense(table.features))
+    ids = model.wordnet.senses.ids[senses.features - model.vocabulary.first_sense]
+    names = list(map(bytes.decode, ids.tolist()))
+    return [names[start:end] for start, end in pairwise(senses.offsets.tolist())]

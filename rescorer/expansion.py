@@ -1,0 +1,90 @@
+"""Engine queries that find documents by a query's words, their synonyms and related words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from senserank.mappings.entries import Entry
+from senserank.rescorer.schema import Schema, Searched
+from senserank.semantics.chinese import has_han
+from senserank.semantics.model import Model
+from senserank.semantics.queries import Query
+from senserank.semantics.synonyms import related_words, synonyms
+
+MAX_CLAUSES = 800  # in all; this stays below the engine's limit of 1,024
+MAX_WORDS = 128  # the rest of a long query hardly changes the candidates
+MAX_SYNONYMS = 30
+MAX_SYNONYM_PHRASES = 3  # each is a clause of its own, which costs the engine more
+MAX_RELATED = 20
+MAX_TITLE_WORDS = 30  # the words of a longer title find it anyway
+SYNONYM_BOOST = 0.4
+RELATED_BOOST = 0.15
+# What the `exact` signal would put first must be a candidate, however common its words.
+NAME_BOOST = 10_000  # far above any BM25 score of a short query
+TITLE_BOOST = 100  # BM25 ranks a title with just the query's words above longer ones
+
+Clause = dict[str, Any]
+
+
+def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int) -> Clause:
+    """The query of `senserank search`."""
+    fields = schema.searched
+    per_field = max_clauses // sum(map(len, fields.values()))
+    room = min(max(per_field // 2, 1), MAX_WORDS)
+    by_weight = np.argsort(-query.weights, kind="stable")
+    repeated = by_weight.repeat(query.counts[by_weight].clip(1, 3))
+    clauses = _any_of([query.words[row] for row in repeated[:room]], fields, 1)
+    text = query.text.body.encode(errors="replace").decode()
+    if schema.title and len(query.order) <= min(MAX_TITLE_WORDS, room):
+        clauses.append(match(text, schema.title, operator="and", boost=TITLE_BOOST))
+    if query.may_be_name:
+        name = match(text, fields, type="phrase")
+        clauses.append({"constant_score": {"filter": name, "boost": NAME_BOOST}})
+    clauses += expansion_clauses(query, model, fields, schema.is_stemmed, room // 2)
+    return {"bool": {"should": clauses or [{"match_none": {}}], "minimum_should_match": 1}}
+
+
+def expansion_clauses(
+    query: Query, model: Model, fields: Searched, is_stemmed: bool, room: int = MAX_WORDS
+) -> list[Clause]:
+    """They match by synonyms and by related words, up to `room` of each."""
+    found = synonyms(query, model, is_stemmed=is_stemmed)
+    words = [form for form in found if " " not in form][:MAX_SYNONYMS]
+    phrases = [form for form in found if " " in form][:MAX_SYNONYM_PHRASES]
+    related = [*query.synonyms, *related_words(query, model)][:MAX_RELATED]
+    return [
+        *_any_of([*words, *phrases][:room], fields, SYNONYM_BOOST),
+        *_any_of(related[:room], fields, RELATED_BOOST),
+    ]
+
+
+def documents_of(entries: Sequence[Entry]) -> Clause:
+    """Makes candidates of the documents of some entries, unless they were written since."""
+    ids, seq_nos = [entry.id for entry in entries], [entry.seq_no for entry in entries]
+    filters = [{"ids": {"values": ids}}, {"terms": {"_seq_no": seq_nos}}]
+    return {"constant_score": {"filter": {"bool": {"filter": filters}}, "boost": NAME_BOOST}}
+
+
+def match(text: str, fields: Searched, **options: Any) -> Clause:
+    """A `multi_match` on fields that may lie in nested objects."""
+    options = {"query": text, "type": "most_fields", "lenient": True, **options}
+    clauses = [
+        _within(path, {"multi_match": {**options, "fields": names}})
+        for path, names in fields.items()
+    ]
+    return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
+
+
+def _any_of(items: list[str], fields: Searched, boost: float) -> list[Clause]:
+    # The engine matches Chinese by the character, and only a phrase holds a word together.
+    phrases = [item for item in items if " " in item or has_han(item)]
+    words = " ".join(item for item in items if item not in phrases)
+    clauses = [match(phrase, fields, type="phrase", boost=boost) for phrase in phrases]
+    return [match(words, fields, boost=boost), *clauses] if words else clauses
+
+
+def _within(path: str | None, query: Clause) -> Clause:
+    if path is None:
+        return query
+    return {"nested": {"path": path, "query": query, "score_mode": "max", "ignore_unmapped": True}}

@@ -1,0 +1,243 @@
+"""The one search pipeline: query phase, profiles, scores, fetch phase.
+
+The window is the engine's first hits whatever page is asked for, and those beyond it keep the
+engine's order. So pages neither repeat nor skip a hit.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from msgspec import Raw
+from xxhash import xxh3_64_hexdigest
+
+from senserank.engine.cluster import Cluster
+from senserank.mappings import profile_codec
+from senserank.mappings.store import Store
+from senserank.rescorer.catalog import Catalog, Scope
+from senserank.rescorer.dsl.request import BESIDES, Search
+from senserank.rescorer.exact_match import MAX_SPELLINGS_READ, spelled_as_asked
+from senserank.rescorer.expansion import match
+from senserank.rescorer.explaining import Explanation, explain
+from senserank.rescorer.fetch import Envelope, Fetcher, Found, Moved, Shown, needs_query
+from senserank.rescorer.plans import Declined, Plan, Refused
+from senserank.rescorer.profile_cache import ProfileCache, join, split
+from senserank.rescorer.profile_lookup import Outdated, ProfileLookup, ProfileSources
+from senserank.rescorer.schema import Searched
+from senserank.rescorer.score_merge import Boosts, Combination, combine, in_order
+from senserank.rescorer.target import Target
+from senserank.semantics.arrays import Ints
+from senserank.semantics.measures.comparison import Scoring
+from senserank.semantics.profiles import Text, profile_texts
+from senserank.semantics.queries import Query, read_queries
+from senserank.semantics.ranking.scoring import BLEND, Ranker
+from senserank.semantics.ranking.window import Window
+
+RECENT_SECONDS = 0.25  # a target this young is not looked up again at a sign of change
+_ATTEMPTS = 3
+_PHRASE = "senserank-phrase"  # the name of a query
+
+
+@dataclass(frozen=True)
+class Task:
+    """A search request, and how to score its hits."""
+
+    search: Search
+    window: int
+    text: str  # the user's words
+    query: Query | None = None  # else they are read while the engine works
+    name_fields: Searched | None = None  # where to look for them as a name or code, if anywhere
+    boosts: Boosts | None = None  # with none, the engine's scores only choose the window
+    ranker: Ranker = BLEND
+    explains: bool = False
+    fetches: bool = True  # without a fetch phase, hits have only their ids
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The window's hits, scored."""
+
+    found: list[Found]  # in the engine's order
+    rows: Ints  # those of them that have profiles, and so are in `window`
+    window: Window
+    scoring: Scoring
+    combination: Combination | None
+
+    @property
+    def ids(self) -> list[str]:
+        """Those of the documents in `window`."""
+        return [self.found[row].id for row in self.rows]
+
+
+@dataclass(frozen=True)
+class PageHit:
+    found: Found
+    score: float
+    shown: Shown  # as the engine wrote it
+    window_row: int | None  # None if it kept its place, since its text can't be read
+    explanation: Explanation | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    task: Task
+    envelope: Envelope  # with the totals and aggregations
+    ranking: Ranking | None  # None if nothing matches
+    page: list[PageHit]
+    tail: list[Raw]  # the rest of the page, beyond the window
+    top_score: float | None
+
+
+class Pipeline:
+    """`cluster` has our own credential. Safe to share between threads."""
+
+    def __init__(self, cluster: Cluster, cache_megabytes: float) -> None:
+        self.catalog, self._cluster = Catalog(cluster), cluster
+        self._sources = ProfileSources(ProfileCache(cache_megabytes), cluster)
+        self._ids_are_forbidden = False  # in doc values, as on Elasticsearch
+
+    def run(self, scope: Scope, task_for: Callable[[Target], Task]) -> Plan[Outcome]:
+        """Raises Declined where the engine's own order has to stand."""
+        started = time.monotonic()
+        target = yield from self.catalog.target(scope)
+        try:
+            is_recent = target.looked_at > started - RECENT_SECONDS
+            return (yield from self._run(task_for(target), target, is_recent))
+        except Outdated:
+            target = yield from self.catalog.target(scope, afresh=True)
+            return (yield from self._run(task_for(target), target, True))
+
+    def warm_up(self) -> None:
+        """With any model, so that the first search need not wait for compiled code."""
+        store = Store(self._cluster, "")
+        for record in list(store.all_records().values())[-1:]:
+            text, model = "the river bank", self.catalog.model(store, record.model).model
+            encoded = profile_codec.encode(profile_texts([Text("", text)], model))
+            profiles = join(split(profile_codec.decode(encoded, model)[0]))
+            for query in read_queries([text], model):
+                if isinstance(query, Query):
+                    BLEND.score(Window(query, profiles, model), {})
+
+    def _run(self, task: Task, target: Target, is_recent: bool) -> Plan[Outcome]:
+        if target.hides_fields:
+            raise Declined("hidden-fields")
+        search = task.search
+        # Replicas differ in their scores and ties, so all requests and pages keep to the same ones.
+        same_copies = {"preference": xxh3_64_hexdigest(task.text.encode(errors="replace"))}
+        may_use_doc_values = target.has_plain_ids and not self._ids_are_forbidden
+        fetcher = Fetcher(
+            search,
+            {} if "pit" in search.body else same_copies,
+            by_doc_values=may_use_doc_values and "collapse" not in search.body,
+            resends=needs_query(search),
+        )
+        for _ in range(_ATTEMPTS):
+            try:
+                return (yield from _Attempt(task, target, fetcher, self._sources, is_recent).run())
+            except Moved:
+                fetcher = replace(fetcher, by_doc_values=False, resends=True)
+            except Refused as error:
+                is_forbidden = b"id_field_data" in error.reply.body
+                # Some queries make the engine fail without stored fields.
+                if not fetcher.by_doc_values or not (is_forbidden or error.reply.status == 500):
+                    raise
+                self._ids_are_forbidden |= is_forbidden
+                fetcher = replace(fetcher, by_doc_values=False)
+        raise Declined("documents-changing")
+
+
+class _Attempt:
+    """One pass through the pipeline. It raises Moved if a document changes under it."""
+
+    def __init__(
+        self, task: Task, target: Target, fetcher: Fetcher, sources: ProfileSources, is_recent: bool
+    ) -> None:
+        self._task, self._target, self._fetcher = task, target, fetcher
+        self._lookup_for = partial(
+            ProfileLookup, target=target, fetcher=fetcher, sources=sources, is_recent=is_recent
+        )
+        self._reading: object = task.query
+
+    def run(self) -> Plan[Outcome]:
+        task, search = self._task, self._task.search
+        envelope, found, tail = yield from self._query_phase()
+        self._read_query()
+        query = self._reading
+        if not isinstance(query, Query) or not (len(query.terms) or task.query):
+            raise Declined("no-words")
+        if not found:
+            return Outcome(task, envelope, None, [], tail, None)
+        lookup = self._lookup_for(found)
+        ranking = yield from self._rank(query, found, lookup)
+        merged = ranking.combination or ranking.scoring
+        order, scores = in_order(found, ranking.rows, merged.scores)
+        on_page = slice(search.start, search.start + search.size)
+        page = yield from self._page(ranking, order[on_page], scores[on_page], lookup)
+        return Outcome(task, envelope, ranking, page, tail, scores[0])
+
+    def _query_phase(self) -> Plan[tuple[Envelope, list[Found], list[Raw]]]:
+        """Beside the window, it asks for aggregations and for any hits beyond the window."""
+        task, search, fetcher = self._task, self._task.search, self._fetcher
+        named = dict(task.boosts.named) if task.boosts else {}
+        with_scores = bool(named)
+        if task.name_fields:
+            named[_PHRASE] = match(task.text, task.name_fields, type="phrase")
+        window = fetcher.window(task.window, named, with_scores, self._read_query)
+        beyond, end = max(search.start, task.window), search.start + search.size
+        if end <= beyond and not search.has_any(BESIDES):
+            envelope, found = yield from window
+            return envelope, found, []
+        (_, found), envelope = yield [window, fetcher.rest(beyond, max(end - beyond, 0))]
+        fetcher.check_apart(found, envelope)
+        return envelope, found, envelope.hits(list[Raw])
+
+    def _read_query(self) -> None:
+        if self._reading is None:
+            self._reading = next(read_queries([self._task.text], self._target.stored.model))
+
+    def _rank(self, query: Query, found: list[Found], lookup: ProfileLookup) -> Plan[Ranking]:
+        task, target = self._task, self._target
+        profiles = yield from lookup.profiles()
+        rows = np.array([row for row, profile in enumerate(profiles) if profile], np.int64)
+        if not len(rows):
+            raise Declined("no-text")
+        documents = join([profile for profile in profiles if profile])
+        exact = (yield from self._exact_matches(found, rows, lookup)) if task.name_fields else None
+        window = Window(query, documents, target.stored.model, exact)
+        scoring, combination = task.ranker.score(window, target.leading.weights), None
+        if task.boosts:
+            by_engine = task.boosts.engine_scores([found[row] for row in rows.tolist()])
+            combination = combine(by_engine, task.boosts.reach, scoring, window)
+        return Ranking(found, rows, window, scoring, combination)
+
+    def _exact_matches(self, found: list[Found], rows: Ints, lookup: ProfileLookup) -> Plan[Ints]:
+        """1 where a hit has the query as a name or code, and 2 if that is in a pwf field."""
+        has_phrase = [_PHRASE in (found[row].matched_queries or ()) for row in rows.tolist()]
+        matches = np.array(has_phrase, np.int64)
+        places = np.flatnonzero(matches)
+        if 1 < len(places) <= MAX_SPELLINGS_READ:  # the engine compared stems; the texts decide
+            texts = yield from lookup.texts(rows[places].tolist())
+            if (spelled := spelled_as_asked(self._task.text, texts)).any():
+                matches[places] = spelled
+        return matches
+
+    def _page(
+        self, ranking: Ranking, rows: list[int], scores: list[float], lookup: ProfileLookup
+    ) -> Plan[list[PageHit]]:
+        task, found = self._task, [ranking.found[row] for row in rows]
+        shown = (yield from self._fetcher.page(found)) if task.fetches else [{} for _ in rows]
+        in_window = dict(zip(ranking.rows.tolist(), range(len(ranking.rows)), strict=True))
+        explanations: dict[int, Explanation] = {}
+        if task.explains and (scored := [row for row in rows if row in in_window]):
+            texts = yield from lookup.texts(scored)
+            window, window_rows = ranking.window, [in_window[row] for row in scored]
+            explained = yield partial(
+                explain, window.query.text, ranking.scoring, window_rows, texts, window.model
+            )
+            explanations = dict(zip(scored, explained, strict=True))
+        return [
+            PageHit(hit, score, content, in_window.get(row), explanations.get(row))
+            for row, hit, score, content in zip(rows, found, scores, shown, strict=True)
+        ]

@@ -1,0 +1,69 @@
+"""What one caller's searches of some indexes have in common, for a few seconds."""
+
+import time
+import uuid
+from collections.abc import Hashable, Sequence
+
+from senserank.mappings.entries import EnrichedIndex
+from senserank.mappings.indexes import IndexState
+from senserank.mappings.records import Records
+from senserank.mappings.store import Record, StoredModel
+from senserank.rescorer.schema import Schema
+
+
+class Target:
+    """All hits are scored by the leading record's model, each by the fields of its own index."""
+
+    def __init__(
+        self,
+        states: Sequence[IndexState],
+        records: Records,
+        leading: Record,
+        stored: StoredModel,
+        caller: Hashable,
+    ) -> None:
+        self.records, self.leading, self.stored, self.caller = records, leading, stored, caller
+        self.looked_at = time.monotonic()
+        self._states = {state.name: state for state in states}
+        self._indexes: dict[str, EnrichedIndex] = {}
+        described = [state for state in states if state.mapping]
+        enriched = [record.fields for record in (leading, *records.own.values())]
+        self.schema = Schema.of(enriched, described)
+        self.unreadable = {
+            state.name
+            for state in described
+            if state.kept_out_of_source(self.index(state.name).fields)
+        }
+        # Field-level security takes a field out of the caller's view of the mapping.
+        self.hides_fields = any(
+            record.uuid and not set(record.mapped) <= set(state.mapped_among(record.fields))
+            for state in described
+            if (record := records.own.get(state.name))
+        )
+        self.seen_fields: dict[str, int] = {}  # by index, a mask of those the caller has read
+        self.predecessor = ""  # an enriched index that the name led to
+        self.has_plain_ids = False  # they may come from doc values, and no hit has a routing
+
+    def index(self, name: str) -> EnrichedIndex:
+        """Its companion is "" where it has no entries that this target's model can use."""
+        if (known := self._indexes.get(name)) is None:
+            own, state = self.records.own.get(name), self._states.get(name)
+            companion = own.companion if own and own.model == self.stored.id else ""
+            if state and state.uuid:
+                identity = state.uuid, state.history
+            else:  # it may have been made again, so a history is made up that no entry has
+                identity = (own.uuid if own else "") or name, uuid.uuid4().hex
+            fields = (own or self.leading).fields
+            known = EnrichedIndex(name, *identity, companion, self.stored.id, fields)
+            known = self._indexes.setdefault(name, known)
+        return known
+
+    @property
+    def size(self) -> int:
+        return len(self._states)
+
+    def has(self, name: str) -> bool:
+        return name in self._states
+
+    def knows_uuid_of(self, name: str) -> bool:
+        return self.has(name) and bool(self._states[name].uuid)
