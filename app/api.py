@@ -4,7 +4,6 @@ Each talks to `client` (an opensearch-py client), else `url`, else SENSERANK_URL
 stack.
 """
 
-import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -19,7 +18,6 @@ from senserank.rescorer.searcher import (
     Hit,
     IndexSearcher,
     SearchOptions,
-    UnusableQuery,
 )
 from senserank.semantics.analysis import analyze
 from senserank.semantics.measures import DEFAULT_MEASURE
@@ -30,8 +28,6 @@ from senserank.semantics.wordnet.compiled import load_wordnet
 
 if TYPE_CHECKING:
     from opensearchpy import OpenSearch
-
-log = logging.getLogger(__name__)
 
 
 class Searcher:
@@ -72,13 +68,7 @@ class Searcher:
     ) -> Iterator[tuple[str, list[Hit]]]:
         """Each query's id and hits, in order. An unusable query is logged and has no hits."""
         options = replace(self._defaults, size=size, explain=explain, sources=sources)
-        for query_id, text in queries.items():
-            try:
-                hits = self._searcher.search(text, options)
-            except UnusableQuery as error:
-                log.warning(f"Query {query_id!r} has no hits: {error}")
-                hits = []
-            yield query_id, hits
+        return self._searcher.search_each(queries, options)
 
     def similar(self, id: str, *, size: int = 10, explain: bool = False) -> list[Hit]:
         """The documents most like the one with this id, other than itself."""

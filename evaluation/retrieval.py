@@ -11,7 +11,7 @@ from senserank.evaluation.baseline import bm25_run
 from senserank.evaluation.collection import Collection
 from senserank.evaluation.metrics import DEPTH, NDCG, Run, paired_p_value, per_query
 from senserank.mappings.fields import Fields
-from senserank.rescorer.searcher import IndexSearcher, SearchOptions, UnusableQuery
+from senserank.rescorer.searcher import IndexSearcher, SearchOptions
 from senserank.semantics.arrays import Floats
 from senserank.semantics.ranking.scoring import Ranker
 
@@ -77,13 +77,7 @@ class Scorer:
 
 def senserank_run(searcher: IndexSearcher, queries: dict[str, str], ranker: Ranker) -> Run:
     options = SearchOptions(size=DEPTH, ranker=ranker, sources=False)
-    run = {}
-    for key, text in queries.items():
-        try:
-            run[key] = [hit.id for hit in searcher.search(text, options)]
-        except UnusableQuery as error:
-            log.warning(f"Query {key!r} has no hits: {error}")
-    return run
+    return {key: [hit.id for hit in hits] for key, hits in searcher.search_each(queries, options)}
 
 
 def evaluate(

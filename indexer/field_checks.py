@@ -1,18 +1,13 @@
 """Whether the chosen fields are ones whose text we can read."""
 
 import logging
-import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
 
 from senserank.mappings.fields import Fields, Source, strings_at
 from senserank.mappings.indexes import IndexState, as_list
 from senserank.semantics.errors import InputError
 
 log = logging.getLogger(__name__)
-
-_MASKED = re.compile(r"[0-9a-f]{64}")  # what OpenSearch's field masking makes of a string
-_MIN_MASKED = 3  # fewer may be a document that holds a hash
 
 
 def as_mapped(fields: Fields, state: IndexState) -> Fields:
@@ -68,11 +63,8 @@ def check_copy_targets(state: IndexState, fields: Fields, sample: Iterable[Sourc
 
 def check_unmasked(fields: Fields, sources: Sequence[Source]) -> None:
     """Profiles of hashes would stand for the text in everybody's searches."""
-    for name in fields.names:
-        values = (value for source in sources for value in strings_at(source, name))
-        first = list(islice(values, _MIN_MASKED))
-        if len(first) == _MIN_MASKED and all(map(_MASKED.fullmatch, chain(first, values))):
-            raise InputError(f"this credential sees {name!r} masked; use one that sees its text")
+    if name := fields.masked_in(sources):
+        raise InputError(f"this credential sees {name!r} masked; use one that sees its text")
 
 
 def no_text(index: str, fields: Fields, states: list[IndexState]) -> InputError:

@@ -1,7 +1,9 @@
 """The user's text fields, and a document's text in them."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
@@ -11,6 +13,8 @@ from senserank.semantics.profiles import PARAGRAPH, Text
 Source = Mapping[str, msgspec.Raw]  # values stay as the user wrote them, to the digit
 
 _LAST_BIT = 62  # of a field mask; any further fields share it
+_MASKED = re.compile(r"[0-9a-f]{64}")  # what OpenSearch's field masking makes of a string
+_MIN_MASKED = 3  # fewer may be documents that hold a hash
 _decode = msgspec.json.Decoder(float_hook=str).decode
 
 
@@ -23,6 +27,15 @@ class Fields(msgspec.Struct, frozen=True):
     def any_in(self, source: Source) -> bool:
         roots = {name.lower().split(".")[0] for name in self.names}
         return any(key.lower().split(".")[0] in roots for key in source)
+
+    def masked_in(self, sources: Sequence[Source]) -> str | None:
+        """A field whose values in these documents are all hashes, if there is one."""
+        for name in self.names:
+            values = (value for source in sources for value in strings_at(source, name))
+            first = list(islice(values, _MIN_MASKED))
+            if len(first) == _MIN_MASKED and all(map(_MASKED.fullmatch, chain(first, values))):
+                return name
+        return None
 
     def text_of(self, source: Source) -> Text:
         return self.text_and_mask(source)[0]

@@ -19,7 +19,7 @@ from senserank.mappings.store import Store, StoredModel
 from senserank.rescorer.plans import Call, Declined, Plan, ask
 from senserank.rescorer.target import Target
 
-FRESH_SECONDS = 3  # so a new model, a restored index or a changed right is noticed this soon
+FRESH_SECONDS = 5  # so a new model, a restored index or a changed right is noticed this soon
 MAX_IDS_ON_HEAP = 200_000  # ids from doc values cost the engine up to 50 bytes of heap each
 _ABSENT_SECONDS = 1
 _MAX_DESCRIBED = 20  # indexes whose mappings are read

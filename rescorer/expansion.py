@@ -17,7 +17,7 @@ MAX_WORDS = 128  # the rest of a long query hardly changes the candidates
 MAX_SYNONYMS = 30
 MAX_SYNONYM_PHRASES = 3  # each is a clause of its own, which costs the engine more
 MAX_RELATED = 20
-MAX_TITLE_WORDS = 30  # the words of a longer title find it anyway
+MAX_TITLE_WORDS = 8  # the words of a longer title find it anyway
 SYNONYM_BOOST = 0.4
 RELATED_BOOST = 0.15
 # What the `exact` signal would put first must be a candidate, however common its words.

@@ -231,7 +231,8 @@ def _these(wanted: Sequence[Found]) -> dict[str, Any]:
         if routing is not None:
             yield {"term": {"_routing": routing}}
 
-    return {"bool": {"should": [{"bool": {"filter": [*filters(*place)]}} for place in ids]}}
+    groups = [{"bool": {"filter": [*filters(*place)]}} for place in ids]
+    return groups[0] if len(groups) == 1 else {"bool": {"should": groups}}
 
 
 def _groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:

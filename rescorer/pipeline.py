@@ -115,7 +115,7 @@ class Pipeline:
         for record in list(store.all_records().values())[-1:]:
             text, model = "the river bank", self.catalog.model(store, record.model).model
             encoded = profile_codec.encode(profile_texts([Text("", text)], model))
-            profiles = join(split(profile_codec.decode(encoded, model)[0]))
+            profiles, _ = join(split(profile_codec.decode(encoded, model)[0], model))
             for query in read_queries([text], model):
                 if isinstance(query, Query):
                     BLEND.score(Window(query, profiles, model), {})
@@ -203,9 +203,10 @@ class _Attempt:
         rows = np.array([row for row, profile in enumerate(profiles) if profile], np.int64)
         if not len(rows):
             raise Declined("no-text")
-        documents = join([profile for profile in profiles if profile])
+        documents, sense_vectors = join([profile for profile in profiles if profile])
         exact = (yield from self._exact_matches(found, rows, lookup)) if task.name_fields else None
         window = Window(query, documents, target.stored.model, exact)
+        window.sense_vectors = sense_vectors
         scoring, combination = task.ranker.score(window, target.leading.weights), None
         if task.boosts:
             by_engine = task.boosts.engine_scores([found[row] for row in rows.tolist()])

@@ -1,16 +1,17 @@
 """Decoded profiles, kept in bounded memory in a form that joins quickly into a window."""
 
 import threading
+from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
 
-from senserank.semantics.arrays import Ints, offsets_of
+from senserank.semantics.arrays import Floats, Ints, offsets_of
 from senserank.semantics.errors import InputError
-from senserank.semantics.profiles import Counts, Profiles
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Counts, Profiles, sense_vectors
 
 DEFAULT_MEGABYTES = 256
 _OVERHEAD_BYTES = 900  # of the Python objects around one profile, its key included
@@ -26,10 +27,20 @@ class Profile(NamedTuple):
     prominent_counts: bytes
     is_concept: bytes
     order: bytes  # counted from its own first feature
+    sense_vector: bytes  # derived, but too slow to derive for each search
 
 
 # Of those arrays.
-_TYPES: tuple[Any, ...] = (np.int64, np.int8, np.int64, np.int32, np.int32, np.bool_, np.int32)
+_TYPES: tuple[Any, ...] = (
+    np.int64,
+    np.int8,
+    np.int64,
+    np.int32,
+    np.int32,
+    np.bool_,
+    np.int32,
+    np.float32,
+)
 
 
 class Known(NamedTuple):
@@ -40,20 +51,21 @@ class Known(NamedTuple):
     text_hash: int
 
 
-def split(profiles: Profiles) -> list[Profile]:
+def split(profiles: Profiles, model: Model) -> list[Profile]:
+    """One for each document."""
     table, rows = profiles.table, np.arange(len(profiles) + 1)
     numbers = np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys])
     order = profiles.order - _first_cells(table.offsets, profiles.order_offsets)
     cells = (table.features, table.counts, table.prominent_counts, table.is_concept)
-    arrays = (numbers, profiles.vectors, *cells, order)
-    offsets = (rows, rows, *[table.offsets] * len(cells), profiles.order_offsets)
+    arrays = (numbers, profiles.vectors, *cells, order, sense_vectors(table, model))
+    offsets = (rows, rows, *[table.offsets] * len(cells), profiles.order_offsets, rows)
     return list(map(Profile, *map(_pieces, arrays, _TYPES, offsets)))
 
 
-def join(profiles: Sequence[Profile]) -> Profiles:
-    """The reverse of `split`, for at least one profile."""
-    columns = list(zip(*profiles, strict=True))
-    numbers, vectors, features, counts, prominent_counts, is_concept, order = (
+def join(profiles: Sequence[Profile]) -> tuple[Profiles, Floats]:
+    """The reverse of `split`, for at least one profile. Also gives their sense vectors."""
+    columns = zip(*profiles, strict=True)
+    numbers, vectors, features, counts, prominent_counts, is_concept, order, senses = (
         np.frombuffer(bytearray().join(pieces), kind)
         for pieces, kind in zip(columns, _TYPES, strict=True)
     )
@@ -61,7 +73,7 @@ def join(profiles: Sequence[Profile]) -> Profiles:
     order_offsets = offsets_of([len(profile.order) // order.itemsize for profile in profiles])
     order += _first_cells(offsets, order_offsets)
     lengths, concept_totals, title_keys = numbers.reshape(len(profiles), 3).T
-    return Profiles(
+    joined = Profiles(
         Counts(offsets, features, counts, prominent_counts, is_concept),
         lengths,
         concept_totals,
@@ -70,6 +82,7 @@ def join(profiles: Sequence[Profile]) -> Profiles:
         order,
         title_keys,
     )
+    return joined, senses.reshape(len(profiles), -1)
 
 
 def _pieces(array: Any, kind: Any, offsets: Ints) -> list[bytes]:
@@ -84,22 +97,32 @@ def _first_cells(offsets: Ints, order_offsets: Ints) -> Ints:
 
 
 class ProfileCache:
-    """Drops the least recently used. Safe to share between threads."""
+    """Drops the least recently used. Safe to share between threads.
+
+    Not one of cachetools, whose 100 look-ups would take 3% of a search.
+    """
 
     def __init__(self, megabytes: float = DEFAULT_MEGABYTES) -> None:
         check_cache_size(megabytes)
-        self._known: LRUCache[Hashable, Known] = LRUCache(int(megabytes * 1e6), _bytes_of)
+        self._known: OrderedDict[Hashable, Known] = OrderedDict()
+        self._free_bytes = int(megabytes * 1e6)
         self._lock = threading.Lock()
 
-    def get(self, keys: Iterable[Hashable]) -> list[Known | None]:
+    def get(self, keys: Sequence[Hashable]) -> list[Known | None]:
         with self._lock:
-            return list(map(self._known.get, keys))
+            found = list(map(self._known.get, keys))
+            for key in compress(keys, found):
+                self._known.move_to_end(key)
+        return found
 
     def put(self, items: Iterable[tuple[Hashable, Known]]) -> None:
         with self._lock:
             for key, known in items:
-                if _bytes_of(known) <= self._known.maxsize:
+                if key not in self._known:
                     self._known[key] = known
+                    self._free_bytes -= _bytes_of(known)
+            while self._free_bytes < 0:
+                self._free_bytes += _bytes_of(self._known.popitem(last=False)[1])
 
 
 def check_cache_size(megabytes: float) -> None:

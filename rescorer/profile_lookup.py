@@ -75,6 +75,7 @@ class ProfileLookup:
             for index, hit in zip(self._indexes, hits, strict=True)
         ]
         self._view = target.caller, int(time.monotonic() / PRIVATE_SECONDS)
+        self._model = target.stored.model
         self._known: list[Known | None] = []
         self._texts: dict[int, _Text] = {}  # by row
 
@@ -82,7 +83,9 @@ class ProfileLookup:
         """None for a hit with no text that can be read."""
         self._known = known = self._cache.get(self._keys)
         missing = [row for row, item in enumerate(known) if item is None]
-        private = dict(zip(missing, self._cache.get(map(self._private_key, missing)), strict=True))
+        private = dict(
+            zip(missing, self._cache.get([*map(self._private_key, missing)]), strict=True)
+        )
         missing = [row for row in missing if private[row] is None]
         stale = (yield partial(self._from_companions, missing)) if missing else {}
         yield from self._check_visibility()
@@ -114,10 +117,10 @@ class ProfileLookup:
             r: entry for r, entry in entries.items() if entry.recipe == self._indexes[r].recipe
         }
         encoded = [entry.profile for entry in entries.values()]
-        decoded, is_sound = profile_codec.decode(encoded, self._target.stored.model)
+        decoded, is_sound = profile_codec.decode(encoded, self._model)
         current, stale = [], {}
         for (row, entry), profile, sound in zip(
-            entries.items(), split(decoded), is_sound.tolist(), strict=True
+            entries.items(), split(decoded, self._model), is_sound.tolist(), strict=True
         ):
             hit = self._hits[row]
             known = Known(profile if entry.field_mask else None, entry.field_mask, entry.text_hash)
@@ -193,13 +196,15 @@ class ProfileLookup:
 
     def _profile(self, rows: list[int]) -> None:
         texts = [self._texts[row] for row in rows]
-        profiles = profile_texts([read.text for read in texts], self._target.stored.model)
-        for row, read, profile in zip(rows, texts, split(profiles), strict=True):
+        profiles = profile_texts([read.text for read in texts], self._model)
+        for row, read, profile in zip(rows, texts, split(profiles, self._model), strict=True):
             self._known[row] = Known(profile, read.field_mask, hash_of(read.text))
 
     def _read(self, rows: list[int]) -> Plan[list[int]]:
         """Reads the hits' texts as the caller. Returns the documents' sizes in bytes."""
         documents = yield from self._fetcher.documents([self._hits[row] for row in rows])
+        if self._target.leading.fields.masked_in([document.source for document in documents]):
+            raise self._hidden_fields()
         for row, document in zip(rows, documents, strict=True):
             hit = self._hits[row]
             source = {} if hit.index in self._target.unreadable else document.source

@@ -3,9 +3,11 @@
 import json
 import logging
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
@@ -42,6 +44,7 @@ DEFAULT_WINDOW = CORE
 MAX_SUGGESTED = 10  # candidates that the companion adds, by their title or their key senses
 MAX_KEY_SENSES = 25
 _MIN_CLAUSES = 10
+_BATCH_THREADS, _BATCH_QUERIES = 3, 32  # while one is scored, others wait for the engine
 _WHY_NOT_RESCORED = {
     "too-much-text": "too much of their text has no profile yet; run `senserank enrich`",
     "hidden-fields": "this credential may not see all of the enriched fields",
@@ -117,6 +120,22 @@ class IndexSearcher:
             if not page:
                 raise UnusableQuery(why_unusable(text))
         return list(map(_hit_of, page))
+
+    def search_each(
+        self, queries: Mapping[str, str], options: SearchOptions
+    ) -> Iterator[tuple[str, list[Hit]]]:
+        """Each query's id and hits, in order. An unusable query is logged and has no hits."""
+        items = iter(queries.items())
+        with ThreadPoolExecutor(_BATCH_THREADS) as threads:
+            while part := list(islice(items, _BATCH_QUERIES)):
+                running = [(key, threads.submit(self.search, text, options)) for key, text in part]
+                for key, future in running:
+                    try:
+                        hits = future.result()
+                    except UnusableQuery as error:
+                        log.warning(f"Query {key!r} has no hits: {error}")
+                        hits = []
+                    yield key, hits
 
     def ranking(self, query: str | Query, window: int = DEFAULT_WINDOW) -> Ranking | None:
         """A query's window with its profiles, to fit weights on. None if it has no such thing."""

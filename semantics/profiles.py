@@ -20,6 +20,7 @@ from senserank.semantics.arrays import (
     ranks_within,
     rows_of,
     select_rows,
+    unit_rows,
     weighted_sums,
 )
 from senserank.semantics.disambiguation import Choices, SenseModel, disambiguate
@@ -235,6 +236,13 @@ def fold_in(table: Counts, model: Model) -> Ints:
     vectors = sums / scales
     largest = np.abs(vectors).max(axis=1, keepdims=True, initial=1e-12)
     return np.rint(127 * vectors / largest).astype(np.int8)
+
+
+def sense_vectors(table: Counts, model: Model) -> Floats:
+    """Each text's direction in WordNet's SVD space: the weighted sum of its senses' vectors."""
+    vectors = model.wordnet.senses.vectors
+    cells = table.offsets, table.features, log_tf_idf(table, model.idfs)
+    return unit_rows(weighted_sums(cells, model.vocabulary.first_sense, vectors, vectors.shape[1]))
 
 
 def title_keys(titles: Sequence[str]) -> Ints:

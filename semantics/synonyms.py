@@ -1,8 +1,9 @@
 """The words by which a document may express the senses of a query."""
 
-from collections.abc import Iterator
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from senserank.semantics.analysis import term_keys_of
 from senserank.semantics.arrays import Floats, Ints, find
@@ -60,12 +61,14 @@ def _best(features: Ints, gains: Floats, most: int) -> list[int]:
     return list(dict.fromkeys(features[order].tolist()))[:most]
 
 
-def _forms_of(sense: int, wordnet: WordNet, is_stemmed: bool) -> Iterator[str]:
-    """The written forms that often have this sense."""
+@cached(LRUCache(20_000), key=lambda sense, _, is_stemmed: (sense, is_stemmed), lock=Lock())
+def _forms_of(sense: int, wordnet: WordNet, is_stemmed: bool) -> list[str]:
+    """The written forms that often have this sense. All models have the same WordNet."""
     lexicon, part_of_speech = wordnet.lexicon, wordnet.senses.ids[sense].decode()[-1]
+    forms: list[str] = []
     for name in wordnet.senses.names[sense].split(", "):
         lemma = fold(name).replace("-", " ")
-        forms = [lemma, *lexicon.irregular_forms_of.get(lemma, ())]
+        forms += [lemma, *lexicon.irregular_forms_of.get(lemma, ())]
         if not is_stemmed and " " not in lemma:
             forms += regular_forms(lemma, part_of_speech)
-        yield from (form for form in forms if lexicon.share(form, sense) >= MIN_SYNONYM_SHARE)
+    return [form for form in forms if lexicon.share(form, sense) >= MIN_SYNONYM_SHARE]

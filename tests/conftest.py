@@ -68,7 +68,7 @@ def cluster_url(tmp_path_factory):
     if url := os.environ.get("SENSERANK_TEST_URL"):  # one that the tests may fill and change
         yield url
     elif IMAGE or docker_has(image, testcontainers_config.ryuk_image):
-        with container_of(image) as container:
+        with container_of(image).with_env("path.repo", "/tmp") as container:
             yield f"http://{container.get_container_host_ip()}:{container.get_exposed_port(9200)}"
     else:
         with private_stack(tmp_path_factory.mktemp("home")) as stack:

@@ -41,6 +41,36 @@ class Gateway:
         return [request for request in self.seen if part in request.path]
 
 
+def before_first(gateway, matches, action):
+    """Runs `action` just before the engine gets the first request that `matches`."""
+    pending = [action]
+
+    def hook(request, _forward):
+        if matches(request) and pending:
+            pending.pop()()
+
+    gateway.hook = hook
+
+
+def is_ours(request):
+    """Whether it goes to the store or to a companion."""
+    return request.path.startswith("/senserank-")
+
+
+def writes_entries(request):
+    return (
+        request.path.startswith("/senserank-companion-")
+        and b'"entry"' in request.body
+        and "_bulk" in request.path
+    )
+
+
+def documents_read(gateway):
+    """The ids of the user's documents whose sources were read by id."""
+    reads = (s for s in gateway.to("_mget") if not is_ours(s) and "_source=false" not in s.path)
+    return {document["_id"] for seen in reads for document in json.loads(seen.body)["docs"]}
+
+
 @contextmanager
 def gateway_to(upstream, tls=None):
     gateway = Gateway(upstream)

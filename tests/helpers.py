@@ -50,11 +50,19 @@ def run_process(*arguments, **options):
     return Outcome(done.returncode, done.stdout, done.stderr)
 
 
+class StackForTests(LocalStack):
+    """Of the chosen version, with a folder for snapshots."""
+
+    packages = (f"opensearch =={OPENSEARCH}", *LocalStack.packages[1:])
+
+    def _command(self, port):
+        command, environment = super()._command(port)
+        return [*command, f"-Epath.repo={self.folder / 'data' / 'snapshots'}"], environment
+
+
 @contextmanager
-def private_stack(home, kind=LocalStack):
+def private_stack(home, kind=StackForTests):
     stack = kind(home)
-    if kind is LocalStack:
-        stack.packages = (f"opensearch =={OPENSEARCH}", *stack.packages[1:])
     try:
         yield stack
     finally:

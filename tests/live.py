@@ -1,13 +1,10 @@
 """An index as its own application sees it: in raw JSON, with no part of senserank between."""
 
 import json
-import re
 
 import urllib3
 
 import senserank
-
-_OURS = re.compile(r',?"_senserank":\{.*"profile":"[^"]*"\}')
 
 
 class Live:
@@ -47,9 +44,20 @@ class Live:
     def refresh(self):
         self.call("POST", "_refresh")
 
-    def own_source(self, path):
-        """The stored text, less our object."""
-        return _OURS.sub("", self.raw("GET", f"_source/{path}")[1])
+    def source(self, path):
+        """The stored text."""
+        return self.raw("GET", f"_source/{path}")[1]
+
+    def everything(self):
+        """All that `enrich` must leave alone: definition, and each document with its numbers."""
+        self.refresh()
+        body = {"size": 9999, "version": True, "seq_no_primary_term": True, "sort": "_doc"}
+        documents = self.raw("POST", "_search", body)[1].partition('"hits":')[2]
+        return self.raw("GET", "")[1], documents, self.writes()
+
+    @property
+    def companion(self):
+        return self.named(senserank.status(self.name, url=self.url).index.companion)
 
     def count(self, query=None):
         self.refresh()
@@ -60,7 +68,6 @@ class Live:
         return sum(copies[0]["seq_no"]["max_seq_no"] + 1 for copies in shards.values())
 
     def size(self):
-        """Of an index that has had one write."""
         (shard,) = self.call("GET", "_segments")["indices"][self.name]["shards"]["0"]
         return sum(segment["size_in_bytes"] for segment in shard["segments"].values())
 
@@ -74,6 +81,11 @@ class Live:
     def counts(self):
         status = self.status()
         return status.current, status.stale, status.not_enriched
+
+    def ranked(self, query, **options):
+        """Ids and scores, from a searcher that has cached nothing."""
+        hits = senserank.search(query, self.name, url=self.url, size=100, **options)
+        return [(hit.id, round(hit.score, 5)) for hit in hits]
 
     def found(self, query, **options):
         return [hit.id for hit in senserank.search(query, self.name, url=self.url, **options)]

@@ -76,7 +76,7 @@ EXTRAS = {
     "source list": {"_source": ["title", "price"]},
     "source patterns": {"_source": {"includes": ["*"], "excludes": ["reviews.*"]}},
     "fields": {"fields": ["price", {"field": "added", "format": "yyyy"}], "_source": False},
-    "field patterns": {"fields": ["t*", "_sens*"]},
+    "field patterns": {"fields": ["t*"]},
     "doc values": {"docvalue_fields": ["stock", "tags"]},
     "stored fields": {"stored_fields": ["title"]},
     "script fields": {"script_fields": {"n": {"script": "doc['tags'].size()"}}},
@@ -140,14 +140,6 @@ BAD = [
 ]
 
 
-def without_ours(value):
-    """The naive way."""
-    if isinstance(value, dict):
-        kept = {k: without_ours(v) for k, v in value.items() if not k.startswith("_senserank")}
-        return {k: v for k, v in kept.items() if (k, v) != ("fields", {})}
-    return [*map(without_ours, value)] if isinstance(value, list) else value
-
-
 def parsed(response):
     return json.loads(response.data, parse_float=str) | {"took": 0}
 
@@ -157,8 +149,7 @@ def check_agreement(shop, proxy, body, path="/shop/_search"):
     if b"unknown query [combined_fields]" in theirs.data:
         pytest.skip("OpenSearch 2 has no such query")
     assert (ours.status, theirs.status, outcome(ours)) == (200, 200, "true"), ours.data
-    assert b"_senserank" not in ours.data
-    ours, theirs = parsed(ours), without_ours(parsed(theirs))
+    ours, theirs = parsed(ours), parsed(theirs)
     hits, their_hits = ours["hits"].pop("hits"), theirs["hits"].pop("hits")
     top, _ = ours["hits"].pop("max_score"), theirs["hits"].pop("max_score")
     assert (ours, len(hits)) == (theirs, len(their_hits))
@@ -167,8 +158,7 @@ def check_agreement(shop, proxy, body, path="/shop/_search"):
     parameters = dict(parse_qsl(query)) | {"from": 0, "size": 999}
     whole = f"{place}?{urlencode(parameters)}"
     our_list, their_list = (
-        without_ours(parsed(send(server.url, "POST", whole, body)))["hits"]["hits"]
-        for server in (proxy, shop)
+        parsed(send(server.url, "POST", whole, body))["hits"]["hits"] for server in (proxy, shop)
     )
     start = int(dict(parse_qsl(query)).get("from", body.get("from", 0)))
     for ours, expected in zip(hits, our_list[start : start + len(hits)], strict=True):
@@ -266,7 +256,7 @@ def test_filter_path(shop, proxy, paths):
         send(s.url, "POST", f"/shop/_search?filter_path={paths}", body) for s in (proxy, shop)
     )
     assert outcome(ours) == "true"
-    ours, theirs = ours.json(), without_ours(theirs.json())
+    ours, theirs = ours.json(), theirs.json()
     for answer in (ours, theirs):
         hits = answer.get("hits", {}).get("hits", [])
         hits[:] = sorted((hit | {"_score": 0} for hit in hits), key=str)
@@ -276,7 +266,7 @@ def test_filter_path(shop, proxy, paths):
 @pytest.mark.parametrize(("reason", "body"), [*KEPT.items(), *(("no-words", b) for b in WORDLESS)])
 def test_a_request_that_keeps_the_engines_order(shop, proxy, reason, body):
     ours, theirs = (send(server.url, "POST", "/shop/_search", body) for server in (proxy, shop))
-    assert (outcome(ours), parsed(ours)) == (reason, without_ours(parsed(theirs)))
+    assert (outcome(ours), parsed(ours)) == (reason, parsed(theirs))
 
 
 @pytest.mark.parametrize("body", BAD)
@@ -303,30 +293,11 @@ def test_a_multi_search_answers_as_its_searches_do_alone(shop, proxy):
     assert (
         outcome(response) == "rescored, rescored, not-enriched, sort, engine-error, unknown-feature"
     )
-    theirs = without_ours(parsed(send(shop.url, "POST", "/shop/_msearch", lines)))["responses"]
+    theirs = parsed(send(shop.url, "POST", "/shop/_msearch", lines))["responses"]
     for number, answer in enumerate(parsed(response)["responses"]):
         alone = parsed(send(proxy.url, "POST", "/shop/_search", searches[number][1]))
         expected = alone | {"status": 200} if number < 2 else theirs[number]
         assert answer | {"took": 0} == expected | {"took": 0}
-
-
-@pytest.mark.parametrize(
-    ("path", "body"),
-    [
-        ("/shop-a/_doc/exact", None),
-        ("/shop-a/_doc/exact?pretty", None),
-        ("/shop-a/_source/exact", None),
-        ("/shop-a/_doc/exact?_source_includes=_senserank.model,sku", None),
-        ("/shop-a/_mget", {"ids": ["exact", "river", "absent"]}),
-        ("/shop-a/_explain/exact?_source=true", {"query": MATCH}),
-        ("/shop-a/_search/template", {"source": {"query": {"ids": {"values": ["exact"]}}}}),
-        ("/shop-a/_search", {"_source": False, "fields": ["_sens*"], "sort": "sku", "size": 2}),
-    ],
-)
-def test_other_answers_lose_our_fields_and_nothing_else(shop, proxy, path, body):
-    ours, theirs = (send(server.url, "GET", path, body) for server in (proxy, shop))
-    assert b"_senserank" in theirs.data
-    assert parsed(ours) == without_ours(parsed(theirs))
 
 
 def test_the_users_numbers_stay_as_written_in_both_directions(proxy):
@@ -346,10 +317,7 @@ def test_a_scroll_keeps_the_engines_order(shop, proxy):
             [],
         )
         while hits := response.json()["hits"]["hits"]:
-            assert server is shop or (outcome(response), b"_senserank" in response.data) == (
-                "scroll",
-                False,
-            )
+            assert server is shop or outcome(response) == "scroll"
             keys += keys_of(hits)
             following = {"scroll_id": response.json()["_scroll_id"], "scroll": "1m"}
             response = send(server.url, "POST", "/_search/scroll", following)

@@ -2,162 +2,292 @@
 
 import json
 import random
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from hashlib import sha256
 
 import pytest
 from corpora import EVERYDAY, random_documents
-from gateway import refusal
+from gateway import before_first, documents_read, is_ours, refusal, writes_entries
 from helpers import wait_until
 
 import senserank
-from senserank.indexer import assessing, batching, following
+from senserank.indexer import assessing, batching, change_tracking
 
 SIZE = len(EVERYDAY)
 
 
-def before_first(gateway, part, action):
-    """Runs `action` just before the engine gets the first such request."""
-    pending = [action]
+@contextmanager
+def watching(live, **options):
+    """Runs `enrich --watch` on a thread, which must still be running at the end."""
+    stop = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(live.enrich, **{"watch": 0.02, "stop": stop, **options})
+        try:
+            yield job
+            assert not job.done(), job.result()
+        finally:
+            stop.set()
 
-    def hook(request, _forward):
-        if part in request.path and pending:
-            pending.pop()()
 
-    gateway.hook = hook
+def wait_for_passes(gateway, live, count=3):
+    gateway.seen.clear()
+    wait_until(lambda: len(gateway.to(f"/{live.name}?flat_settings")) > count)
 
 
-def test_the_users_fields_stay_to_the_digit(live):
+def test_mapping_settings_sources_and_numbers_are_identical_afterwards(live):
     text = (
         '{"sku":1.10,"text":"An automobile \\u00e9 \\ud83d cut","e":1e3,'
         '"big":123456789012345678901,'
         '"deep":{"list":[-0.0, null,  0.12345678901234567890123]},"a.b":""}'
     )
     properties = {"sku": {"type": "keyword"}, "big": {"type": "keyword"}}
-    live.create(EVERYDAY[1:], mappings={"properties": properties})
+    live.create(EVERYDAY[1:], mappings={"properties": properties, "_meta": {"owner": "shop"}})
     live.call("PUT", "_doc/n", text)
+    before = live.everything()
     assert live.enrich().written == SIZE
-    assert live.own_source("n") == text
-    assert live.count({"term": {"sku": "1.10"}}) == 1
+    assert (live.everything(), live.source("n")) == (before, text)
     (hit,) = senserank.search("car", live.name, url=live.url)
     assert hit.source["text"] == "An automobile é \ud83d cut"
+    live.enrich(refit=True)
     senserank.unenrich(live.name, url=live.url)
-    assert live.raw("GET", "_source/n")[1] == text
+    assert live.everything() == before
 
 
-def test_versions_routing_meta_and_pipelines_keep_working(live):
-    counting = {"processors": [{"script": {"source": "ctx.runs = (ctx.runs ?: 0) + 1"}}]}
-    live.call("PUT", f"/_ingest/pipeline/{live.name}", counting)
-    properties = {"text": {"type": "text"}, "runs": {"type": "long"}}
-    mappings = {"dynamic": "strict", "_meta": {"owner": "shop"}, "_routing": {"required": True}}
-    mappings["properties"] = properties
-    live.create(mappings=mappings, settings={"number_of_shards": 3, "default_pipeline": live.name})
-    for routing, text in (("a", "automobile"), ("b", "physician")):  # one id on two shards
-        live.call(
-            "PUT", f"_doc/1?routing={routing}&version=5&version_type=external", {"text": text}
-        )
-    assert live.enrich().written == 2
-    stored = live.call("GET", "_doc/1?routing=b")
-    assert (stored["_version"], stored["_routing"], stored["_source"]["runs"]) == (5, "b", 1)
-    for query, text in (("car", "automobile"), ("doctor", "physician")):
-        assert [h.source["text"] for h in senserank.search(query, live.name, url=live.url)] == [
-            text
-        ]
-    live.call("PUT", "_doc/1?routing=a&version=6&version_type=external", {"text": "next"})
-    assert live.call("GET", "_source/1?routing=a") == {"text": "next", "runs": 1}
-    after = live.call("GET", "_mapping")[live.name]["mappings"]
-    del after["properties"]["_senserank"]
-    assert after == mappings
+def test_it_needs_only_the_right_to_read_and_sees_the_latest_writes(live, gateway):
+    reads = re.compile(rf"/{live.name}(/_search|/_mget|/_count)?(\?|$)")
+    refused = []
+
+    def read_only(request, _forward):
+        is_read = request.method in ("GET", "POST") and reads.match(request.path)
+        if is_read or is_ours(request) or request.path == "/":
+            return None
+        refused.append((request.method, request.path.split("/")[2]))
+        return refusal(403)
+
+    gateway.hook = read_only
+    live.create(EVERYDAY).call("PUT", "_doc/unrefreshed", {"text": "A physician"})
+    assert live.enrich(url=gateway.url).written == SIZE + 1
+    assert senserank.status(live.name, url=gateway.url).index.current == SIZE + 1
+    assert senserank.unenrich(live.name, url=gateway.url).deleted == SIZE + 1
+    assert set(refused) == {("GET", "_stats")}  # which only shortens a wait
 
 
-@pytest.mark.parametrize("moment", ["_source=false", "_bulk?filter_path"], ids=["read", "write"])
-def test_a_concurrent_write_wins_and_a_deletion_lasts(live, gateway, moment):
+@pytest.mark.parametrize(
+    "definition",
+    [
+        {"settings": {"final_pipeline": "_none", "gc_deletes": "0"}},
+        {"mappings": {"_source": {"excludes": ["tag"]}}},
+        {"mappings": {"_source": {"includes": ["t*"]}}},
+    ],
+)
+def test_an_index_that_could_not_be_written_back_is_enriched(live, definition):
+    live.create(EVERYDAY, **definition).call("PUT", "_settings", {"index.blocks.write": True})
+    assert (live.enrich().written, live.found("car")[0]) == (SIZE, "automobile")
+
+
+def test_the_companion_is_hidden_and_outside_the_users_patterns(live):
+    live.create(EVERYDAY).enrich()
+    assert live.companion.name not in live.call("GET", "/*/_settings")
+    assert [*live.call("GET", f"/*{live.name}*/_settings?expand_wildcards=all")] == [live.name]
+    with pytest.raises(senserank.InputError, match="senserank's own"):
+        live.companion.enrich()
+
+
+def test_the_applications_deletes_and_updates_by_query_never_conflict_with_a_watch(live):
+    live.create(random_documents(1, 50)).enrich()
+    with watching(live):
+        for turn in range(8):
+            live.add(item | {"turn": turn} for item in random_documents(turn + 2, 400))
+            time.sleep(0.02 * turn)
+            query = {"query": {"term": {"turn": turn}}}
+            updated = live.call("POST", "_update_by_query?refresh&scroll_size=50", query)
+            deleted = live.call("POST", "_delete_by_query?refresh&scroll_size=50", query)
+            assert (updated["updated"], deleted["deleted"], live.count()) == (400, 400, 50)
+
+
+@pytest.mark.parametrize("dynamic", ["true", "strict"])
+def test_an_enriched_index_can_be_reindexed(live, dynamic):
+    live.create(random_documents(1, 300)).enrich()
+    properties = {"title": {"type": "text"}, "text": {"type": "text"}}
+    copy = live.named(f"{live.name}-copy")
+    copy.create(mappings={"dynamic": dynamic, "properties": properties})
+    live.call("POST", "/_reindex", {"source": {"index": live.name}, "dest": {"index": copy.name}})
+    assert copy.count() == 300
+
+
+@pytest.mark.parametrize("pattern", ["*.title", "*.model", "*.*"])
+def test_field_patterns_match_what_they_did(live, pattern):
+    live.create([*EVERYDAY, {"_id": "x", "car": {"title": "zorblat", "model": "zorblat"}}]).enrich()
+    assert live.count({"multi_match": {"query": "zorblat", "fields": [pattern]}}) == 1
+
+
+def test_a_reload_during_a_delayed_bulk_request_keeps_its_content(live, gateway):
+    old = random_documents(1, 200)
+    new = [item | {"text": f"zorblat {item['_id']}"} for item in old]
+    live.create(old)
+
+    def reload():
+        live.call("DELETE", "")
+        live.create(new)
+
+    before_first(gateway, writes_entries, reload)
+    live.enrich(url=gateway.url)
+    hits = live.call("GET", "_search?size=999")["hits"]["hits"]
+    assert [{"_id": hit["_id"], **hit["_source"]} for hit in hits] == new
+    assert (live.counts(), live.companion.count()) == ((200, 0, 0), 200)
+
+
+def test_writes_and_deletions_during_a_delayed_bulk_request_all_last(live, gateway):
     live.create(EVERYDAY[3:]).enrich()
-    live.add(EVERYDAY[:3])
-    first, second, _ = (item["_id"] for item in EVERYDAY[:3])
+    path = "_doc/x?version=7&version_type=external_gte&refresh"
+    live.add(EVERYDAY[:3]).call("PUT", path, {"text": "old"})
 
     def application():
-        live.call("PUT", f"_doc/{first}", {"text": "A ripe banana"})
-        live.call("DELETE", f"_doc/{second}")
+        live.call("PUT", "_doc/automobile", {"text": "A ripe banana"})
+        live.call("DELETE", "_doc/river")
+        live.call("PUT", path, {"text": "new"})  # at the same external version
 
-    before_first(gateway, moment, application)
+    before_first(gateway, writes_entries, application)
     assert live.enrich(url=gateway.url).rejected == 0
-    assert json.loads(live.own_source(first)) == {"text": "A ripe banana"}
-    assert live.raw("GET", f"_doc/{second}")[0] == 404
-    assert live.counts() == (SIZE - 1, 0, 0)
+    assert (live.source("x"), live.raw("GET", "_doc/river")[0]) == ('{"text": "new"}', 404)
+    assert (live.counts(), live.companion.count(), live.found("car")) == ((SIZE, 0, 0), SIZE, [])
 
 
-def test_a_write_that_reuses_the_version_wins_too(live, gateway):
-    live.create(EVERYDAY).enrich()
-    path = "_doc/x?version=7&version_type=external_gte"
-    live.call("PUT", path, {"text": "old"})
-    before_first(gateway, "_source=false", lambda: live.call("PUT", path, {"text": "new"}))
-    live.enrich(url=gateway.url)
-    assert live.own_source("x") == '{"text":"new"}'
+def test_a_masked_credential_is_refused_and_changes_nothing(live, gateway):
+    def hashed(found):
+        return b'"text":"%b"' % sha256(found[1]).hexdigest().encode()
+
+    def mask(request, forward):
+        status, headers, body = forward(request)
+        return status, headers, re.sub(rb'"text": "([^"]*)"', hashed, body)
+
+    gateway.hook = mask
+    for documents in (EVERYDAY, random_documents(1, 5)):  # with no model yet, and with one
+        before = live.add(documents).everything()
+        with pytest.raises(senserank.InputError, match="sees 'text' masked"):
+            live.enrich(url=gateway.url)
+        assert (live.everything(), live.counts()[2]) == (before, len(documents))
+        live.enrich()
 
 
-@pytest.mark.parametrize("answer", [None, refusal(429)], ids=["delayed", "refused"])
-def test_a_deletion_lasts_though_the_engine_has_forgotten_it(live, gateway, answer):
-    live.create(EVERYDAY, settings={"gc_deletes": "1s"}).enrich()
-    live.add([{"_id": "x", "text": "doomed"}])
-    pending = [True]
-
-    def hook(request, _forward):
-        if "pipeline=_none" in request.path and pending and pending.pop():
-            live.call("DELETE", "_doc/x")
-            time.sleep(1.6)
-            return answer
-        return None
-
-    gateway.hook = hook
-    assert live.enrich(url=gateway.url).written == 0
-    assert live.raw("GET", "_doc/x")[0] == 404
+def test_one_id_under_two_routings_has_two_profiles(live):
+    live.create(mappings={"_routing": {"required": True}}, settings={"number_of_shards": 3})
+    for routing, text in (("a", "automobile"), ("b", "physician")):  # each has _seq_no 0
+        live.call("PUT", f"_doc/1?routing={routing}", {"text": text})
+    assert live.enrich().written == 2
+    searcher = senserank.Searcher(live.name, url=live.url)
+    for query, text in (("car", "automobile"), ("doctor", "physician")) * 2:
+        (hit,) = searcher.search(query, explain=True)
+        assert hit.source["text"] == hit.explanation.matches[0].document_word == text
+    live.call("DELETE", "_doc/1?routing=a&refresh")
+    assert (live.enrich().deleted, live.counts()) == (1, (1, 0, 0))
 
 
-def test_nothing_is_lost_under_a_stream_of_random_writes(live, monkeypatch):
+def test_the_companion_follows_a_stream_of_random_writes(live, monkeypatch):
     monkeypatch.setattr(batching, "BATCH_DOCUMENTS", 20)
     documents = random_documents(5, 200)
     live.create(documents, settings={"number_of_shards": 2}).enrich()
     expected = {item["_id"]: {k: v for k, v in item.items() if k != "_id"} for item in documents}
-    chance, stop = random.Random(0), threading.Event()
-    with ThreadPoolExecutor(1) as pool:
-        watching = pool.submit(live.enrich, watch=0.01, stop=stop)
+    rng = random.Random(0)
+    with watching(live) as job:
         for step in range(500):
-            key, edit = chance.choice(documents[:40])["_id"], {"text": f"river step {step}"}
+            key, edit = rng.choice(documents[:40])["_id"], {"text": f"river step {step}"}
             if key in expected and step % 5 == 0:
                 live.call("DELETE", f"_doc/{key}")
                 del expected[key]
             elif key in expected and step % 2:
-                live.call("POST", f"_update/{key}?retry_on_conflict=9", {"doc": edit})
+                live.call("POST", f"_update/{key}", {"doc": edit})
                 expected[key] |= edit
             else:
                 live.call("PUT", f"_doc/{key}", edit)
                 expected[key] = edit
         wait_until(lambda: live.counts() == (len(expected), 0, 0))
-        stop.set()
-        assert watching.result().rejected == 0
-    hits = live.call("GET", "_search?size=999&_source_excludes=_senserank")["hits"]["hits"]
+        wait_until(lambda: live.companion.count() == len(expected))
+    assert job.result().rejected == 0
+    hits = live.call("GET", "_search?size=999")["hits"]["hits"]
     assert {hit["_id"]: hit["_source"] for hit in hits} == expected
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_comparison_finds_exactly_the_deleted_documents_and_lost_entries(
+    live, gateway, monkeypatch, seed
+):
+    monkeypatch.setattr(change_tracking, "RANGE_WIDTH", 4)  # so that ranges are split many times
+    monkeypatch.setattr(change_tracking, "PAGE", 4)
+    rng, documents = random.Random(seed), random_documents(1, 300)
+    live.create(documents, settings={"number_of_shards": seed + 1}).enrich()
+    deleted = [item["_id"] for item in rng.sample(documents, 7)]
+    live.call("POST", "_delete_by_query?refresh", {"query": {"ids": {"values": deleted}}})
+    assert (live.enrich().deleted, live.companion.count()) == (7, 293)
+    lost = {"query": {"terms": {"seq_no": rng.sample(range(90), 5)}}}
+    missing = live.companion.call("POST", "_delete_by_query?refresh", lost)["deleted"]
+    assert live.counts() == (293 - missing, 0, missing)
+    assert live.enrich(url=gateway.url).written == len(documents_read(gateway)) == missing > 0
+
+
+def test_a_deleted_companion_is_made_again(live):
+    live.create(EVERYDAY).enrich()
+    expected = live.ranked("water money")
+    live.companion.call("DELETE", "")
+    assert (live.counts(), live.ranked("water money")) == ((0, 0, SIZE), expected)
+    assert (live.enrich().written, live.counts()) == (SIZE, (SIZE, 0, 0))
+
+
+def test_a_replica_that_lags_makes_it_skip_nothing(live, gateway):
+    live.create(EVERYDAY).enrich()
+    live.add(random_documents(1, 30))
+
+    def lag(request, forward):
+        """The copy that lists documents lacks the last 20, which the other copy has reported."""
+        if request.path.startswith(f"/{live.name}/_search") and b'"sort"' in request.body:
+            body, older = json.loads(request.body), {"range": {"_seq_no": {"lt": SIZE + 10}}}
+            body["query"] = {"bool": {"filter": [body["query"], older]}}
+            return forward(request._replace(body=json.dumps(body).encode()))
+        return None
+
+    gateway.hook = lag
+    assert (live.enrich(url=gateway.url).written, live.counts()) == (10, (SIZE + 10, 0, 20))
+    assert (live.enrich().written, live.counts()) == (20, (SIZE + 30, 0, 0))
+
+
+def test_with_segment_replication_it_lists_the_primarys_documents(live, gateway):
+    live.create(EVERYDAY, settings={"replication.type": "SEGMENT"})
+    assert live.enrich(url=gateway.url).written == SIZE
+    listings = [seen for seen in gateway.to(f"/{live.name}/_search") if b'"sort"' in seen.body]
+    assert {seen.path.rpartition("%7C")[2] for seen in listings} == {"_primary"}
+
+
 @pytest.mark.parametrize(
-    ("definition", "reason"),
+    ("mappings", "field", "reason"),
     [
-        ({"mappings": {"_source": {"excludes": ["tag"]}}}, "out of _source"),
-        ({"mappings": {"_source": {"includes": ["text"]}}}, "out of _source"),
-        ({"mappings": {"_source": {"enabled": False}}}, "no _source"),
-        ({"settings": {"final_pipeline": "last"}}, "final pipeline 'last'"),
-        ({"settings": {"gc_deletes": "0"}}, "gc_deletes"),
-        ({"settings": {"blocks.write": True}}, "index.blocks.write"),
-        ({"mappings": {"properties": {"_senserank.profile": {"type": "text"}}}}, "guessed mapping"),
+        ({"_source": {"enabled": False}}, "text", "no _source"),
+        ({"_source": {"excludes": ["te*"]}}, "text", "keeps 'text' out of _source"),
+        ({"_source": {"includes": ["title"]}}, "Text", "keeps 'text' out of _source"),
+        ({}, "text.keyword", "name 'text' instead"),
+        (
+            {"properties": {"text": {"type": "text"}, "b": {"type": "alias", "path": "text"}}},
+            "b",
+            "name 'text' instead",
+        ),
+        (
+            {"properties": {"text": {"type": "text", "copy_to": "all"}, "all": {"type": "text"}}},
+            "all",
+            "copy_to fills; name text instead",
+        ),
     ],
 )
-def test_an_unsafe_index_is_refused_before_any_write(live, gateway, run, definition, reason):
-    live.create(**definition)
+def test_a_field_that_source_lacks_is_refused_before_any_write(
+    live, gateway, run, mappings, field, reason
+):
+    live.create(EVERYDAY, mappings=mappings)
+    command = ("enrich", "--index", live.name, "--fields", f"title,{field}", "--url", gateway.url)
     for more in ([], ["--dry-run"]):
-        assert reason in run("enrich", "--index", live.name, "--url", gateway.url, *more).error
-    assert {request.method for request in gateway.seen} == {"GET"}
+        assert reason in run(*command, *more).error
+    assert not gateway.to("_bulk") + [seen for seen in gateway.seen if seen.method == "PUT"]
 
 
 def test_fields_may_be_dotted_nested_arrays_null_or_missing(live):
@@ -177,60 +307,62 @@ def test_the_wrong_fields_are_refused_with_the_right_ones_named(live):
     live.create([{"_id": "1", "body": "words"}])
     with pytest.raises(senserank.InputError, match=r"--fields \(found: body\)"):
         live.enrich()
-    assert "_senserank" not in live.raw("GET", "_mapping")[1]
+    assert live.status().model is None
 
 
-def test_a_document_that_cannot_be_rewritten_is_reported_and_kept(live, run_on_cluster, tmp_path):
-    live.create(EVERYDAY, mappings={"dynamic": False, "properties": {"text": {"type": "text"}}})
-    live.call("PUT", "_doc/comment", '{"text": "a" /* the engine allows this */}')
-    live.call("PUT", "_doc/clash", {"text": "b", "year": "unknown"})
-    live.call("PUT", "_mapping", {"properties": {"year": {"type": "long"}}})
+def test_a_rejected_document_is_reported_and_holds_nothing_back(live, gateway, run, tmp_path):
+    live.create().call("PUT", "_doc/comment", '{"text": "a" /* the engine allows this */}')
+    live.add(EVERYDAY)
     for _ in range(2):
-        outcome = run_on_cluster("enrich", "--index", live.name, "--rejects", tmp_path / "bad")
+        gateway.seen.clear()
+        outcome = run("enrich", "--index", live.name, "--url", gateway.url, "--rejects", "bad")
         lines = map(json.loads, (tmp_path / "bad").read_text().splitlines())
-        assert (outcome.status, {line["id"] for line in lines}) == (1, {"comment", "clash"})
-    assert (live.count(), live.counts()) == (SIZE + 2, (SIZE, 0, 2))
+        assert (outcome.status, [line["id"] for line in lines]) == (1, ["comment"])
+    assert (documents_read(gateway), live.counts()) == ({"comment"}, (SIZE, 0, 1))
 
 
-def test_a_rerun_reads_and_writes_only_what_is_new_or_changed(live, gateway):
+def test_a_rerun_reads_only_what_changed_and_a_new_price_costs_no_profile(live, gateway):
     live.create(EVERYDAY, settings={"number_of_shards": 2}).enrich()
-    assert (live.enrich().written, live.writes()) == (0, 2 * SIZE)
+    assert (live.enrich(url=gateway.url).written, documents_read(gateway)) == (0, set())
     live.call("POST", "_update/automobile", {"doc": {"text": "A ripe banana"}})
     live.call("POST", "_update/river", {"doc": {"price": 3}})
     live.call("PUT", "_doc/new", {"text": "The doctor came."})
     assert live.counts() == (SIZE - 1, 1, 1)
     assert live.enrich(url=gateway.url).written == 2
-    read = {doc["_id"] for seen in gateway.to("_mget") for doc in json.loads(seen.body)["docs"]}
-    assert read == {"automobile", "river", "new"}
+    assert documents_read(gateway) == {"automobile", "river", "new"}
     assert (live.counts(), live.found("car")) == ((SIZE + 1, 0, 0), [])
 
 
-def test_an_index_made_again_under_its_name_is_read_from_the_start(live):
-    live.create(EVERYDAY).enrich()
-    mappings = live.call("GET", "_mapping")[live.name]["mappings"]
-    live.call("DELETE", "")
-    assert live.create(EVERYDAY[:3], mappings=mappings).enrich().written == 3
-
-
-def test_a_watch_searches_only_when_something_has_changed(live, gateway):
-    live.create(EVERYDAY).enrich()
-    stop = threading.Event()
-    with ThreadPoolExecutor(1) as pool:
-        watching = pool.submit(live.enrich, url=gateway.url, watch=0.05, stop=stop)
-        wait_until(lambda: len(gateway.to("_stats")) > 4)
-        gateway.seen.clear()
-        wait_until(lambda: len(gateway.to("_stats")) > 4)
-        assert not gateway.to("_search") + gateway.to("_refresh")
+def test_an_idle_watch_reads_no_documents_and_ends_when_the_index_is_unenriched(live, gateway):
+    live.create(EVERYDAY).call("PUT", "_doc/comment", '{"text": "a" /* rejected */}')
+    live.enrich()
+    with (
+        pytest.raises(senserank.InputError, match="unenriched"),
+        watching(live, url=gateway.url) as job,
+    ):
         live.call("PUT", "_doc/new", {"text": "A zorblat"})
-        wait_until(lambda: live.counts() == (SIZE + 1, 0, 0))
+        live.call("DELETE", "_doc/river")
+        wait_until(lambda: live.counts() == (SIZE, 0, 1) and live.companion.count() == SIZE)
+        wait_for_passes(gateway, live)
+        wait_for_passes(gateway, live, 20)
+        theirs = [seen for seen in gateway.seen if not is_ours(seen) and seen.body]
+        assert {json.loads(seen.body).get("size") for seen in theirs} == {0}
+        assert not gateway.to("_bulk") + gateway.to("_refresh")
         senserank.unenrich(live.name, url=live.url)
-        with pytest.raises(senserank.InputError, match="unenriched"):
-            watching.result(30)
-        stop.set()
+        job.result(30)
 
 
-def test_a_walk_misses_nothing_across_pages_or_in_a_shrunk_index(live, monkeypatch):
-    monkeypatch.setattr(following, "PAGE", 8)
+def test_a_watch_outlasts_a_drop_and_reload(live, gateway):
+    live.create(EVERYDAY).enrich()
+    with watching(live, url=gateway.url):
+        wait_for_passes(gateway, live)
+        live.call("DELETE", "")
+        wait_for_passes(gateway, live)
+        live.create(EVERYDAY[:3])
+        wait_until(lambda: live.counts() == (3, 0, 0) and live.companion.count() == 3)
+
+
+def test_a_scan_misses_nothing_across_pages_or_in_a_shrunk_index(live):
     live.create(random_documents(2, 90), settings={"number_of_shards": 4, "number_of_replicas": 0})
     live.call("PUT", "_settings", {"index.blocks.write": True})
     small = live.named(f"{live.name}-small")
@@ -240,23 +372,20 @@ def test_a_walk_misses_nothing_across_pages_or_in_a_shrunk_index(live, monkeypat
 
 
 def test_a_dry_run_writes_nothing_and_foresees_the_work_and_the_disk(live, gateway):
-    live.create(EVERYDAY, settings={"number_of_replicas": 0})
-    first = senserank.plan_enrich(live.name, url=gateway.url)
-    assert (first.to_write, first.fits_model, live.writes()) == (SIZE, True, SIZE)
-    assert first.added_bytes > assessing.MODEL_BYTES
+    documents = random_documents(3, 2000)
+    live.create(documents, settings={"number_of_replicas": 0})
+    plan = senserank.plan_enrich(live.name, url=gateway.url)
+    assert (plan.to_write, plan.fits_model) == (2000, True)
     assert not [seen for seen in gateway.seen if seen.method in ("PUT", "DELETE")]
     assert not gateway.to("_bulk")
     live.enrich()
-    documents = random_documents(3, 500)
-    plan = senserank.plan_enrich(live.add(documents).name, url=live.url)
-    assert (plan.to_write, plan.fits_model) == (500, False)
-    plain, ours = (live.named(f"{live.name}-{kind}") for kind in ("plain", "ours"))
-    plain.create(documents, mappings={"properties": {"text": {"type": "text"}}})
-    senserank.index(documents, ours.name, url=live.url)
-    assert 0.5 < plan.added_bytes / (ours.size() - plain.size()) < 3
+    foreseen = plan.added_bytes - assessing.MODEL_BYTES + plan.passing_bytes
+    assert 0.66 < foreseen / live.companion.size() < 1.5
+    plan = senserank.plan_enrich(live.add(EVERYDAY).name, url=live.url)
+    assert (plan.to_write, plan.fits_model) == (SIZE, False)
 
 
-def test_a_rate_limit_spaces_the_writes(live, gateway):
+def test_a_rate_limit_spaces_the_work(live, gateway):
     live.create(EVERYDAY).enrich()
     live.add(random_documents(4, 30))
     moments = []
@@ -265,24 +394,26 @@ def test_a_rate_limit_spaces_the_writes(live, gateway):
     assert live.enrich(url=gateway.url, rate=20).written == 30
     written = 0
     for moment, request in moments:
-        written += request.body.count(b"\n") // 2 * ("pipeline=_none" in request.path)
+        written += request.body.count(b"\n") // 2 * writes_entries(request)
         assert written <= 20 * (moment - start) + 5
+    assert written == 30
 
 
-def test_search_works_at_every_step_of_a_refit(live, gateway, monkeypatch):
+def test_search_gives_the_same_order_at_every_step_of_a_refit(live, gateway, monkeypatch):
     old = live.create(EVERYDAY).enrich().model
     live.add(random_documents(6, 20))
-    searcher, firsts = senserank.Searcher(live.name, url=live.url), []
+    companion, orders = live.companion, []
     monkeypatch.setattr(batching, "BATCH_DOCUMENTS", 10)
 
     def hook(request, _forward):
-        if "pipeline=_none" in request.path:
-            live.refresh()
-            firsts.append(searcher.search("red car in a dry garage")[0].id)
+        if writes_entries(request):
+            companion.refresh()
+            orders.append(live.ranked("red car in a dry garage"))
 
     gateway.hook = hook
     report = live.enrich(url=gateway.url, refit=True)
-    assert (report.fitted, report.written, set(firsts)) == (True, SIZE + 20, {"automobile"})
+    assert (report.fitted, report.written) == (True, SIZE + 20)
+    assert orders == [live.ranked("red car in a dry garage")] * 5
     assert old != report.model == live.status().model
 
 
@@ -294,21 +425,13 @@ def test_a_refit_may_change_the_fields(live):
     assert live.found("car") == ["1"]
 
 
-def test_an_edited_document_ranks_by_its_new_text_even_if_no_page_is_fetched(live):
-    live.create(EVERYDAY).enrich()
-    live.call("POST", "_update/automobile?refresh", {"doc": {"text": "river water valley"}})
-    searcher = senserank.Searcher(live.name, url=live.url)
-    ((_, hits),) = searcher.search_batch({"q": "river water valley"}, size=2, sources=False)
-    assert "automobile" in [hit.id for hit in hits]
-
-
 def test_status_counts_before_any_model_and_says_what_it_did_not_check(live, monkeypatch):
     assert (live.create(EVERYDAY).counts(), live.status().model) == ((0, 0, SIZE), None)
-    loaded = live.named(f"{live.name}-loaded")
-    senserank.index(EVERYDAY, loaded.name, url=live.url)
+    live.enrich()
     monkeypatch.setattr(assessing, "MOST_CHECKED", 4)
-    assert loaded.status().unchecked == SIZE - 5
-    assert (loaded.enrich().written, loaded.status().unchecked) == (0, 0)
+    live.add(item | {"price": 1} for item in EVERYDAY).add(random_documents(1, 6))
+    assert (live.counts(), live.status().unchecked) == ((SIZE, 0, 6), SIZE - 4)
+    assert (live.enrich().written, live.status().unchecked) == (6, 0)
 
 
 def test_status_advises_a_refit_for_new_words_or_growth_but_not_for_more_of_the_same(live):
@@ -319,3 +442,18 @@ def test_status_advises_a_refit_for_new_words_or_growth_but_not_for_more_of_the_
     assert "only 100" in live.add(random_documents(3, 300)).status().refit
     live.enrich(refit=True)
     assert live.status().refit is None
+
+
+def test_senses_shows_what_is_stored_for_a_document(live, run_on_cluster):
+    live.create(EVERYDAY).enrich()
+    command = ("senses", "--index", live.name, "--id")
+    shown = run_on_cluster(*command, "automobile").out
+    assert re.search(r"; current\).*02958343-n +1  car, auto.*SVD vector: -?\d", shown, re.DOTALL)
+    live.call("POST", "_update/truck?refresh", {"doc": {"text": "A ripe banana"}})
+    (stored,) = run_on_cluster(*command, "truck", "--format", "json").json_lines
+    assert (stored["is_current"], max(map(abs, stored["vector"]))) == (False, 127)
+    assert "no document" in run_on_cluster(*command, "absent").error
+    live.add([{"_id": "new", "text": "car"}])
+    assert "no stored profile" in run_on_cluster(*command, "new").error
+    assert "needs the document's --index" in run_on_cluster("senses", "--id", "new").error
+    assert "either words" in run_on_cluster(*command, "new", "car").error

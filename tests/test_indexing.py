@@ -32,20 +32,35 @@ def status(client, index_name):
     return lambda: senserank.status(index_name, client=client).index
 
 
-def test_a_stored_document_has_its_own_fields_its_senses_and_a_profile(client, everyday_index):
-    source = client.get(index=everyday_index, id="automobile")["_source"]
-    ours = source.pop("_senserank")
-    assert {"_id": "automobile", **source} == EVERYDAY[0]
-    assert ours["senses"]["02958343-n"] == 1
-    assert ours["profile"]
+def test_a_document_is_stored_exactly_as_given(live, tmp_path):
+    text = '{"sku":1.10,"_senserank":"mine","text":"An automobile \\u00e9","deep":{"a": [1e3 ]}}'
+    path = write_lines(tmp_path / "a.jsonl", [text.replace("{", '{"_id":"1",', 1)])
+    senserank.index(path, live.name, url=live.url)
+    assert (live.source("1"), live.counts(), live.found("car")) == (text, (1, 0, 0), ["1"])
 
 
-def test_our_fields_do_not_leak_into_the_users_own_searches(client, everyday_index):
-    def matches(words):
-        query = {"simple_query_string": {"query": words}}
-        return client.count(index=everyday_index, body={"query": query})["count"]
+def test_a_profile_is_of_the_text_that_a_pipeline_stored(live):
+    replacing = {"processors": [{"set": {"field": "text", "value": "A physician"}}]}
+    live.call("PUT", f"/_ingest/pipeline/{live.name}", replacing)
+    live.create(settings={"default_pipeline": live.name})
+    senserank.index(THREE[:1], live.name, url=live.url)
+    stored = senserank.stored_senses("automobile", live.name, url=live.url)
+    assert stored.is_current
+    assert any("physician" in item.sense.synonyms for item in stored.senses)
 
-    assert (matches("automobile"), matches("02958343")) == (1, 0)
+
+def test_loading_new_prices_keeps_every_profile_current(live):
+    senserank.index(THREE, live.name, url=live.url)
+    report = senserank.index([item | {"price": 2} for item in THREE], live.name, url=live.url)
+    assert (report.written, report.unchanged, live.counts()) == (3, 0, (3, 0, 0))
+    assert live.enrich().written == 0
+
+
+def test_the_next_run_profiles_documents_that_an_interrupted_one_only_stored(live):
+    senserank.index(EVERYDAY[3:], live.name, url=live.url)
+    live.add(THREE)
+    assert senserank.index(THREE, live.name, url=live.url).unchanged == 3
+    assert live.counts() == (len(EVERYDAY), 0, 0)
 
 
 def test_a_later_run_reuses_the_model(index, found, status):
@@ -123,11 +138,14 @@ def test_an_open_searcher_follows_a_refit(client, index, index_name):
     assert searcher.search("river water") == fresh.search("river water") != []
 
 
-def test_a_refit_never_rewrites_an_index_that_keeps_fields_out_of_source(client, index, index_name):
-    client.indices.create(index=index_name, body={"mappings": {"_source": {"excludes": ["tag"]}}})
-    index([{"_id": "1", "text": "one", "tag": "kept"}])
-    assert not index(OUTGROWN).fitted
-    assert client.count(index=index_name, body={"query": {"match": {"tag": "kept"}}})["count"] == 1
+def test_an_index_that_keeps_the_text_out_of_source_is_loaded_with_a_warning(live, caplog):
+    live.create(
+        mappings={"_source": {"excludes": ["text"]}, "properties": {"text": {"type": "text"}}}
+    )
+    assert senserank.index(THREE, live.name, url=live.url).written == 3
+    assert "will keep the engine's order: it keeps 'text' out of _source" in caplog.text
+    assert not senserank.index(OUTGROWN, live.name, url=live.url).fitted
+    assert "automobile" in live.found("red automobile")
 
 
 def test_an_existing_index_keeps_its_mapping_and_its_documents_are_scored(
@@ -139,7 +157,6 @@ def test_an_existing_index_keeps_its_mapping_and_its_documents_are_scored(
     client.index(index=index_name, id="theirs", body={"text": "A blue automobile."})
     index(THREE)
     after = client.indices.get_mapping(index=index_name)[index_name]["mappings"]
-    del after["properties"]["_senserank"]
     assert after == mappings
     assert (status().current, status().not_enriched) == (3, 1)
     assert set(found("automobile")) == {"theirs", "automobile"}

@@ -7,7 +7,7 @@ from corpora import EVERYDAY
 from helpers import ids_of
 
 import senserank
-from senserank.rescorer.quoting import spelled_as_asked
+from senserank.rescorer.exact_match import spelled_as_asked
 from senserank.semantics.profiles import MAX_ORDERED_WORDS, Text
 
 KNOWN = [
@@ -47,13 +47,19 @@ def crowd():
         yield f"crowd-{number}", f"Water pump XR {number % 7}, water pump 2000", text
 
 
-@pytest.fixture(scope="module")
-def searcher(client):
+@pytest.fixture(scope="module", params=["default", "english"])
+def searcher(request, client):
+    """The `english` analyzer drops stop words, so the engine alone can't find "The Who"."""
+    name = f"known-items-{request.param}"
+    if request.param == "english":
+        client.indices.create(
+            index=name, body={"settings": {"analysis.analyzer.default.type": "english"}}
+        )
     documents = [
         {"_id": key, "title": title, "text": text} for key, title, text in [*crowd(), *KNOWN]
     ]
-    senserank.index([*documents, *EVERYDAY], "known-items", client=client)
-    return senserank.Searcher("known-items", client=client)
+    senserank.index([*documents, *EVERYDAY], name, client=client)
+    return senserank.Searcher(name, client=client)
 
 
 @pytest.mark.parametrize(
@@ -80,6 +86,29 @@ def searcher(client):
 )
 def test_the_named_document_comes_first(searcher, query, first):
     assert ids_of(searcher.search(query))[0] == first
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("Water pump", "title"),
+        ("XR-2000", "code"),
+        ("RT-900", "base model"),
+        ("Ada Willems", "plural name"),
+    ],
+)
+def test_the_proxys_code_spells_names_as_search_does(searcher, client, query, first):
+    index = searcher.search(query)[0].index
+    body = {"query": {"multi_match": {"query": query, "fields": ["title", "text"]}}}
+    answer = senserank.wrap(client, window=300).search(index=index, body=body)
+    assert answer["hits"]["hits"][0]["_id"] == first
+
+
+def test_a_title_in_a_keyword_field_is_found_in_any_letter_case(live):
+    live.create(EVERYDAY, mappings={"properties": {"title": {"type": "keyword"}}}).enrich()
+    assert live.found("night WARD")[0] == "ward"
+    live.call("POST", "_update/ward?refresh", {"doc": {"title": "Rounds"}})
+    assert "ward" not in live.found("night WARD")
 
 
 def test_stop_words_that_are_no_title_are_still_no_query(searcher):

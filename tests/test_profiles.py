@@ -1,5 +1,6 @@
 """Texts → profiles → bytes, and back."""
 
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from math import log
@@ -9,11 +10,17 @@ import pytest
 from corpora import EVERYDAY, fitted, random_texts
 from helpers import cells_of
 
-from senserank.mappings import profile_format
-from senserank.semantics.profiles import MIN_KEPT_SENSES, Text, key_counts, profile_texts
+from senserank.mappings import profile_codec
+from senserank.rescorer.profile_cache import Known, ProfileCache, join, split
+from senserank.semantics.profiles import (
+    MIN_KEPT_SENSES,
+    Text,
+    key_counts,
+    profile_texts,
+    sense_vectors,
+)
 from senserank.semantics.storage import from_arrays, named_arrays
 
-MODEL_ID = "0123456789abcdef"
 EXTREMES = [
     Text("", ""),
     Text("the", "of"),
@@ -23,7 +30,7 @@ EXTREMES = [
 
 
 def encoded(texts, model):
-    return profile_format.encode(profile_texts(texts, model), texts, MODEL_ID)
+    return profile_codec.encode(profile_texts(texts, model))
 
 
 def as_lists(value):
@@ -69,21 +76,36 @@ def test_texts_on_one_topic_get_nearer_vectors_though_they_share_no_word(model):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_profile_survives_encoding(model, seed):
     texts = [*random_texts(seed, 50, most_words=200), *EXTREMES]
-    unpadded = [item.rstrip("=") for item in encoded(texts, model)]  # as the engine returns them
-    assert as_lists(profile_format.decode(unpadded, model)) == as_lists(profile_texts(texts, model))
+    decoded, is_sound = profile_codec.decode(encoded(texts, model), model)
+    assert (as_lists(decoded), is_sound.all()) == (as_lists(profile_texts(texts, model)), True)
 
 
-def test_a_profile_begins_with_the_stamp_of_its_model_only(model):
-    for profile in encoded(EXTREMES, model):
-        assert profile.startswith(profile_format.stamp(MODEL_ID))
-        assert not profile.startswith(profile_format.stamp(MODEL_ID[:-1] + "0"))
+@pytest.mark.parametrize("seed", range(3))
+def test_cached_profiles_join_in_any_order_as_if_made_together(model, seed):
+    texts = [*random_texts(seed, 30), *EXTREMES]
+    pieces = split(profile_texts(texts, model), model)
+    rows = np.random.default_rng(seed).permutation(len(texts))[:20]
+    joined, vectors = join([pieces[row] for row in rows])
+    expected = profile_texts([texts[row] for row in rows], model)
+    assert as_lists(joined) == as_lists(expected)
+    assert np.array_equal(vectors, sense_vectors(expected.table, model))
 
 
-def test_a_profile_cut_short_does_not_disturb_the_next(model):
-    first, second = encoded(random_texts(5, 2, most_words=60), model)
-    (expected,) = cells_of(profile_format.decode([second], model))
-    for length in range(0, len(first), 4):
-        assert cells_of(profile_format.decode([first[:length], second], model))[1] == expected
+def test_the_cache_stays_within_its_size_and_drops_the_least_recently_used(model):
+    encoded_texts = encoded(random_texts(1, 2000, most_words=200), model)
+    split(profile_codec.decode(encoded_texts[:1], model)[0], model)  # compiles
+    tracemalloc.start()
+    cache = ProfileCache(megabytes=1)
+    for at in range(0, 2000, 50):
+        pieces = split(profile_codec.decode(encoded_texts[at : at + 50], model)[0], model)
+        cache.put(((f"key {at + n}", at), Known(p, 1, 2**60 + n)) for n, p in enumerate(pieces))
+        assert cache.get([("key 0", 0)]) != [None]
+    del pieces
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert 0.7e6 < held < 1.05e6
+    first, second, last = cache.get([("key 0", 0), ("key 1", 0), ("key 1999", 1950)])
+    assert (bool(first), second, bool(last)) == (True, None, True)
 
 
 @pytest.mark.parametrize("seed", range(3))

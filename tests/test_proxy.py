@@ -3,8 +3,10 @@
 import gzip
 import json
 import os
+import re
 import shutil
 import socket
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
@@ -13,7 +15,7 @@ import psutil
 import pytest
 from corpora import EVERYDAY, random_documents
 from elasticsearch import Elasticsearch
-from gateway import gateway_to, refusal
+from gateway import gateway_to, is_ours, refusal
 from helpers import wait_until
 from live import Live
 from opensearchpy import OpenSearch
@@ -33,7 +35,7 @@ def guarded_server(shop):
             gateway.url.replace("//", "//proxy:own@"),
             ("--max-body", 0.1, "--timeout", 2),
         )
-        with serving(url, "--enrich-writes", *options) as (proxy_url, _):
+        with serving(url, *options) as (proxy_url, _):
             yield gateway, Live(proxy_url, "shop")
 
 
@@ -51,7 +53,7 @@ def metric(proxy, name):
     return sum(float(line.split()[-1]) for line in lines if line.startswith(name))
 
 
-def test_our_credential_only_reads_the_store_and_the_callers_does_all_else(guarded, live):
+def test_our_credential_only_reads_our_indexes_and_the_callers_does_all_else(guarded, live):
     gateway, proxy = guarded
     senserank.index(EVERYDAY[:4], live.name, url=live.url)
     requests = [
@@ -67,10 +69,10 @@ def test_our_credential_only_reads_the_store_and_the_callers_does_all_else(guard
         assert send(proxy.url, "GET", f"/_senserank{path}", authorization=CALLER).status == 200
     send(proxy.url, "POST", "/v2/rerank", {"query": "a", "documents": []}, authorization=CALLER)
     used = {
-        (seen.headers["authorization"], seen.path.startswith("/senserank-store/") and seen.method)
+        (seen.headers["authorization"], is_ours(seen) and re.split("[/?]", seen.path)[2])
         for seen in gateway.seen
     }
-    assert used == {(OURS, "GET"), (CALLER, False)}
+    assert used == {(OURS, "_source"), (OURS, "_mget"), (OURS, "_search"), (CALLER, False)}
 
 
 def test_a_caller_whom_the_cluster_refuses_gets_nothing(guarded):
@@ -100,35 +102,13 @@ def test_one_callers_cookie_never_goes_with_anothers_request(guarded):
     assert not any("cookie" in seen.headers for seen in gateway.seen)
 
 
-def test_an_explanation_shows_no_word_of_a_field_that_the_caller_cannot_read(guarded, live):
-    gateway, proxy = guarded
-    live.create([{"_id": "1", "title": "Garage", "text": "automobile"}, *EVERYDAY[1:]]).enrich()
-
-    def hide_text(request, forward):
-        status, headers, body = forward(request)
-        return status, headers, body.replace(b',"text":"automobile"', b"")
-
-    search = (proxy.url, "POST", f"/{live.name}/_search?explain", {"query": words("garage car")})
-    assert b"car -> automobile" in send(*search).data
-    gateway.hook = hide_text
-    for response in (
-        send(*search),
-        send(proxy.url, "GET", f"/_senserank/compare?index={live.name}&q=garage+car"),
-    ):
-        assert (response.status, b"automobile" in response.data, b"02958343" in response.data) == (
-            200,
-            False,
-            False,
-        )
-
-
 def test_a_signed_request_goes_on_as_it_came(guarded):
     gateway, proxy = guarded
     signature, body = "AWS4-HMAC-SHA256 Credential=x", json.dumps(BODY, indent=1)
     headers = {"authorization": signature, "host": "signed.example", "accept_encoding": "gzip"}
     response = send(proxy.url, "POST", "/shop/_search?size=2&routing=a%2Cb", body, **headers)
     (seen,) = gateway.seen
-    assert (outcome(response), b"_senserank" in response.data) == ("aws-signature", False)
+    assert outcome(response) == "aws-signature"
     assert (seen.path, seen.body.decode()) == ("/shop/_search?size=2&routing=a%2Cb", body)
     assert (seen.headers["host"], seen.headers["accept-encoding"]) == ("signed.example", "gzip")
 
@@ -139,9 +119,9 @@ def test_a_signed_request_goes_on_as_it_came(guarded):
 def test_if_rescoring_fails_the_engines_answer_is_returned_and_counted(guarded, shop, trouble):
     gateway, proxy = guarded
     before = metric(proxy, "senserank_failures_total")
-    gateway.hook = lambda request, _: trouble if b"docvalue_fields" in request.body else None
+    gateway.hook = lambda request, _: trouble if b"seq_no_primary" in request.body else None
     response = send(proxy.url, "POST", "/shop/_search", BODY)
-    assert (outcome(response), b"_senserank" in response.data) == ("failed", False)
+    assert outcome(response) == "failed"
     assert keys_of(response.json()["hits"]["hits"]) == keys_of(hits_of(shop, BODY))
     assert metric(proxy, "senserank_failures_total") == before + 1
 
@@ -152,7 +132,7 @@ def test_a_document_that_leaves_the_filter_between_the_trips_is_not_shown(guarde
     changes = [("POST", "_update/a?refresh", {"doc": {"open": False}})]
 
     def hook(request, _forward):
-        if b'"ids"' in request.body and changes:
+        if b'"ids"' in request.body and not is_ours(request) and changes:
             live.call(*changes.pop())
 
     gateway.hook = hook
@@ -247,33 +227,28 @@ def test_the_official_clients_work(guarded):
     assert elastic.search(index="shop", **BODY)["hits"]["hits"] == expected
     several = elastic.msearch(index="shop", searches=[{}, BODY, {}, {"size": 0}])
     assert several["responses"][0]["hits"]["hits"] == expected
-    assert "_senserank" not in elastic.get(index="shop-a", id="river")["_source"]
+    assert elastic.get(index="shop-a", id="river")["_source"]["title"] == "A day out"
 
 
-def test_documents_are_enriched_on_their_way_in(guarded, live):
-    _, proxy = guarded
+def test_with_enrich_writes_it_keeps_companions_current_and_changes_no_write(live, gateway):
     live.create(EVERYDAY).enrich()
-    through, plain = Live(proxy.url, live.name), live.named(f"{live.name}-plain")
-    text = '{ "price": 1.10,\n"text": "An automobile"}'
-    through.call("PUT", "_doc/a?version=4&version_type=external", text)
-    lines = [
-        {"delete": {"_id": "river"}},
-        {"create": {}},
-        {},
-        {"update": {"_id": "a"}},
-        {"doc": {}},
-    ]
-    lines += [
-        {"index": {"_index": plain.name, "_id": "p"}},
-        {"text": "car"},
-        {"index": {}},
-        "[broken",
-    ]
-    body = "".join(f"{line if isinstance(line, str) else json.dumps(line)}\n" for line in lines)
-    items = through.call("POST", "_bulk", body)["items"]
-    assert [item.popitem()[1]["status"] for item in items] == [200, 201, 200, 201, 400]
-    assert (live.counts(), through.raw("GET", "_source/a")[1]) == ((len(EVERYDAY) + 1, 0, 0), text)
-    assert plain.call("GET", "_source/p") == {"text": "car"}
+
+    def only_this_index(request, _forward):
+        is_other = not is_ours(request) and not request.path.startswith(f"/{live.name}")
+        return refusal(403) if is_other else None
+
+    gateway.hook = only_this_index
+    with serving(gateway.url, "--enrich-writes") as (url, process):
+        threading.Thread(target=process.stdout.read, daemon=True).start()
+        through, text = Live(url, live.name), '{ "price": 1.10,\n"text": "An automobile"}'
+        through.call("PUT", "_doc/a?version=4&version_type=external", text)
+        through.call("POST", "_update/loan", {"doc": {"text": "A zorblat"}})
+        live.call("DELETE", "_doc/river")
+        wait_until(lambda: live.counts() == (len(EVERYDAY), 0, 0))
+        wait_until(lambda: live.companion.count() == len(EVERYDAY))
+        assert live.source("a") == text
+        process.terminate()
+        assert process.wait(30) == 0
 
 
 def test_a_new_model_is_picked_up_without_a_restart(guarded, live):

@@ -11,8 +11,10 @@ from opensearchpy import AsyncOpenSearch, NotFoundError, OpenSearch, RequestErro
 from shop import WINDOW, hits_of, keys_of, outcome, send, words
 
 import senserank
-from senserank.rescorer.dsl import boosts, syntax
-from senserank.rescorer.dsl.stripping import without_ours
+from senserank.mappings.fields import Fields
+from senserank.mappings.old_values import hide_old_values
+from senserank.rescorer import score_merge
+from senserank.rescorer.dsl import syntax
 from senserank.rescorer.dsl.words import Words
 from senserank.rescorer.schema import Schema
 
@@ -45,7 +47,7 @@ def test_only_scoring_clauses_on_enriched_fields_give_words():
     should = [match("author", "b"), match("title.keyword", "c"), match("text.english", "d")]
     inner = {"must": match("title", "a"), "should": should, "filter": match("text", "e")}
     query = {"function_score": {"query": {"bool": inner | {"must_not": match("text", "f")}}}}
-    assert Words(query, Schema(("title", "text"))).text.split() == ["a", "d"]
+    assert Words(query, Schema.of([Fields(("title", "text"), ())], [])).text.split() == ["a", "d"]
 
 
 def test_rescoring_changes_the_order(shop, proxy):
@@ -100,11 +102,13 @@ def test_leaders_stay_ahead_of_far_weaker_boosts(seed):
     factors = np.sort(chance.choice([0.1, 1, 1.5, 4, 10, np.inf], 30))[::-1]
     factors[chance.integers(30, size=2)] = 1
     scores = chance.uniform(0.1, 9, 30)
-    lifted = boosts._with_leaders_ahead(scores, factors)
+    lifted = score_merge._with_leaders_ahead(scores, factors)
     assert (lifted >= scores).all()
     for i in range(30):
         for j in range(30):
-            assert lifted[i] > lifted[j] or factors[: i + 1].min() <= boosts.STRONGER * factors[j]
+            assert (
+                lifted[i] > lifted[j] or factors[: i + 1].min() <= score_merge.STRONGER * factors[j]
+            )
 
 
 @pytest.mark.parametrize("size", [1, 7, WINDOW, WINDOW + 1])
@@ -186,16 +190,6 @@ def test_rescoring_can_be_switched_off_for_a_request(shop, proxy):
     assert keys_of(response.json()["hits"]["hits"]) == keys_of(hits_of(shop, {"query": W}))
 
 
-def test_hits_with_no_profile_or_an_old_one_rank_as_if_enriched(proxy, live):
-    live.create(EVERYDAY).enrich()
-    live.add([{"_id": "new", "text": "The river carries water."}])
-    live.call("POST", "_update/automobile?refresh", {"doc": {"text": "River water, river bank."}})
-    before = hits_of(proxy, {"query": words("river water"), "size": 3}, f"/{live.name}/_search")
-    live.enrich()
-    after = hits_of(proxy, {"query": words("river water"), "size": 3}, f"/{live.name}/_search")
-    assert {"new", "automobile"} <= {hit["_id"] for hit in before} & {hit["_id"] for hit in after}
-
-
 @pytest.mark.parametrize("seed", range(30))
 def test_stripping_removes_our_object_wherever_it_stands_and_nothing_like_it(seed):
     chance = random.Random(seed)
@@ -205,7 +199,7 @@ def test_stripping_removes_our_object_wherever_it_stands_and_nothing_like_it(see
     members = chance.sample(alike, chance.randrange(5))
     mixed = [*members, ("_senserank", ours), ("_senserank.profile", ["AQ"])]
     chance.shuffle(mixed)
-    stripped = without_ours(json.dumps([dict(mixed)] * 2, indent=seed % 3 or None).encode())
+    stripped = hide_old_values(json.dumps([dict(mixed)] * 2, indent=seed % 3 or None).encode())
     assert json.loads(stripped) == [dict(members)] * 2
 
 
@@ -224,7 +218,6 @@ def test_a_wrapped_client_gives_what_the_proxy_gives(shop, proxy, client):
     ]
     for call in calls:
         assert call(wrapped) | {"took": 0} == call(through) | {"took": 0}
-    assert "_senserank" in client.get(index="shop-a", id="river")["_source"]
 
 
 def test_a_wrapped_client_says_what_it_did_and_raises_as_ever(shop, client):
@@ -248,7 +241,7 @@ def test_an_async_client_can_be_wrapped(shop, proxy):
 
     answers, document = asyncio.run(search())
     assert [answer["hits"]["hits"] for answer in answers] == [hits_of(proxy, {"query": W})] * 5
-    assert "_senserank" not in document["_source"]
+    assert document == shop.call("GET", "/shop-a/_doc/river")
 
 
 @pytest.mark.parametrize("kind", ["match", "match_phrase"])

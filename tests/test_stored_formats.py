@@ -1,15 +1,19 @@
-"""Format 1, as `docs/storage.md` gives it. A change that fails here needs a new format number."""
+"""The formats of `docs/storage.md`. A change that fails here needs a new format number."""
 
 import base64
+import zlib
 
 import pytest
 from helpers import cells_of
 
 import senserank
-from senserank.mappings import profile_format
+from senserank.mappings import profile_codec
+from senserank.mappings.companion import companion_name
+from senserank.mappings.entries import EnrichedIndex, Entry, hash_of, unpacked
+from senserank.mappings.fields import Fields
 from senserank.mappings.store import STORE_INDEX
 from senserank.semantics.analysis import analyze
-from senserank.semantics.profiles import title_keys
+from senserank.semantics.profiles import Text, title_keys
 from senserank.semantics.storage import named_arrays
 
 ARRAYS = {
@@ -29,7 +33,7 @@ ARRAYS = {
 }
 
 
-def test_a_model_needs_exactly_the_arrays_that_format_1_stores(model):
+def test_a_model_needs_exactly_the_arrays_that_are_stored(model):
     expected = {prefix + name for prefix, names in ARRAYS.items() for name in names.split()}
     assert {name for name, _ in named_arrays(model)} == expected
 
@@ -46,23 +50,57 @@ def test_words_and_titles_keep_their_stored_keys(wordnet):
 
 def test_a_profile_written_byte_by_byte_is_read(model):
     vector = list(range(model.space.dimensions))
-    head = [1, *range(8), *range(8), *vector]  # format, model id, text hash, vector
     numbers = [4, 1, 0x81, 0x01, 2]  # words, concepts, title key, features
     features = [5 << 2, 2 << 2 | 2 | 1, 3 << 1 | 1, 2]  # 5; then 7, a concept used three times
-    blob = bytes([*head, *numbers, *features, 1, 1, 0, 1])
-    profiles = profile_format.decode([base64.b64encode(blob).decode()], model)
-    assert cells_of(profiles) == [{5: (1, 0, False), 7: (3, 2, True)}]
+    profiles, is_sound = profile_codec.decode(
+        [bytes([*vector, *numbers, *features, 1, 1, 0, 1])], model
+    )
+    assert (cells_of(profiles), is_sound) == ([{5: (1, 0, False), 7: (3, 2, True)}], True)
     assert profiles.table.features[profiles.order].tolist() == [7, 7, 5, 7]
     assert (profiles.lengths, profiles.concept_totals, profiles.title_keys) == (4, 1, 129)
     assert profiles.vectors.tolist() == [vector]
 
 
-def test_a_record_names_its_format_and_a_later_one_is_refused(client, index_name):
-    report = senserank.index([{"_id": "1", "text": "car"}], index_name, client=client)
-    place = {"index": STORE_INDEX, "id": f"index:{index_name}"}
+@pytest.mark.parametrize("padding", ["=", ""], ids=["Elasticsearch", "OpenSearch"])
+def test_an_entry_written_byte_by_byte_is_read(padding):
+    content = b"\x02\x9a\x01\x02\x03\xa1a\xc0\x04\x05\x06\x07\xc4\x02pq"
+    doc_value = base64.b64encode(zlib.crc32(content).to_bytes(4) + content).decode()
+    assert unpacked(doc_value.replace("=", padding)) == Entry(1, 2, 3, "a", None, 4, 5, 6, 7, b"pq")
+
+
+def test_companions_and_entries_keep_their_names():
+    index = EnrichedIndex("shop", "uuid", "restored", "", "ab", Fields(("a", "b"), ("a",)))
+    assert companion_name("shop") == "senserank-companion-f3fbbc384d518cd9"
+    assert (index.key_of("1", None), index.key_of("1", "r")) == (
+        "4bAaVE2y-zC6yfsW",
+        "1AqTK56oAvL7tUm4",
+    )
+    assert (index.basis, index.owner, hash_of(Text("a", "b"))) == (
+        "uuid/364592679/1723805715",
+        566808808,
+        15393423168975819601,
+    )
+
+
+def test_a_record_and_a_model_name_their_formats_and_a_later_one_is_refused(live, client):
+    report = senserank.index([{"_id": "1", "text": "car"}], live.name, client=client)
+    manifest = client.get_source(index=STORE_INDEX, id=f"model:{report.model}")
+    assert (manifest["format"], manifest["analysis"], manifest["profile_format"]) == (2, 1, 2)
+    place = {"index": STORE_INDEX, "id": f"index:{live.name}"}
     record = client.get_source(**place)
-    fields = {"names": ["title", "text"], "prominent": ["title"]}
-    assert record == {"model": report.model, "fields": fields, "weights": {}, "format": 1}
-    client.index(**place, body={**record, "format": 2})
-    with pytest.raises(senserank.InputError, match=r"format 2.*upgrade senserank"):
-        senserank.search("car", index_name, client=client)
+    assert record == {
+        "model": report.model,
+        "fields": {"names": ["title", "text"], "prominent": ["title"]},
+        "weights": {},
+        "companion": companion_name(live.name),
+        "uuid": live.call("GET", "")[live.name]["settings"]["index"]["uuid"],
+        "mapped": ["title", "text"],
+        "is_named": True,
+        "format": 2,
+    }
+    client.index(**place, body={**record, "format": 3})
+    try:
+        with pytest.raises(senserank.InputError, match=r"format 3.*upgrade senserank"):
+            senserank.search("car", live.name, client=client)
+    finally:
+        client.index(**place, body=record)

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 from corpora import EVERYDAY, random_documents
@@ -87,7 +88,11 @@ def test_workers_with_only_two_urls_store_what_local_threads_do(live, broker, tm
     (line,) = map(json.loads, (tmp_path / "r").read_text().splitlines())
     assert {"_id": line["id"], **line["document"]} == bad
     for key in ("n", "automobile"):
-        assert live.raw("GET", f"_source/{key}") == local.raw("GET", f"_source/{key}")
+        assert live.source(key) == local.source(key)
+        by_workers, by_threads = (
+            senserank.stored_senses(key, i.name, url=i.url) for i in (live, local)
+        )
+        assert replace(by_workers, index="") == replace(by_threads, index="")
     assert theirs.found("car")[0] == "automobile"
 
 
@@ -111,11 +116,16 @@ def test_with_no_worker_the_producer_holds_back_and_its_tasks_hold_no_secret(
     assert modelled.count() == 150
 
 
-def test_a_worker_that_is_killed_in_a_write_costs_nothing(modelled, broker, loading, gateway):
+@pytest.mark.parametrize(
+    "target", ["/test-", "/senserank-companion-"], ids=["documents", "entries"]
+)
+def test_a_worker_that_is_killed_in_a_write_costs_nothing(
+    modelled, broker, loading, gateway, target
+):
     with worker(broker, gateway.url) as doomed, loading("--broker", broker, "--rate", 400) as job:
 
         def kill(request, _forward):
-            if "_bulk" in request.path:
+            if "_bulk" in request.path and request.path.startswith(target):
                 os.killpg(doomed.pid, signal.SIGKILL)
 
         gateway.hook = kill
@@ -177,8 +187,8 @@ def test_ctrl_c_stops_a_job_and_the_next_run_resumes_it(modelled, loading):
 
 def test_requests_and_items_that_get_429_are_sent_again(modelled, gateway, monkeypatch):
     def hook(request, forward):
-        turn = len(gateway.to("_bulk"))
-        if "_bulk" not in request.path or turn > 8:
+        turn = len(gateway.to(request.path))
+        if "_bulk" not in request.path or "-store" in request.path or turn > 8:
             return None
         if turn % 2:
             return refusal(429)

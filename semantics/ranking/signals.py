@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Floats, Ints, unit_rows, weighted_sums
+from senserank.semantics.arrays import Floats, Ints
 from senserank.semantics.measures.query_side import saturated
-from senserank.semantics.profiles import log_tf_idf
+from senserank.semantics.profiles import sense_vectors
 from senserank.semantics.ranking.window import CORE, Window
 
 OPENING_WORDS = 20  # a word this far in counts 1/e of the first
@@ -60,17 +60,7 @@ def topic(window: Window) -> Floats:
 
 def senses(window: Window) -> Floats:
     """The cosine of the query's senses and the document's, in WordNet's SVD space."""
-    model, asked = window.model, window.query.profile.table
-    vectors = model.wordnet.senses.vectors
-    known = model.vocabulary.first_sense, vectors, vectors.shape[1]
-    in_query, in_documents = (
-        unit_rows(weighted_sums((table.offsets, table.features, weights), *known))
-        for table, weights in (
-            (asked, log_tf_idf(asked, model.idfs)),
-            (window.documents.table, window.tf_idf),
-        )
-    )
-    return in_documents @ in_query[0]
+    return window.sense_vectors @ sense_vectors(window.query.profile.table, window.model)[0]
 
 
 def neighbours(window: Window, first_pass: Floats) -> Floats:

@@ -10,7 +10,7 @@ from senserank.semantics.arrays import Floats, Ints, join, unit_rows
 from senserank.semantics.measures.comparison import Comparison
 from senserank.semantics.measures.query_side import query_side
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Profiles, log_tf_idf
+from senserank.semantics.profiles import Profiles, log_tf_idf, sense_vectors
 from senserank.semantics.queries import Query
 
 CORE = 100  # the first candidates set the scales and act as neighbours, however wide the window
@@ -59,6 +59,11 @@ class Window:
     @cached_property
     def vectors(self) -> Floats:
         return unit_rows(self.documents.vectors.astype(np.float32))
+
+    @cached_property
+    def sense_vectors(self) -> Floats:
+        """A caller that has them already may set them."""
+        return sense_vectors(self.documents.table, self.model)
 
     @cached_property
     def similarity(self) -> Floats:

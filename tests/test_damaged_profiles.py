@@ -1,0 +1,109 @@
+"""A damaged profile counts as missing. The decoder is compiled with bounds checks."""
+
+import base64
+import random
+
+import numpy as np
+import pytest
+from corpora import EVERYDAY, random_texts
+from helpers import cells_of, query_of
+from msgspec.structs import replace
+
+import senserank
+from senserank.choosing import query_ranker
+from senserank.engine.cluster import Cluster
+from senserank.mappings import profile_codec
+from senserank.mappings.companion import Companion
+from senserank.mappings.entries import EnrichedIndex, packed, unpacked
+from senserank.mappings.fields import Fields
+from senserank.mappings.records import open_index
+from senserank.semantics.measures import MEASURE_NAMES
+from senserank.semantics.profiles import profile_texts
+from senserank.semantics.ranking.window import Window
+
+LARGEST = b"\xff\xff\xff\xff\xff\x7f"  # of the numbers
+
+
+def number(value):
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + number(value >> 7)
+
+
+def damages(dimensions):
+    """Profiles that no text has."""
+    vector = bytes(dimensions)
+    step = number((1 << 42) - 4)
+    return {
+        "70,000 maximal steps": vector
+        + b"".join(map(number, (70_000, 0, 0, 70_000)))
+        + step * 70_000,
+        "features but no length": vector + bytes([0, 0, 0, 1, 4, 0]),
+        "a length but no features": vector + bytes([5, 0, 0, 0]),
+        "a count of zero": vector + bytes([1, 0, 0, 1, 5, 0, 0]),
+        "a count that overflows": vector + bytes([1, 0, 0, 1, 5]) + number(1 << 33) + b"\0",
+        "one feature twice": vector + bytes([2, 0, 0, 2, 4, 0, 0, 1]),
+        "a word beyond the features": vector + bytes([1, 0, 0, 1, 4, 1]),
+        "endless features": vector + bytes([1, 0, 0]) + LARGEST,
+        "an endless number": vector + b"\xff" * 99,
+        "half a vector": vector[: dimensions // 2],
+        "nothing": b"",
+    }
+
+
+def mutated(rng, profile):
+    data = bytearray(profile)
+    for _ in range(rng.choice([1, 1, 2, 9])):
+        at = rng.randrange(len(data) + 1)
+        pieces = [b"", rng.randbytes(1), bytes([rng.randrange(8)]), LARGEST, rng.randbytes(40)]
+        data[at : at + rng.choice([0, 1, 1, 1, 5, 999])] = rng.choice(pieces)
+    return bytes(data)
+
+
+def test_a_profile_that_no_text_has_is_refused_and_does_not_disturb_the_next(model):
+    texts = random_texts(5, 1, most_words=60)
+    (sound,) = profile_codec.encode(profile_texts(texts, model))
+    cut_short = [sound[:length] for length in range(len(sound))]
+    damaged = [*damages(model.space.dimensions).values(), *cut_short]
+    profiles, is_sound = profile_codec.decode([*damaged, sound], model)
+    assert is_sound.tolist() == [False] * len(damaged) + [True]
+    assert cells_of(profiles) == [{}] * len(damaged) + cells_of(profile_texts(texts, model))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whatever_the_decoder_accepts_of_random_damage_scores_finitely(model, choice, seed):
+    rng = random.Random(seed)
+    originals = profile_codec.encode(profile_texts(random_texts(seed, 50, most_words=60), model))
+    inputs = [mutated(rng, rng.choice(originals)) for _ in range(20_000)]
+    profiles, is_sound = profile_codec.decode(inputs, model)
+    assert 500 < is_sound.sum() < 15_000
+    accepted, query = profiles.rows(np.flatnonzero(is_sound)[:500]), query_of("red car bank", model)
+    for name in MEASURE_NAMES:
+        ranker = query_ranker(*choice(name).values(), Fields(("text",), ()), model)
+        assert np.isfinite(ranker.score(Window(query, accepted, model), {}).scores).all(), name
+
+
+def test_a_search_and_enrich_treat_a_damaged_entry_as_missing(live, caplog):
+    live.create(EVERYDAY).enrich()
+    query = "water money patient oven engine car mice"
+    expected, cluster = live.ranked(query), Cluster.at(live.url)
+    opened = open_index(cluster, live.name)
+    index, model = EnrichedIndex.of(opened.states[0], opened.leading), opened.stored.model
+    entries = Companion(cluster, index.companion).read([(index, d["_id"], None) for d in EVERYDAY])
+    bad = damages(model.space.dimensions).values()
+    values = [
+        packed(replace(entry, profile=item)) for entry, item in zip(entries, bad, strict=False)
+    ]
+    flipped = bytearray(packed(entries[len(values)]))
+    flipped[-70] ^= 1
+    values += [bytes(flipped), b"nonsense", b"\0\0\0\0"]
+    for entry, value in zip(entries, values, strict=False):
+        source = {"index": index.label, "basis": index.basis, "seq_no": entry.seq_no}
+        source["entry"] = base64.b64encode(value).decode()
+        live.named(index.companion).call(
+            "PUT", f"_doc/{index.key_of(entry.id, None)}?refresh", source
+        )
+    assert (live.ranked(query), "engine's order" in caplog.text) == (expected, False)
+    assert live.counts() == (len(EVERYDAY) - len(values), 0, len(values))
+    with pytest.raises(senserank.InputError, match="no stored profile"):
+        senserank.stored_senses(entries[0].id, live.name, url=live.url)
+    assert (live.enrich().written, live.counts()) == (len(values), (len(EVERYDAY), 0, 0))
+    assert unpacked("not base64!") is None
