@@ -17,6 +17,7 @@ import numpy as np
 import psutil
 from opensearchpy import OpenSearch
 
+from senserank.mappings.companion import companion_name
 from senserank.mappings.indexes import definition
 
 PREFIX = "speed-"
@@ -118,17 +119,42 @@ class Bench:
         self._create(name, definition("documents") | {"mappings": mappings}, shards)
 
     def delete(self, name: str = "*") -> None:
-        self.client.indices.delete(index=PREFIX + name, ignore_unavailable=True)
+        """With its companion."""
+        for index in self.client.indices.get(index=PREFIX + name, ignore_unavailable=True):
+            self.client.indices.delete(
+                index=[index, companion_name(index)], ignore_unavailable=True
+            )
+
+    def with_companion(self, name: str) -> list[str]:
+        index = PREFIX + name
+        return [
+            index,
+            *self.client.indices.get(index=companion_name(index), ignore_unavailable=True),
+        ]
 
     def size(self, name: str) -> int:
-        segments = self.client.indices.segments(index=PREFIX + name)["indices"][PREFIX + name]
-        shards = (copies[0]["segments"].values() for copies in segments["shards"].values())
-        return sum(item["size_in_bytes"] for shard in shards for item in shard if item["search"])
+        """Of an index and its companion."""
+        found = self.client.indices.segments(index=self.with_companion(name))["indices"]
+        shards = (copies[0] for index in found.values() for copies in index["shards"].values())
+        segments = (item for shard in shards for item in shard["segments"].values())
+        return sum(item["size_in_bytes"] for item in segments if item["search"])
 
     def merge(self, *names: str) -> None:
-        for name in names:
-            self.client.indices.forcemerge(index=PREFIX + name, max_num_segments=1)
-            self.client.indices.refresh(index=PREFIX + name)
+        """Once the engine no longer keeps for recovery what an index without `_source` was sent."""
+        indexes = [index for name in names for index in self.with_companion(name)]
+        while not all(map(self._has_let_go, indexes)):
+            time.sleep(1)
+        self.client.indices.flush(index=indexes)
+        self.client.indices.forcemerge(index=indexes, max_num_segments=1)
+        self.client.indices.refresh(index=indexes)
+
+    def _has_let_go(self, index: str) -> bool:
+        shards = self.client.indices.stats(index=index, level="shards")["indices"][index]["shards"]
+        return all(
+            lease["retaining_seq_no"] > copy["seq_no"]["max_seq_no"]
+            for copy, *_ in shards.values()
+            for lease in copy["retention_leases"]["leases"]
+        )
 
     def settle(self) -> None:
         """So that one run's merging is not charged to the next."""

@@ -93,7 +93,8 @@ def dsl_ids(client: OpenSearch, index: str, text: str, widens: bool) -> list[str
 def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, float]:
     cluster, index, collection = suite.cluster, suite.index(name), suite.collections[name]
     searcher, queries = IndexSearcher(cluster, index), collection.queries
-    fields = searcher.index.fields
+    target = searcher.target()
+    fields, model = target.leading.fields, target.stored.model
     with plain_copy(cluster, index, fields) as copy:
         bm25 = engine_run(cluster, copy, {k: bm25_query(text) for k, text in queries.items()})
         expanded = {key: rm3_query(cluster, copy, queries[key], bm25[key]) for key in queries}
@@ -103,7 +104,7 @@ def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, float]:
         dense = dense_run(encoder, documents, queries)
         runs |= {"MiniLM": dense, "hybrid": hybrid_run(bm25, dense)}
     for form in ("paper-b", "paper-a", "query-side", "blend"):
-        runs[form] = senserank_run(searcher, queries, query_ranker(form, DEFAULTS, searcher.index))
+        runs[form] = senserank_run(searcher, queries, query_ranker(form, DEFAULTS, fields, model))
     wrapped = senserank.wrap(OpenSearch(cluster.url))
     for label, widens in (("DSL", False), ("DSL, widened", True)):
         runs[label] = {key: dsl_ids(wrapped, index, text, widens) for key, text in queries.items()}

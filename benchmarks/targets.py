@@ -15,9 +15,11 @@ import senserank
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.workspace import scratch_index
 from senserank.indexer.batching import batches
-from senserank.mappings.enrichment import enrich
-from senserank.mappings.opening import open_index
-from senserank.semantics.profiles import Text
+from senserank.mappings import profile_codec
+from senserank.mappings.companion import sense_ids
+from senserank.mappings.records import open_index
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Text, profile_texts
 from senserank.stack.local import LocalRedis
 
 HEADER = ("measure", "senserank", "peer", "ratio", "must reach", "aim")
@@ -35,6 +37,13 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield from searching(bench)
 
 
+def enrich(texts: list[Text], model: Model) -> None:
+    """What a job does between reading texts and writing their entries."""
+    profiles = profile_texts(texts, model)
+    profile_codec.encode(profiles)
+    sense_ids(profiles.table, model)
+
+
 def indexing(bench: Bench) -> Iterator[Row]:
     corpus = bench.data / "retrieval" / "scifact" / "corpus.jsonl"
     texts = [Text(item["title"], item["text"]) for item in real_documents(bench.data, "scifact")]
@@ -50,11 +59,11 @@ def indexing(bench: Bench) -> Iterator[Row]:
         bench.delete("ours")
         later.append(bench.index(corpus, "ours").seconds)
 
-    stored = open_index(Cluster.at(bench.url), PREFIX + "ours").stored
+    model = open_index(Cluster.at(bench.url), PREFIX + "ours").stored.model
     groups = list(batches(texts, lambda text: text.size))
     turns = [
         (
-            seconds(lambda: [enrich(g, stored) for g in groups]) / len(texts),
+            seconds(lambda: [enrich(g, model) for g in groups]) / len(texts),
             seconds(lambda: encoder.encode(some)) / len(some),
         )
         for _ in range(3)
@@ -67,15 +76,15 @@ def indexing(bench: Bench) -> Iterator[Row]:
         ours = median(times)
         shown = f"{ours:.1f} s", f"{theirs:.0f} s", f"{theirs / ours:.0f}× faster"
         yield f"first `index`, {store}", *shown, "15×", "30×"
+    unmerged = bench.size("ours")
     bench.merge("plain", "ours")
-    sizes = [bench.size(name) / 1e6 for name in ("ours", "plain")]
-    yield (
-        "index size",
-        *(f"{size:.1f} MB" for size in sizes),
-        f"{sizes[0] / sizes[1]:.2f}×",
-        "2×",
-        "1.5×",
-    )
+    peer = bench.size("plain")
+    for when, size, goals in (
+        ("just written", unmerged, ("", "")),
+        ("merged", bench.size("ours"), ("1.65×", "1.4×")),
+    ):
+        shown = f"{size / 1e6:.1f} MB", f"{peer / 1e6:.1f} MB", f"{size / peer:.2f}×"
+        yield f"index and companion, {when}", *shown, *goals
 
 
 def loading(bench: Bench) -> Iterator[Row]:
@@ -112,7 +121,7 @@ def loading(bench: Bench) -> Iterator[Row]:
 def latencies(
     bench: Bench, proxy: str, names: tuple[str, str], queries: list[str], count: int
 ) -> np.ndarray:
-    """Plain, library, wrapped client and proxy × request."""
+    """Plain, library, wrapped client, proxy, and library with no cache × request."""
     plain, ours = (PREFIX + name for name in names)
     client = bench.client
     wrapped, through = senserank.wrap(client), OpenSearch(proxy, timeout=60)
@@ -121,6 +130,7 @@ def latencies(
         senserank.Searcher(ours, client=client).search,
         lambda text: wrapped.search(index=ours, body=plain_query(text)),
         lambda text: through.search(index=ours, body=plain_query(text)),
+        senserank.Searcher(ours, client=client, cache_size=0).search,
     ]
     in_turns(ways, queries[::-1], count)
     return in_turns(ways, queries, count)
@@ -130,7 +140,8 @@ def searching(bench: Bench) -> Iterator[Row]:
     queries = real_queries(bench.data, "scifact")
     with bench.serving("--workers", 2) as (proxy, _):
         plain, *ours = 1000 * latencies(bench, proxy, ("plain", "ours"), queries, TIMED)
-        for way, times in zip(("library", "wrapped client", "proxy"), ours, strict=True):
+        ways = "library", "wrapped client", "proxy", "library with no cache"
+        for way, times in zip(ways, ours, strict=True):
             for share in (50, 99):
                 own, peer = np.percentile(times, share), np.percentile(plain, share)
                 shown = f"{own:.1f} ms", f"{peer:.1f} ms", f"{own / peer:.1f}×"

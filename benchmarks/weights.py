@@ -10,7 +10,8 @@ from suite import NEVER_FITTED, SEVEN, Suite, open_suite, print_table
 from senserank.evaluation.baseline import bm25_run
 from senserank.evaluation.fitting import JudgedWindow, fit_weights
 from senserank.evaluation.metrics import NDCG, per_query
-from senserank.rescorer.gathering import Gathered, Gatherer
+from senserank.rescorer.pipeline import Ranking
+from senserank.rescorer.searcher import IndexSearcher
 from senserank.semantics.arrays import Floats
 from senserank.semantics.measures.comparison import Comparison
 from senserank.semantics.measures.query_side import query_side
@@ -19,7 +20,7 @@ from senserank.semantics.profiles import Profiles
 from senserank.semantics.queries import Links, Query, Via, read_queries
 from senserank.semantics.ranking.blend import SIGNAL_NAMES, all_signals, first_signals
 from senserank.semantics.ranking.exact import exactness
-from senserank.semantics.ranking.window import CORE, Window
+from senserank.semantics.ranking.window import Window
 
 PULL = 0.05  # towards equal weights
 ROUNDS = 3  # the weights also make the first pass, which two of the signals read
@@ -113,19 +114,15 @@ class Trial:
         return judged
 
 
-def gather(suite: Suite, name: str, variant: Variant) -> Iterable[tuple[str, Gathered]]:
-    gatherer = Gatherer(suite.cluster, suite.index(name))
-    model, texts = variant.model(gatherer.index.stored.model), suite.collections[name].queries
-    readings = zip(texts, read_queries(list(texts.values()), model), strict=True)
-    queries = {key: variant.query(q, model) for key, q in readings if isinstance(q, Query)}
-    found = gatherer.gather(list(queries.values()), CORE, gatherer.index) or []
-    for (key, query), item in zip(queries.items(), found, strict=True):
-        if item.ids:
-            documents = variant.documents(item.window.documents)
-            yield (
-                key,
-                replace(item, window=variant.window(query, documents, model, item.window.quoting)),
-            )
+def gather(suite: Suite, name: str, variant: Variant) -> Iterable[tuple[str, Ranking]]:
+    searcher = IndexSearcher(suite.cluster, suite.index(name))
+    model, texts = variant.model(searcher.target().stored.model), suite.collections[name].queries
+    for key, reading in zip(texts, read_queries(list(texts.values()), model), strict=True):
+        query = variant.query(reading, model) if isinstance(reading, Query) else None
+        if query and (ranking := searcher.ranking(query)):
+            documents = variant.documents(ranking.window.documents)
+            window = variant.window(query, documents, model, ranking.window.quoting)
+            yield key, replace(ranking, window=window)
 
 
 def main() -> None:

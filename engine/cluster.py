@@ -32,6 +32,7 @@ class Cluster:
     send: Sender
     pauses: Sequence[float] = BRIEF_PAUSES
     stop: threading.Event = field(default_factory=threading.Event)  # set it to end all retries
+    is_borrowed: bool = False  # the caller's client, which by default keeps just one connection
 
     @classmethod
     def at(cls, place: str | Endpoint) -> Self:
@@ -44,7 +45,7 @@ class Cluster:
         pick = client.transport.get_connection
         connection = pick()
         sender = client_sender(lambda *given, **named: pick().perform_request(*given, **named))
-        return cls(f"{connection.host}{connection.url_prefix}", sender)
+        return cls(f"{connection.host}{connection.url_prefix}", sender, is_borrowed=True)
 
     def patient(self) -> Self:
         """For a job, which should outlast the cluster's troubles."""

@@ -55,7 +55,8 @@ def indexed(
         try:
             _load(cluster, index, collection, options)
         except BaseException:
-            _delete(cluster, index)  # or the next run would take half a corpus for the whole
+            # Or the next run would take half a corpus for the whole.
+            _delete(cluster, index, companion_name(index))
             raise
     else:
         known = open_index(cluster, index).leading.fields

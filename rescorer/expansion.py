@@ -34,22 +34,28 @@ def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int
     room = min(max(per_field // 2, 1), MAX_WORDS)
     by_weight = np.argsort(-query.weights, kind="stable")
     repeated = by_weight.repeat(query.counts[by_weight].clip(1, 3))
-    clauses = _any_of([query.words[row] for row in repeated[:room]], fields, 1)
+    words = [query.words[row] for row in repeated[:room]]
+    clauses = _any_of(words, fields, 1)
     text = query.text.body.encode(errors="replace").decode()
     if schema.title and len(query.order) <= min(MAX_TITLE_WORDS, room):
         clauses.append(match(text, schema.title, operator="and", boost=TITLE_BOOST))
     if query.may_be_name:
         name = match(text, fields, type="phrase")
         clauses.append({"constant_score": {"filter": name, "boost": NAME_BOOST}})
-    clauses += expansion_clauses(query, model, fields, schema.is_stemmed, room // 2)
+    clauses += expansion_clauses(query, model, words, fields, schema.is_stemmed, room // 2)
     return {"bool": {"should": clauses or [{"match_none": {}}], "minimum_should_match": 1}}
 
 
 def expansion_clauses(
-    query: Query, model: Model, fields: Searched, is_stemmed: bool, room: int = MAX_WORDS
+    query: Query,
+    model: Model,
+    sent: Sequence[str],
+    fields: Searched,
+    is_stemmed: bool,
+    room: int = MAX_WORDS,
 ) -> list[Clause]:
-    """They match by synonyms and by related words, up to `room` of each."""
-    found = synonyms(query, model, is_stemmed=is_stemmed)
+    """They match by related words and by synonyms of the words `sent`, up to `room` of each."""
+    found = synonyms(query, model, sent, is_stemmed=is_stemmed)
     words = [form for form in found if " " not in form][:MAX_SYNONYMS]
     phrases = [form for form in found if " " in form][:MAX_SYNONYM_PHRASES]
     related = [*query.synonyms, *related_words(query, model)][:MAX_RELATED]

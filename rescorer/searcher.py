@@ -126,7 +126,7 @@ class IndexSearcher:
     ) -> Iterator[tuple[str, list[Hit]]]:
         """Each query's id and hits, in order. An unusable query is logged and has no hits."""
         items = iter(queries.items())
-        with ThreadPoolExecutor(_BATCH_THREADS) as threads:
+        with ThreadPoolExecutor(1 if self._cluster.is_borrowed else _BATCH_THREADS) as threads:
             while part := list(islice(items, _BATCH_QUERIES)):
                 running = [(key, threads.submit(self.search, text, options)) for key, text in part]
                 for key, future in running:

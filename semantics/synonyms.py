@@ -1,5 +1,6 @@
 """The words by which a document may express the senses of a query."""
 
+from collections.abc import Sequence
 from threading import Lock
 
 import numpy as np
@@ -19,8 +20,8 @@ MIN_SENSE_ODDS = 0.3  # against the sense that the query's word most likely has
 MIN_SYNONYM_SHARE = 0.2  # of a word's uses; "machine" means a car too rarely to look for
 
 
-def synonyms(query: Query, model: Model, *, is_stemmed: bool) -> list[str]:
-    """Other words and phrases for the query's weightiest senses, those of the weightiest first.
+def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: bool) -> list[str]:
+    """Words and phrases for the query's weightiest senses, other than those `sent` already.
 
     Unless the text to be searched `is_stemmed`, regular plurals and verb forms come too.
     """
@@ -31,7 +32,7 @@ def synonyms(query: Query, model: Model, *, is_stemmed: bool) -> list[str]:
         for feature in _best(links.features, _gains(query) * is_likely, MAX_SENSES)
         for form in _forms_of(feature - model.vocabulary.first_sense, model.wordnet, is_stemmed)
     ]
-    own = [fold(word) for word in query.words]
+    own = [fold(word) for word in sent]
     words = list({*own, *(word for form in forms for word in form.split())})
     alike = dict(zip(words, term_keys_of(words).tolist() if is_stemmed else words, strict=True))
     asked = {alike[word] for word in own}

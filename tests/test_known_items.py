@@ -47,19 +47,16 @@ def crowd():
         yield f"crowd-{number}", f"Water pump XR {number % 7}, water pump 2000", text
 
 
-@pytest.fixture(scope="module", params=["default", "english"])
-def searcher(request, client):
-    """The `english` analyzer drops stop words, so the engine alone can't find "The Who"."""
-    name = f"known-items-{request.param}"
-    if request.param == "english":
-        client.indices.create(
-            index=name, body={"settings": {"analysis.analyzer.default.type": "english"}}
-        )
-    documents = [
-        {"_id": key, "title": title, "text": text} for key, title, text in [*crowd(), *KNOWN]
-    ]
-    senserank.index([*documents, *EVERYDAY], name, client=client)
-    return senserank.Searcher(name, client=client)
+DOCUMENTS = [
+    *({"_id": key, "title": title, "text": text} for key, title, text in [*crowd(), *KNOWN]),
+    *EVERYDAY,
+]
+
+
+@pytest.fixture(scope="module")
+def searcher(client):
+    senserank.index(DOCUMENTS, "known-items", client=client)
+    return senserank.Searcher("known-items", client=client)
 
 
 @pytest.mark.parametrize(
@@ -102,6 +99,13 @@ def test_the_proxys_code_spells_names_as_search_does(searcher, client, query, fi
     body = {"query": {"multi_match": {"query": query, "fields": ["title", "text"]}}}
     answer = senserank.wrap(client, window=300).search(index=index, body=body)
     assert answer["hits"]["hits"][0]["_id"] == first
+
+
+def test_titles_come_first_under_an_analyzer_that_drops_stop_words(live):
+    documents = [*DOCUMENTS, {"_id": "to be", "title": "To be, or not to be", "text": "A play."}]
+    live.create(documents, settings={"analysis.analyzer.default.type": "english"}).enrich()
+    titles = {"water pump": "title", "The Who": "stop words", "to be or not to be": "to be"}
+    assert {title: live.found(title)[0] for title in titles} == titles
 
 
 def test_a_title_in_a_keyword_field_is_found_in_any_letter_case(live):

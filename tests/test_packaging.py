@@ -32,7 +32,7 @@ def test_the_wheel_holds_every_module_and_mapping(tmp_path):
     (path,) = tmp_path.glob("*.whl")
     with zipfile.ZipFile(path) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
-    assert "senserank/mappings/enrichment.json" in expected
+    assert "senserank/mappings/companion.json" in expected
 
 
 def test_every_public_name_loads():

@@ -195,7 +195,8 @@ def test_an_explanation_shows_no_word_that_the_caller_can_no_longer_read(live, g
     asking = {"body": {"query": words("sale car"), "explain": True}, "headers": {"x": "limited"}}
     assert "car -> automobile" in str(wrapped.search(index=live.name, **asking))
     gateway.hook = hiding("hidden")
-    assert "automobile" not in str(wrapped.search(index=live.name, **asking))
+    assert not re.search("-> automobile|02958343", str(wrapped.search(index=live.name, **asking)))
+    assert senserank.last_outcomes() == ["hidden-fields"]
 
 
 @pytest.mark.parametrize("we_may", ["see the index", "read only ours", "read only the store"])

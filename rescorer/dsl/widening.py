@@ -16,7 +16,9 @@ def widen(words: Words, weighted: Words | None, whole: Query, target: Target) ->
         clause = words.clauses[row]
         query = whole if clause.text == words.text else next(read_queries([clause.text], model))
         if isinstance(query, Query) and (
-            others := expansion_clauses(query, model, {None: clause.fields}, is_stemmed)
+            others := expansion_clauses(
+                query, model, query.words, {None: clause.fields}, is_stemmed
+            )
         ):
             _add(clause.node, others, clause.boost)
             _add(clause.plain, others, 1)
