@@ -4,23 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from senserank.api import Searcher, search, senses, similar, stored_senses
-    from senserank.comparing import cluster, compare, compare_texts
-    from senserank.engine.errors import EngineError
-    from senserank.indexing import enrich, index, plan_enrich, prune, unenrich, worker
-    from senserank.inspecting import down, status, up
-    from senserank.judging import (
+    from senserank.api.compare import cluster, compare, compare_texts
+    from senserank.api.demo import demo
+    from senserank.api.evaluate_retrieval import (
         evaluate_papers,
         evaluate_retrieval,
         evaluate_senses,
         reset_weights,
         tune,
     )
-    from senserank.rescorer.wrapping import last_outcomes, wrap
+    from senserank.api.index import enrich, index, plan_enrich, prune, unenrich, worker
+    from senserank.api.search import Searcher, search, senses, similar, stored_senses
+    from senserank.api.serve import serve
+    from senserank.api.status import down, status, up
+    from senserank.engine.errors import EngineError
+    from senserank.rescorer.client import last_outcomes, wrap
     from senserank.semantics.errors import InputError, WordNetError
-    from senserank.semantics.measures.parameters import Parameters
-    from senserank.serving import serve
-    from senserank.showcase import demo
+    from senserank.semantics.parameters import Parameters
 
 __all__ = [
     "EngineError",
@@ -55,30 +55,31 @@ __all__ = [
     "wrap",
 ]
 
-_HOMES = {  # of those that aren't in `api`
-    "comparing": ("cluster", "compare", "compare_texts"),
-    "engine.errors": ("EngineError",),
-    "indexing": ("enrich", "index", "plan_enrich", "prune", "unenrich", "worker"),
-    "inspecting": ("down", "status", "up"),
-    "judging": (
+_HOMES = {
+    "api.compare": ("cluster", "compare", "compare_texts"),
+    "api.demo": ("demo",),
+    "api.evaluate_retrieval": (
         "evaluate_papers",
         "evaluate_retrieval",
         "evaluate_senses",
         "reset_weights",
         "tune",
     ),
-    "rescorer.wrapping": ("last_outcomes", "wrap"),
+    "api.index": ("enrich", "index", "plan_enrich", "prune", "unenrich", "worker"),
+    "api.search": ("Searcher", "search", "senses", "similar", "stored_senses"),
+    "api.serve": ("serve",),
+    "api.status": ("down", "status", "up"),
+    "engine.errors": ("EngineError",),
+    "rescorer.client": ("last_outcomes", "wrap"),
     "semantics.errors": ("InputError", "WordNetError"),
-    "semantics.measures.parameters": ("Parameters",),
-    "serving": ("serve",),
-    "showcase": ("demo",),
+    "semantics.parameters": ("Parameters",),
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'senserank' has no attribute {name!r}")
-    home = next((home for home, names in _HOMES.items() if name in names), "api")
+    home = next(home for home, names in _HOMES.items() if name in names)
     return getattr(import_module(f"senserank.{home}"), name)
 
 

@@ -1,3 +1,3 @@
-from senserank.cli import main
+from senserank.cli.main import main
 
 main()

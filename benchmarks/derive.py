@@ -18,10 +18,10 @@ from pathlib import Path
 import numpy as np
 import scipy
 
-from senserank.semantics.wordnet.compiled import source_folder
-from senserank.semantics.wordnet.files import read_synsets
+from senserank.semantics.wordnet.source_files import read_synsets
+from senserank.semantics.wordnet_compiler.loader import source_folder
 
-MOST_QUERIES = 400
+MAX_QUERIES = 400
 PASSAGE_WORDS = 100
 
 
@@ -171,7 +171,7 @@ def questions(data: Path) -> Derived:
         AutoModelForSeq2SeqLM.from_pretrained(name),
     )
     passages = sorted(brown_passages(data))
-    chosen = random.Random(0).sample(range(len(passages)), 3 * MOST_QUERIES // 2)
+    chosen = random.Random(0).sample(range(len(passages)), 3 * MAX_QUERIES // 2)
     asked: dict[int, str] = {}
     for numbers in np.array_split(chosen, len(chosen) // 20):
         prompts = [f"{passages[n]}\n\nAsk a specific question about this article." for n in numbers]
@@ -193,7 +193,7 @@ RECIPES: dict[str, Callable[[Path], Derived]] = {
 
 def write(derived: Derived, folder: Path) -> None:
     judged = sorted(derived.judgments)
-    kept = random.Random(0).sample(judged, min(len(judged), MOST_QUERIES))
+    kept = random.Random(0).sample(judged, min(len(judged), MAX_QUERIES))
     documents = derived.documents.items()
     files = {
         "corpus.jsonl": [json.dumps({"_id": k, "title": t, "text": x}) for k, (t, x) in documents],

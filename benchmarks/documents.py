@@ -16,7 +16,7 @@ from suite import print_table
 import senserank
 from senserank.evaluation.papers.clustering import SETS
 from senserank.evaluation.papers.results import f_measure
-from senserank.semantics.measures import DOCUMENT_MEASURES
+from senserank.semantics.similarity import DOCUMENT_MEASURES
 
 SEEDS = 5
 

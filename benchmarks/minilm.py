@@ -13,7 +13,7 @@ from senserank.semantics.storage import cache_folder, written_whole
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 INT8 = "onnx/model_quantized.onnx"
-MOST_TOKENS = 256  # as the model's authors set it
+MAX_TOKENS = 256  # as the model's authors set it
 BATCH = 16
 
 
@@ -23,7 +23,7 @@ class MiniLM:
         options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(hf_hub_download(REPOSITORY, file), options)
         self._tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
-        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._tokenizer.enable_truncation(MAX_TOKENS)
         self._tokenizer.enable_padding()
 
     def encode(self, texts: Sequence[str]) -> Floats:

@@ -11,21 +11,21 @@ from opensearchpy import OpenSearch
 from suite import SEVEN, Suite, open_suite, print_table
 
 import senserank
-from senserank.choosing import query_ranker
+from senserank.api.measure_choice import query_ranker
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.baseline import bm25_query, engine_run, plain_copy
 from senserank.evaluation.metrics import DEPTH, NDCG, Run
 from senserank.evaluation.retrieval import Scorer, senserank_run
 from senserank.indexer.texts import read_texts
 from senserank.rescorer.searcher import IndexSearcher
-from senserank.semantics.measures.parameters import DEFAULTS
+from senserank.semantics.parameters import DEFAULTS
 from senserank.semantics.profiles import Text
 
 Scored = dict[str, dict[str, float]]  # query id → document id → score
 
 RM3_DOCUMENTS, RM3_TERMS, RM3_QUERY_WEIGHT = 10, 10, 0.5  # Anserini's defaults
 RM3_MOST_DOCUMENT_SHARE = 0.1
-MOST_ENCODED = 20_000  # documents; MiniLM is slow
+MAX_ENCODED = 20_000  # documents; MiniLM is slow
 
 
 def rm3_query(cluster: Cluster, index: str, text: str, first: Mapping[str, float]) -> Any:
@@ -37,12 +37,12 @@ def rm3_query(cluster: Cluster, index: str, text: str, first: Mapping[str, float
     body = {"ids": list(first)[:RM3_DOCUMENTS], "parameters": wanted}
     for item in cluster.request("POST", (index, "_mtermvectors"), body)["docs"] if first else []:
         field = item["term_vectors"]["text"]
-        most = RM3_MOST_DOCUMENT_SHARE * field["field_statistics"]["doc_count"]
+        limit = RM3_MOST_DOCUMENT_SHARE * field["field_statistics"]["doc_count"]
         usable = Counter(
             {
                 term: facts["term_freq"]
                 for term, facts in field["terms"].items()
-                if facts["doc_freq"] <= most and term.isalnum() and len(term) > 1
+                if facts["doc_freq"] <= limit and term.isalnum() and len(term) > 1
             }
         )
         for term, share in normalised(usable, RM3_TERMS).items():
@@ -58,8 +58,8 @@ def rm3_query(cluster: Cluster, index: str, text: str, first: Mapping[str, float
     return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
 
 
-def normalised(counts: Counter[str], most: int) -> dict[str, float]:
-    top = dict(counts.most_common(most))
+def normalised(counts: Counter[str], limit: int) -> dict[str, float]:
+    top = dict(counts.most_common(limit))
     total = sum(top.values())
     return {term: count / total for term, count in top.items()}
 
@@ -99,8 +99,8 @@ def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, float]:
         bm25 = engine_run(cluster, copy, {k: bm25_query(text) for k, text in queries.items()})
         expanded = {key: rm3_query(cluster, copy, queries[key], bm25[key]) for key in queries}
         runs: dict[str, Run] = {"BM25": bm25, "BM25 + RM3": engine_run(cluster, copy, expanded)}
-    documents = read_texts(collection.corpus, fields, most=1_000_000)
-    if len(documents) <= MOST_ENCODED:
+    documents = read_texts(collection.corpus, fields, limit=1_000_000)
+    if len(documents) <= MAX_ENCODED:
         dense = dense_run(encoder, documents, queries)
         runs |= {"MiniLM": dense, "hybrid": hybrid_run(bm25, dense)}
     for form in ("paper-b", "paper-a", "query-side", "blend"):

@@ -8,10 +8,10 @@ from suite import SEVEN
 from synthetic import real_queries, saved, spliced
 from targets import latencies
 
-from senserank.indexer.sampling import Sampler
-from senserank.semantics.fitting import fit
+from senserank.indexer.sampler import Sampler
 from senserank.semantics.profiles import Text
-from senserank.semantics.wordnet.compiled import load_wordnet
+from senserank.semantics.training import fit
+from senserank.semantics.wordnet_compiler.loader import load_wordnet
 
 HEADER = (
     *("documents", "fitting, s", "`index` less fitting, µs each", "plain, µs each", "`index`, MB"),

@@ -37,10 +37,10 @@ def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
 
 def _write(bench: Bench, stop: threading.Event, writes: list[int]) -> None:
     """Replaces, edits and deletes documents."""
-    documents, chance = real_documents(bench.data, "scifact"), random.Random(0)
+    documents, rng = real_documents(bench.data, "scifact"), random.Random(0)
     while not stop.wait(0.1):
-        *replaced, edited, deleted = chance.sample(documents, 5)
-        edit = {"text": chance.choice(documents)["text"]}
+        *replaced, edited, deleted = rng.sample(documents, 5)
+        edit = {"text": rng.choice(documents)["text"]}
         actions = [
             *replaced,
             {"_op_type": "update", "_id": edited["_id"], "doc": edit},

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 import senserank
-from senserank.connecting import connect
+from senserank.api.connection import connect
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.collection import Collection, read_collection
 from senserank.mappings.indexes import resolve

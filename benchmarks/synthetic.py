@@ -26,9 +26,9 @@ def spliced(
 ) -> Iterator[dict[str, str]]:
     """Half of one document, half of another, and a few coined words of Zipf's distribution."""
     real = [item for name in names for item in real_documents(data, name)]
-    chance = np.random.default_rng(seed)
-    ranks = chance.zipf(1.15, (count, _COINED_PER_DOCUMENT))
-    for number, (first, second) in enumerate(chance.integers(len(real), size=(count, 2))):
+    rng = np.random.default_rng(seed)
+    ranks = rng.zipf(1.15, (count, _COINED_PER_DOCUMENT))
+    for number, (first, second) in enumerate(rng.integers(len(real), size=(count, 2))):
         start, end = real[first]["text"], real[second]["text"]
         start, end = start[: start.find(" ", len(start) // 2)], end[end.find(" ", len(end) // 2) :]
         coined = " ".join(map(_coined, ranks[number].tolist()))

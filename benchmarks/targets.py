@@ -14,13 +14,13 @@ from synthetic import ABSTRACTS, real_documents, real_queries, saved, spliced
 import senserank
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.workspace import scratch_index
-from senserank.indexer.batching import batches
+from senserank.indexer.batch_size import batches
+from senserank.local_stack.services import LocalRedis
 from senserank.mappings import profile_codec
 from senserank.mappings.companion import sense_ids
 from senserank.mappings.records import open_index
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, profile_texts
-from senserank.stack.local import LocalRedis
 
 HEADER = ("measure", "senserank", "peer", "ratio", "must reach", "aim")
 ENCODED = 200  # documents, from which MiniLM's time for all is worked out

@@ -8,19 +8,19 @@ import numpy as np
 from suite import NEVER_FITTED, SEVEN, Suite, open_suite, print_table
 
 from senserank.evaluation.baseline import bm25_run
-from senserank.evaluation.fitting import JudgedWindow, fit_weights
 from senserank.evaluation.metrics import NDCG, per_query
+from senserank.evaluation.weight_fit import JudgedWindow, fit_weights
 from senserank.rescorer.pipeline import Ranking
 from senserank.rescorer.searcher import IndexSearcher
 from senserank.semantics.arrays import Floats
-from senserank.semantics.measures.comparison import Comparison
-from senserank.semantics.measures.query_side import query_side
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles
-from senserank.semantics.queries import Links, Query, Via, read_queries
 from senserank.semantics.ranking.blend import SIGNAL_NAMES, all_signals, first_signals
 from senserank.semantics.ranking.exact import exactness
+from senserank.semantics.ranking.queries import Expansions, Query, Via, read_queries
+from senserank.semantics.ranking.query_side import query_side
 from senserank.semantics.ranking.window import Window
+from senserank.semantics.similarity.comparison import Comparison
 
 PULL = 0.05  # towards equal weights
 ROUNDS = 3  # the weights also make the first pass, which two of the signals read
@@ -44,20 +44,22 @@ class WithoutWf(Window):
         return replace(full, parts=full.parts / full.wf[:, None])
 
 
-def without_links(via: Via) -> Callable[[Query, Model], Query]:
+def without_expansions(via: Via) -> Callable[[Query, Model], Query]:
     def change(query: Query, _model: Model) -> Query:
-        kept = query.links.via != via
-        return replace(query, links=Links(*(part[kept] for part in vars(query.links).values())))
+        kept = query.expansions.via != via
+        return replace(
+            query, expansions=Expansions(*(part[kept] for part in vars(query.expansions).values()))
+        )
 
     return change
 
 
 VARIANTS = {
-    "senses": Variant(("senses",), query=without_links(Via.SENSE)),
+    "senses": Variant(("senses",), query=without_expansions(Via.SENSE)),
     "SVD": Variant(
         ("topic",),
         model=lambda m: replace(m, space=replace(m.space, word_vectors=0 * m.space.word_vectors)),
-        query=without_links(Via.RELATED),
+        query=without_expansions(Via.RELATED),
         documents=lambda documents: replace(documents, vectors=0 * documents.vectors),
     ),
     "`wf` and `share`": Variant(("share",), window=WithoutWf),
@@ -121,7 +123,7 @@ def gather(suite: Suite, name: str, variant: Variant) -> Iterable[tuple[str, Ran
         query = variant.query(reading, model) if isinstance(reading, Query) else None
         if query and (ranking := searcher.ranking(query)):
             documents = variant.documents(ranking.window.documents)
-            window = variant.window(query, documents, model, ranking.window.quoting)
+            window = variant.window(query, documents, model, ranking.window.exact_matches)
             yield key, replace(ranking, window=window)
 
 

@@ -12,9 +12,9 @@ from opensearchpy import OpenSearch
 from synthetic import real_documents, real_queries, saved
 
 import senserank
-from senserank.indexer.corpus import open_corpus
-from senserank.indexer.files.sources import Wanted
-from senserank.semantics.measures import MEASURE_NAMES
+from senserank.indexer.readers.corpus import open_corpus
+from senserank.indexer.readers.input_files import ReadOptions
+from senserank.semantics.similarity import MEASURE_NAMES
 
 HEADER = ("what", "senserank", "plain", "ratio")
 _PLAIN, _OURS = PREFIX + "wide-plain", PREFIX + "wide"
@@ -49,7 +49,7 @@ def rows(bench: Bench) -> Iterator[Row]:
 def _read(path: Path) -> None:
     with open_corpus(path) as corpus:
         for reading in (corpus.survey, corpus.documents):
-            list(reading(Wanted(("title", "text"))))
+            list(reading(ReadOptions(("title", "text"))))
 
 
 def _row(what: str, ours: float, plain: float | None = None) -> Row:

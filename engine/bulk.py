@@ -12,7 +12,7 @@ from senserank.engine.errors import BUSY_STATUSES, EngineError, reason_of
 _CONFLICT, _TOO_LARGE = 409, 413
 
 
-class Outcome(msgspec.Struct):
+class ItemResult(msgspec.Struct):
     status: int
     error: Any = None
     seq_no: int = msgspec.field(name="_seq_no", default=-1)
@@ -32,7 +32,7 @@ class Outcome(msgspec.Struct):
 
 
 class _Reply(msgspec.Struct):
-    items: list[dict[str, Outcome]]
+    items: list[dict[str, ItemResult]]
 
 
 def index_action(source: Any, **target: Any) -> bytes:
@@ -43,9 +43,9 @@ def delete_action(**target: Any) -> bytes:
     return wire.encode({"delete": target}) + b"\n"
 
 
-def write(cluster: Cluster, index: str, actions: Sequence[bytes], **query: str) -> list[Outcome]:
+def write(cluster: Cluster, index: str, actions: Sequence[bytes], **query: str) -> list[ItemResult]:
     """The outcome of each action. Actions name their ids, so sending one twice is harmless."""
-    outcomes: dict[int, Outcome] = {}
+    outcomes: dict[int, ItemResult] = {}
 
     def send_the_rest() -> None:
         rest = [at for at in range(len(actions)) if at not in outcomes or outcomes[at].is_busy]
@@ -59,7 +59,7 @@ def write(cluster: Cluster, index: str, actions: Sequence[bytes], **query: str) 
 
 def write_once(
     cluster: Cluster, index: str, actions: Sequence[bytes], **query: str
-) -> list[Outcome]:
+) -> list[ItemResult]:
     if not actions:
         return []
     try:
@@ -75,13 +75,13 @@ def write_once(
         if error.status != _TOO_LARGE:
             raise
         if len(actions) == 1:
-            return [Outcome(_TOO_LARGE, "larger than the cluster's limit on a request")]
+            return [ItemResult(_TOO_LARGE, "larger than the cluster's limit on a request")]
         halves = actions[: len(actions) // 2], actions[len(actions) // 2 :]
         return [item for half in halves for item in write_once(cluster, index, half, **query)]
     return [outcome for item in reply.items for outcome in item.values()]
 
 
-def check(index: str, outcomes: Sequence[Outcome]) -> None:
+def check(index: str, outcomes: Sequence[ItemResult]) -> None:
     """Raises failures that say nothing about the document, and would repeat for all that follow."""
     for outcome in outcomes:
         if outcome.error and (outcome.status in (401, 403, 404) or outcome.is_busy):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from senserank.engine.cluster import Cluster
-from senserank.engine.searching import EngineHit, aggregate, search_whole
+from senserank.engine.search import EngineHit, aggregate, search_whole
 
 PAGE = 2000
 

@@ -5,24 +5,24 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
 
-from senserank.indexer.files.opening import open_text
+from senserank.indexer.readers.text_stream import open_text
 from senserank.semantics.errors import InputError
-from senserank.semantics.tagged import Document, Word
+from senserank.semantics.wsd.tagged_text import TaggedDocument, Word
 
-MOST_BYTES = 100_000_000
+MAX_BYTES = 100_000_000
 _POS = {"NOUN": "n", "N": "n", "VERB": "v", "V": "v", "ADJ": "a", "A": "a", "ADV": "r", "R": "r"}
 
 
-def read_task(path: Path) -> list[Document]:
-    if path.is_file() and path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MOST_BYTES:,} bytes")
+def read_task(path: Path) -> list[TaggedDocument]:
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
     try:
         root = ElementTree.parse(path).getroot()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"{path} is not plain XML in UTF-8: {error}") from error
-    documents: list[Document] = [
+    documents: list[TaggedDocument] = [
         [[_word(item, path) for item in sentence] for sentence in text.iterfind(".//{*}sentence")]
         for text in root.findall(".//{*}text") or [root]
     ]

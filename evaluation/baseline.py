@@ -7,11 +7,11 @@ from typing import Any
 from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
-from senserank.engine.searching import search_all
+from senserank.engine.search import search_all
 from senserank.evaluation.metrics import DEPTH, Run
 from senserank.evaluation.workspace import scratch_index
-from senserank.indexer.batching import batches
-from senserank.indexer.modelling import stored_sources
+from senserank.indexer.batch_size import batches
+from senserank.indexer.training import stored_sources
 from senserank.mappings import indexes
 from senserank.mappings.fields import Fields
 from senserank.mappings.records import open_index

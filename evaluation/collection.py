@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from senserank.evaluation.judgments import Judgments, read_judgments
-from senserank.indexer.query_file import read_query_file
+from senserank.indexer.readers.query_file import read_query_file
 from senserank.semantics.errors import InputError
 
 log = logging.getLogger(__name__)

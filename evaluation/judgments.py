@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from senserank.indexer.files.opening import check_utf_8, open_text
+from senserank.indexer.readers.text_stream import check_utf_8, open_text
 from senserank.semantics.errors import InputError
 
 Judgments = dict[str, dict[str, int]]  # query id → document id → grade
 
 MAX_GRADE = 100
-_MOST_TITLE_LINES = 10
+_MAX_TITLE_LINES = 10
 _SEPARATORS = "\t,;| "
 _HEADINGS = (
     re.compile(r"(q|query|question|topic)(id|no)?"),
@@ -43,9 +43,7 @@ def read_judgments(path: Path) -> Judgments:
 def _rows(lines: list[tuple[int, str]], path: Path) -> Iterator[tuple[int, str, str, int]]:
     for number, text in lines:
         check_utf_8(text, f"{path}, line {number}")
-    start, separator, columns, width = _layout(
-        [text for _, text in lines[:_MOST_TITLE_LINES]], path
-    )
+    start, separator, columns, width = _layout([text for _, text in lines[:_MAX_TITLE_LINES]], path)
     for number, text in lines[start:]:
         cells = _cells(text, separator)
         if _named_columns(cells) == columns:  # joined files repeat their header

@@ -12,12 +12,12 @@ from sklearn.manifold import TSNE
 
 from senserank.evaluation.metrics import NDCG
 from senserank.evaluation.retrieval import Evaluation
-from senserank.semantics.chinese import has_han
-from senserank.semantics.clustering.grouping import Grouping
+from senserank.semantics.analysis.chinese import has_han
+from senserank.semantics.clustering.clusters import Grouping
 from senserank.semantics.errors import InputError
 
 _OURS, _THEIRS, _LOSS = "#1f6fb4", "#9a9a9a", "#d1602a"
-_MOST_POINTS, _MOST_NAMED = 1500, 30
+_MAX_POINTS, _MAX_NAMED = 1500, 30
 _CHINESE_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -67,7 +67,7 @@ def plot(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
 
 def plot_clusters(grouping: Grouping, path: str | os.PathLike[str]) -> None:
     """A t-SNE map of the similarities, with each cluster's key terms."""
-    rows = np.random.default_rng(0).permutation(len(grouping.sample))[:_MOST_POINTS]
+    rows = np.random.default_rng(0).permutation(len(grouping.sample))[:_MAX_POINTS]
     labels, similarity = (
         grouping.labels[grouping.sample[rows]],
         grouping.similarity[np.ix_(rows, rows)],
@@ -88,9 +88,7 @@ def plot_clusters(grouping: Grouping, path: str | os.PathLike[str]) -> None:
     colours = colormaps["tab10" if len(sizes) <= 10 else "tab20"]
     for label in np.unique(labels):
         terms = [t[:20] for t in grouping.key_terms[label] if len(fonts) > 1 or not has_han(t)]
-        name = (
-            f"{label} ({sizes[label]:,})  {', '.join(terms[:4])}" if label < _MOST_NAMED else None
-        )
+        name = f"{label} ({sizes[label]:,})  {', '.join(terms[:4])}" if label < _MAX_NAMED else None
         x, y = points[labels == label].T
         axes.scatter(x, y, 14, color=colours(label % colours.N), label=name)
         axes.annotate(str(label), (np.median(x), np.median(y)), weight="bold")

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from senserank.engine.cluster import Cluster
-from senserank.engine.searching import with_ids
+from senserank.engine.search import with_ids
 from senserank.evaluation.baseline import bm25_run
 from senserank.evaluation.collection import Collection
 from senserank.evaluation.metrics import DEPTH, NDCG, Run, paired_p_value, per_query
 from senserank.mappings.fields import Fields
 from senserank.rescorer.searcher import IndexSearcher, SearchOptions
 from senserank.semantics.arrays import Floats
-from senserank.semantics.ranking.scoring import Ranker
+from senserank.semantics.ranking.rankers import Ranker
 
 log = logging.getLogger(__name__)
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from senserank.semantics.analysis.lexicon import Lexicon
 from senserank.semantics.arrays import Ints
-from senserank.semantics.disambiguation import disambiguate
 from senserank.semantics.errors import InputError
-from senserank.semantics.lexicon import Lexicon
-from senserank.semantics.sense_training import SenseTraining, train_senses
-from senserank.semantics.tagged import Document, Word, read_tagged
-from senserank.semantics.wordnet.compiled import load_wordnet, source_folder
-from senserank.semantics.wordnet.files import read_entries
-from senserank.semantics.wordnet.lemmas import by_lemma, with_given_lemmas
+from senserank.semantics.wordnet.source_files import read_entries
+from senserank.semantics.wordnet_compiler.loader import load_wordnet, source_folder
+from senserank.semantics.wsd.disambiguation import disambiguate
+from senserank.semantics.wsd.given_lemmas import by_lemma, with_given_lemmas
+from senserank.semantics.wsd.tagged_text import TaggedDocument, Word, read_tagged
+from senserank.semantics.wsd.training import SenseTraining, train_senses
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,9 @@ class SenseEvaluation:
         return [f"{instance} {key}" for instance, key in self.keys.items()]
 
 
-def evaluate(documents: Sequence[Document], gold: dict[str, set[str]] | None) -> SenseEvaluation:
+def evaluate(
+    documents: Sequence[TaggedDocument], gold: dict[str, set[str]] | None
+) -> SenseEvaluation:
     wordnet = load_wordnet()
     text = read_tagged(documents, wordnet.lexicon)
     model = train_senses(text.analysis, wordnet, SenseTraining())

@@ -9,12 +9,12 @@ from sklearn.model_selection import KFold
 
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.collection import Collection
-from senserank.evaluation.fitting import JudgedWindow, fit_weights
 from senserank.evaluation.metrics import NDCG, paired_p_value
 from senserank.evaluation.retrieval import Scorer
-from senserank.indexer.modelling import adopt, with_companions
+from senserank.evaluation.weight_fit import JudgedWindow, fit_weights
+from senserank.indexer.training import adopt, with_companions
+from senserank.mappings.model_store import Store
 from senserank.mappings.records import open_index
-from senserank.mappings.store import Store
 from senserank.rescorer.searcher import IndexSearcher
 from senserank.semantics.arrays import Floats
 from senserank.semantics.errors import InputError
@@ -30,8 +30,8 @@ from senserank.semantics.ranking.exact import exactness
 log = logging.getLogger(__name__)
 
 FOLDS = 5
-FEWEST_QUERIES = 10
-MOST_P_VALUE = 0.2  # two-sided: luck alone gives such a gain one time in ten
+MIN_QUERIES = 10
+MAX_P_VALUE = 0.2  # two-sided: luck alone gives such a gain one time in ten
 _PULL = 5.0  # towards the defaults; shared among the queries, so more of them can move further
 
 
@@ -53,9 +53,9 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
     ids, windows = _judged_windows(searcher, collection)
     queries = np.array(list(windows), object)
     useful = {key for key, window in windows.items() if window.gains.any()}
-    if len(useful) < FEWEST_QUERIES:
+    if len(useful) < MIN_QUERIES:
         raise InputError(
-            f"tuning needs {FEWEST_QUERIES} queries that find a relevant document; "
+            f"tuning needs {MIN_QUERIES} queries that find a relevant document; "
             f"this collection has {len(useful)}"
         )
     defaults = in_order(DEFAULT_WEIGHTS)
@@ -75,7 +75,7 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
         held_out |= dict.fromkeys(queries[testing], fit(queries[training].tolist()))
     before, after = ndcg(dict.fromkeys(windows, defaults)), ndcg(held_out)
     p_value = paired_p_value(after, before)
-    is_better = bool(after.mean() > before.mean() and p_value <= MOST_P_VALUE)
+    is_better = bool(after.mean() > before.mean() and p_value <= MAX_P_VALUE)
     weights = dict(zip(SIGNAL_NAMES, fit(list(windows)).round(3).tolist(), strict=True))
     if store and is_better:
         store_weights(cluster, index, weights)

@@ -7,20 +7,20 @@ from contextlib import contextmanager
 
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
-from senserank.engine.searching import count
+from senserank.engine.search import count
 from senserank.evaluation.collection import Collection
-from senserank.indexer.corpus import open_corpus
-from senserank.indexer.job import IndexJob, IndexOptions
-from senserank.indexer.modelling import choose_fields
+from senserank.indexer.jobs.index import IndexJob, IndexOptions
+from senserank.indexer.readers.corpus import open_corpus
+from senserank.indexer.training import choose_fields
 from senserank.mappings import indexes
 from senserank.mappings.companion import companion_name
+from senserank.mappings.model_store import SCRATCH_PREFIX, Store
 from senserank.mappings.records import open_index
-from senserank.mappings.store import SCRATCH_PREFIX, Store
 from senserank.semantics.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_MOST_TERMS = 60_000  # in one query, below the engine's default limit
+_MAX_TERMS = 60_000  # in one query, below the engine's default limit
 
 
 @contextmanager
@@ -78,8 +78,8 @@ def _check_ids(cluster: Cluster, index: str, collection: Collection) -> None:
     judged = collection.judgments.values()
     relevant = sorted({key for grades in judged for key, grade in grades.items() if grade})
     found = sum(
-        count(cluster, index, {"ids": {"values": relevant[at : at + _MOST_TERMS]}})
-        for at in range(0, len(relevant), _MOST_TERMS)
+        count(cluster, index, {"ids": {"values": relevant[at : at + _MAX_TERMS]}})
+        for at in range(0, len(relevant), _MAX_TERMS)
     )
     if not found:
         raise InputError(

@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 import msgspec
 
 from senserank.engine.cluster import Cluster
+from senserank.engine.documents import MAX_READ, Ref, read
 from senserank.engine.errors import EngineError
-from senserank.engine.reading import MAX_READ, Ref, read
 from senserank.engine.scan import PAGE, Scan
 from senserank.mappings.companion import Companion, outdated_entries_of, usable_entries_of
 from senserank.mappings.entries import EnrichedIndex, Entry
 from senserank.mappings.indexes import IndexState, refs_in
-from senserank.mappings.store import FORMAT, Store
+from senserank.mappings.model_store import FORMAT, Store
 
 log = logging.getLogger(__name__)
 

@@ -1,12 +1,12 @@
 """A model and profiles for some texts, with no cluster."""
 
-from senserank.indexer.batching import batches
+from senserank.indexer.batch_size import batches
 from senserank.indexer.texts import sample_of
-from senserank.semantics.fitting import fit
-from senserank.semantics.measures.parameters import DEFAULTS, Parameters
 from senserank.semantics.model import Model
+from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.profiles import Profiles, Text, joined, profile_texts
-from senserank.semantics.wordnet.compiled import load_wordnet
+from senserank.semantics.training import fit
+from senserank.semantics.wordnet_compiler.loader import load_wordnet
 
 
 def fit_and_profile(texts: list[Text], parameters: Parameters = DEFAULTS) -> tuple[Model, Profiles]:

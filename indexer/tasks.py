@@ -14,19 +14,19 @@ from celery import shared_task
 from redis import RedisError
 
 from senserank.engine.cluster import Cluster
+from senserank.engine.documents import Ref
 from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import EngineError
-from senserank.engine.reading import Ref
 from senserank.indexer.field_checks import check_readable
-from senserank.indexer.modelling import adopt, with_companions
-from senserank.indexer.work import leases
-from senserank.indexer.work.leases import CLAIM_SECONDS, Answer, claim_key
-from senserank.indexer.work.orders import Enrich, Order
-from senserank.indexer.work.performing import Performer
+from senserank.indexer.training import adopt, with_companions
+from senserank.indexer.workers import leases
+from senserank.indexer.workers.batches import Batch, Enrich
+from senserank.indexer.workers.leases import CLAIM_SECONDS, Answer, claim_key
+from senserank.indexer.workers.worker import Worker
 from senserank.mappings import indexes
 from senserank.mappings.entries import EnrichedIndex
+from senserank.mappings.model_store import Store
 from senserank.mappings.records import no_model, records_of
-from senserank.mappings.store import Store
 from senserank.semantics.errors import InputError
 from senserank.semantics.machine import cores
 
@@ -42,7 +42,7 @@ _OPTIONS = {
     "queue": leases.QUEUE,
 }
 
-_perform = Performer()
+_perform = Worker()
 _make_client: "Callable[[], OpenSearch] | None" = None
 
 
@@ -76,7 +76,7 @@ def perform(task: Any, key: str, cluster_id: str, order_format: int) -> None:
                     raise EngineError(f"it can't confirm that {cluster.url} is the job's cluster")
                 if (text := redis.get(key)) is None:
                     return
-                answer.result = _perform(msgspec.json.decode(text, type=Order), cluster)
+                answer.result = _perform(msgspec.json.decode(text, type=Batch), cluster)
     except RedisError:
         raise  # the producer will send it again
     except Exception as error:

@@ -2,28 +2,28 @@
 
 from pathlib import Path
 
-from senserank.indexer.corpus import Document, Input, open_corpus
-from senserank.indexer.files.opening import check_utf_8, open_text
-from senserank.indexer.files.records import MAX_CHARACTERS, TOO_LONG, Problem
-from senserank.indexer.files.sources import Wanted
-from senserank.indexer.sampling import Sampler
+from senserank.indexer.readers.corpus import Document, Input, open_corpus
+from senserank.indexer.readers.input_files import ReadOptions
+from senserank.indexer.readers.records import MAX_CHARACTERS, TOO_LONG, Problem
+from senserank.indexer.readers.text_stream import check_utf_8, open_text
+from senserank.indexer.sampler import Sampler
 from senserank.mappings.fields import Fields
 from senserank.semantics.errors import InputError
-from senserank.semantics.measures.selection import Training
 from senserank.semantics.profiles import Sample, Text
+from senserank.semantics.similarity.feature_selection import Training
 
-MOST_DOCUMENTS = 100_000
-MOST_CHARACTERS = 200_000_000
+MAX_DOCUMENTS = 100_000
+MAX_TOTAL_CHARACTERS = 200_000_000
 
 
 def read_documents(
-    given: Input, fields: Fields, id_field: str = "_id", most: int = MOST_DOCUMENTS
+    given: Input, fields: Fields, id_field: str = "_id", limit: int = MAX_DOCUMENTS
 ) -> dict[str, Document]:
     """By id, or by line number where there is none. A bad line is an error: it changes the rest."""
     documents: dict[str, Document] = {}
     characters = 0
     with open_corpus(given) as corpus:
-        for item in corpus.read(Wanted(fields.names, id_field)):
+        for item in corpus.read(ReadOptions(fields.names, id_field)):
             if isinstance(item, Problem):
                 raise InputError(str(item))
             key = item.id if item.has_own_id else item.place.rpartition(" ")[2]
@@ -31,10 +31,10 @@ def read_documents(
                 raise InputError(f"{item.place}: an earlier document has the id {key!r}")
             documents[key] = item
             characters += item.size
-            if len(documents) > most or characters > MOST_CHARACTERS:
+            if len(documents) > limit or characters > MAX_TOTAL_CHARACTERS:
                 raise InputError(
-                    f"{item.place}: the limit is {most:,} documents "
-                    f"and {MOST_CHARACTERS:,} characters"
+                    f"{item.place}: the limit is {limit:,} documents "
+                    f"and {MAX_TOTAL_CHARACTERS:,} characters"
                 )
     if not documents:
         raise InputError("the input is empty")
@@ -50,9 +50,9 @@ def read_documents(
 
 
 def read_texts(
-    given: Input, fields: Fields, id_field: str = "_id", most: int = MOST_DOCUMENTS
+    given: Input, fields: Fields, id_field: str = "_id", limit: int = MAX_DOCUMENTS
 ) -> dict[str, Text]:
-    documents = read_documents(given, fields, id_field, most)
+    documents = read_documents(given, fields, id_field, limit)
     return {key: fields.text_of(document.source) for key, document in documents.items()}
 
 

@@ -9,10 +9,10 @@ from xxhash import xxh3_64_hexdigest
 
 from senserank.engine import bulk
 from senserank.engine.cluster import Cluster
+from senserank.engine.documents import MAX_READ
 from senserank.engine.errors import EngineError
-from senserank.engine.reading import MAX_READ
 from senserank.engine.scan import Scan
-from senserank.engine.searching import (
+from senserank.engine.search import (
     IF_IT_EXISTS,
     MAX_HITS,
     EngineHit,
@@ -22,7 +22,7 @@ from senserank.engine.searching import (
 )
 from senserank.mappings import indexes, profile_codec
 from senserank.mappings.entries import EnrichedIndex, Entry, packed, unpacked
-from senserank.mappings.store import SCRATCH_PREFIX
+from senserank.mappings.model_store import SCRATCH_PREFIX
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Counts, Profiles
 
@@ -31,7 +31,7 @@ DOCUMENTS_PER_SHARD = 20_000_000
 _DELETIONS_PER_REQUEST = 100_000
 _WITH_ENTRIES: dict[str, Any] = {"_source": False, "docvalue_fields": ["entry"]}
 
-Wanted = tuple[EnrichedIndex, str, str | None]  # a document's index, id and routing
+DocumentPlace = tuple[EnrichedIndex, str, str | None]  # a document's index, id and routing
 
 
 def companion_name(name: str) -> str:
@@ -87,7 +87,7 @@ class Companion:
     def refresh(self) -> None:
         self.cluster.request("POST", (self.name, "_refresh"), reply=Any, **IF_IT_EXISTS)
 
-    def read(self, wanted: Sequence[Wanted]) -> list[Entry | None]:
+    def read(self, wanted: Sequence[DocumentPlace]) -> list[Entry | None]:
         """Each document's entry, or None if it has none that can be read."""
         found: dict[tuple[int, str, str | None], Entry] = {}
         for start in range(0, len(wanted), MAX_READ):
@@ -139,7 +139,7 @@ class Companion:
 
     def write(
         self, index: EnrichedIndex, entries: Sequence[Entry], profiles: Profiles, model: Model
-    ) -> list[bulk.Outcome]:
+    ) -> list[bulk.ItemResult]:
         """Stores entries, with their profiles' titles and senses in searchable form."""
         searchable = zip(
             profiles.title_keys.tolist(), sense_ids(profiles.table, model), strict=True

@@ -9,12 +9,12 @@ import msgspec
 import pybase64
 from xxhash import xxh3_64_intdigest, xxh3_128_digest, xxh32_intdigest
 
-from senserank.engine.reading import Ref
+from senserank.engine.documents import Ref
 from senserank.mappings import profile_codec
 from senserank.mappings.fields import Fields
 from senserank.mappings.indexes import IndexState
-from senserank.mappings.store import Record
-from senserank.semantics import analysis
+from senserank.mappings.model_store import Record
+from senserank.semantics.analysis import analyzer
 from senserank.semantics.profiles import Text
 
 _KEY_BYTES = 12
@@ -71,7 +71,7 @@ class EnrichedIndex(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def recipe(self) -> int:
         """The hash of all that a profile depends on besides the text."""
-        versions = analysis.ANALYSIS_VERSION, profile_codec.PROFILE_FORMAT
+        versions = analyzer.ANALYSIS_VERSION, profile_codec.PROFILE_FORMAT
         return xxh32_intdigest(msgspec.json.encode([self.model, self.fields, *versions]))
 
     @cached_property

@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-from senserank.semantics.profiles import PARAGRAPH, Text
+from senserank.semantics.analysis.tokenizer import PARAGRAPH
+from senserank.semantics.profiles import Text
 
 Source = Mapping[str, msgspec.Raw]  # values stay as the user wrote them, to the digit
 

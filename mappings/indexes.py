@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 
 from senserank.engine.cluster import Cluster
+from senserank.engine.documents import Ref
 from senserank.engine.errors import EngineError
-from senserank.engine.reading import Ref
 from senserank.engine.scan import PAGE, Scan
-from senserank.engine.searching import count
+from senserank.engine.search import count
 from senserank.mappings.fields import Fields
 from senserank.semantics.errors import InputError
 

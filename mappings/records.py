@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from senserank.engine.cluster import Cluster
 from senserank.mappings import indexes
 from senserank.mappings.indexes import IndexState
+from senserank.mappings.model_store import FORMAT, Record, Store, StoredModel
 from senserank.mappings.old_values import maps_old_values
-from senserank.mappings.store import FORMAT, Record, Store, StoredModel
 from senserank.semantics.errors import InputError
 
 

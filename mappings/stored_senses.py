@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from senserank.engine.cluster import Cluster
-from senserank.engine.searching import with_ids
+from senserank.engine.search import with_ids
 from senserank.mappings import profile_codec
 from senserank.mappings.companion import Companion
 from senserank.mappings.entries import EnrichedIndex
+from senserank.mappings.model_store import Store
 from senserank.mappings.records import open_index
-from senserank.mappings.store import Store
 from senserank.semantics.errors import InputError
+from senserank.semantics.feature_names import Sense, sense_at
 from senserank.semantics.model import Model
-from senserank.semantics.naming import Sense, sense_at
 from senserank.semantics.profiles import MAX_KEPT_SENSES, Profiles, key_senses
 
 

@@ -14,8 +14,8 @@ from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.mappings.indexes import IndexState, states_in
+from senserank.mappings.model_store import Store, StoredModel
 from senserank.mappings.records import choose_records, read_records
-from senserank.mappings.store import Store, StoredModel
 from senserank.rescorer.plans import Call, Declined, Plan, ask
 from senserank.rescorer.target import Target
 

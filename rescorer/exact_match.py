@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
+from senserank.semantics.analysis.tokenizer import fold
 from senserank.semantics.arrays import Ints
 from senserank.semantics.profiles import Text
-from senserank.semantics.tokens import fold
 
 MAX_SPELLINGS_READ = 20  # documents fetched for one query
 

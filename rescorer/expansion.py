@@ -7,10 +7,10 @@ import numpy as np
 
 from senserank.mappings.entries import Entry
 from senserank.rescorer.schema import Schema, Searched
-from senserank.semantics.chinese import has_han
+from senserank.semantics.analysis.chinese import has_han
 from senserank.semantics.model import Model
-from senserank.semantics.queries import Query
-from senserank.semantics.synonyms import related_words, synonyms
+from senserank.semantics.ranking.queries import Query
+from senserank.semantics.ranking.synonyms import related_words, synonyms
 
 MAX_CLAUSES = 800  # in all; this stays below the engine's limit of 1,024
 MAX_WORDS = 128  # the rest of a long query hardly changes the candidates

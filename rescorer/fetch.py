@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Raw
 
 from senserank.engine import wire
-from senserank.engine.searching import MAX_HITS, EngineHit
-from senserank.rescorer.dsl.formatting import is_on
-from senserank.rescorer.dsl.request import BESIDES, MATCHING, SETTING, SHOWING, Search
+from senserank.engine.search import MAX_HITS, EngineHit
 from senserank.rescorer.plans import Declined, Headers, Plan, Refused, ask
+from senserank.rescorer.request import BESIDES, MATCHING, SETTING, SHOWING, Search
+from senserank.rescorer.response_format import is_on
 
 Shown = dict[str, Raw]  # a hit, as the engine wrote it
 

@@ -15,25 +15,25 @@ from xxhash import xxh3_64_hexdigest
 
 from senserank.engine.cluster import Cluster
 from senserank.mappings import profile_codec
-from senserank.mappings.store import Store
+from senserank.mappings.model_store import Store
 from senserank.rescorer.catalog import Catalog, Scope
-from senserank.rescorer.dsl.request import BESIDES, Search
 from senserank.rescorer.exact_match import MAX_SPELLINGS_READ, spelled_as_asked
 from senserank.rescorer.expansion import match
-from senserank.rescorer.explaining import Explanation, explain
+from senserank.rescorer.explain import Explanation, explain
 from senserank.rescorer.fetch import Envelope, Fetcher, Found, Moved, Shown, needs_query
 from senserank.rescorer.plans import Declined, Plan, Refused
 from senserank.rescorer.profile_cache import ProfileCache, join, split
 from senserank.rescorer.profile_lookup import Outdated, ProfileLookup, ProfileSources
+from senserank.rescorer.request import BESIDES, Search
 from senserank.rescorer.schema import Searched
 from senserank.rescorer.score_merge import Boosts, Combination, combine, in_order
 from senserank.rescorer.target import Target
 from senserank.semantics.arrays import Ints
-from senserank.semantics.measures.comparison import Scoring
 from senserank.semantics.profiles import Text, profile_texts
-from senserank.semantics.queries import Query, read_queries
-from senserank.semantics.ranking.scoring import BLEND, Ranker
+from senserank.semantics.ranking.queries import Query, read_queries
+from senserank.semantics.ranking.rankers import BLEND, Ranker
 from senserank.semantics.ranking.window import Window
+from senserank.semantics.similarity.comparison import Scoring
 
 RECENT_SECONDS = 0.25  # a target this young is not looked up again at a sign of change
 _ATTEMPTS = 3

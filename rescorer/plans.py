@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 Headers = Sequence[tuple[str, str]]
 
-_MOST_AT_ONCE = 8
+_MAX_AT_ONCE = 8
 
 
 class Call(NamedTuple):
@@ -121,8 +121,8 @@ async def drive_async(plan: Plan[T], send: Callable[[Call], Awaitable[Reply]]) -
 
 async def _side_by_side(plans: list[Plan[T]], send: Callable[[Call], Awaitable[Reply]]) -> list[T]:
     results: list[Any] = []
-    for at in range(0, len(plans), _MOST_AT_ONCE):
-        running = (drive_async(plan, send) for plan in plans[at : at + _MOST_AT_ONCE])
+    for at in range(0, len(plans), _MAX_AT_ONCE):
+        running = (drive_async(plan, send) for plan in plans[at : at + _MAX_AT_ONCE])
         results += await asyncio.gather(*running, return_exceptions=True)
         if failure := next(
             (item for item in results[at:] if isinstance(item, BaseException)), None

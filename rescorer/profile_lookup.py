@@ -13,8 +13,8 @@ from typing import NamedTuple
 from cachetools.func import ttl_cache
 
 from senserank.engine.cluster import Cluster
+from senserank.engine.documents import FIRST_READ, next_read_size
 from senserank.engine.errors import EngineError
-from senserank.engine.reading import FIRST_READ, next_read_size
 from senserank.mappings import profile_codec
 from senserank.mappings.companion import Companion
 from senserank.mappings.entries import Entry, hash_of

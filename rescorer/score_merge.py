@@ -9,13 +9,13 @@ import numpy as np
 from senserank.rescorer.fetch import Found
 from senserank.rescorer.plans import Declined
 from senserank.semantics.arrays import Floats, Ints
-from senserank.semantics.measures.comparison import Scoring
 from senserank.semantics.ranking.blend import scaled
 from senserank.semantics.ranking.window import Window
+from senserank.semantics.similarity.comparison import Scoring
 
 WORDS, WEIGHTED = "senserank-words", "senserank-weighted"  # names of queries
 ENGINE_WEIGHT = 0.02  # of the engine's score of the words, as one more signal
-LEAST_SPREAD = 1.5  # of the top score over the lowest
+MIN_SPREAD = 1.5  # of the top score over the lowest
 STRONGER = 2.001  # a boost that is so many times another's keeps a leading hit ahead
 
 
@@ -82,7 +82,7 @@ def combine(
 
     # Our scores take the range of the engine's, so a boost is worth what it was.
     lowest = plain.min(initial=plain.max(), where=has_words)
-    spread = max(plain.max(), LEAST_SPREAD * lowest) - lowest
+    spread = max(plain.max(), MIN_SPREAD * lowest) - lowest
     own = np.maximum(engine - factors * plain, 0)
     floor, scale = factors * lowest, factors * spread / max(meaning.max(), 1e-9)
     unlifted = own + floor + scale * meaning

@@ -16,7 +16,7 @@ import msgspec
 from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import UNAVAILABLE, EngineError
-from senserank.engine.searching import MAX_HITS, search_whole, with_ids
+from senserank.engine.search import MAX_HITS, search_whole, with_ids
 from senserank.mappings import indexes
 from senserank.mappings.companion import Companion, sense_ids
 from senserank.mappings.entries import Entry
@@ -25,17 +25,23 @@ from senserank.mappings.old_values import without_old_values
 from senserank.mappings.records import no_model
 from senserank.rescorer.catalog import Scope
 from senserank.rescorer.dsl.answers import ABOUT_OUR_IDS
-from senserank.rescorer.dsl.request import Search
 from senserank.rescorer.expansion import MAX_CLAUSES, candidate_query, documents_of
-from senserank.rescorer.explaining import Explanation
+from senserank.rescorer.explain import Explanation
 from senserank.rescorer.pipeline import Outcome, PageHit, Pipeline, Ranking, Task
 from senserank.rescorer.plans import Declined, drive_on
 from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
+from senserank.rescorer.request import Search
 from senserank.rescorer.target import Target
+from senserank.semantics.analysis.tokenizer import PARAGRAPH
 from senserank.semantics.errors import InputError
-from senserank.semantics.profiles import PARAGRAPH, Text, key_senses, profile_texts
-from senserank.semantics.queries import MAX_QUERY_CHARACTERS, Query, read_queries, why_unusable
-from senserank.semantics.ranking.scoring import BLEND, Ranker
+from senserank.semantics.profiles import Text, key_senses, profile_texts
+from senserank.semantics.ranking.queries import (
+    MAX_QUERY_CHARACTERS,
+    Query,
+    read_queries,
+    why_unusable,
+)
+from senserank.semantics.ranking.rankers import BLEND, Ranker
 from senserank.semantics.ranking.window import CORE
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 
 from senserank.mappings.entries import EnrichedIndex
 from senserank.mappings.indexes import IndexState
+from senserank.mappings.model_store import Record, StoredModel
 from senserank.mappings.records import Records
-from senserank.mappings.store import Record, StoredModel
 from senserank.rescorer.schema import Schema
 
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from senserank.semantics.analysis import analyze
+from senserank.semantics.analysis.analyzer import analyze
 from senserank.semantics.model import FEATURE_BITS, Model
 from senserank.semantics.profiles import Text
 
-_MOST_CHARACTERS = 10_000  # of each part, as in a sample
+_MAX_CHARACTERS = 10_000  # of each part, as in a sample
 
 
 def drift(texts: Sequence[Text], model: Model) -> float:
     """The share of their terms that the model lacks, beyond what more of the same would bring."""
-    parts = [part[:_MOST_CHARACTERS] for text in texts for part in text]
+    parts = [part[:_MAX_CHARACTERS] for text in texts for part in text]
     analysis, vocabulary = analyze(parts, model.wordnet.lexicon), model.vocabulary
     uses = np.unique(analysis.word_text >> 1 << FEATURE_BITS | vocabulary.word_terms(analysis))
     if not len(uses):

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from senserank.semantics.analysis import Analysis
+from senserank.semantics.analysis.analyzer import Analysis
 from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, find
-from senserank.semantics.disambiguation import SenseModel
-from senserank.semantics.wordnet.compiled import WordNet
+from senserank.semantics.wordnet.database import WordNet
+from senserank.semantics.wsd.disambiguation import SenseModel
 
 FEATURE_BITS = 33
 VECTOR_DIMENSIONS = 64

@@ -10,7 +10,8 @@ import numpy as np
 import regex
 from numba import njit
 
-from senserank.semantics.analysis import Analysis, analyze
+from senserank.semantics.analysis.analyzer import Analysis, analyze
+from senserank.semantics.analysis.tokenizer import PARAGRAPH, fold
 from senserank.semantics.arrays import (
     Flags,
     Floats,
@@ -23,13 +24,11 @@ from senserank.semantics.arrays import (
     unit_rows,
     weighted_sums,
 )
-from senserank.semantics.disambiguation import Choices, SenseModel, disambiguate
-from senserank.semantics.measures.parameters import KEY_SHARE
 from senserank.semantics.model import FEATURE_BITS, Model
-from senserank.semantics.tokens import fold
-from senserank.semantics.wordnet.compiled import WordNet
+from senserank.semantics.parameters import KEY_SHARE
+from senserank.semantics.wordnet.database import WordNet
+from senserank.semantics.wsd.disambiguation import Choices, SenseModel, disambiguate
 
-PARAGRAPH = "\n\n"  # between the fields of a text
 MIN_KEPT_SENSES = 40
 MAX_KEPT_SENSES = 5000
 MAX_ORDERED_WORDS = 1000
@@ -205,9 +204,9 @@ def top_features(table: Counts, model: Model, among: Flags, limits: Ints) -> Fla
     return top
 
 
-def key_senses(profiles: Profiles, model: Model, most: int) -> Counts:
+def key_senses(profiles: Profiles, model: Model, limit: int) -> Counts:
     """Each text's key senses, those with the highest tf-idf; at most so many."""
-    table, limits = profiles.table, np.minimum(key_counts(profiles.concept_totals), most)
+    table, limits = profiles.table, np.minimum(key_counts(profiles.concept_totals), limit)
     return table.where(
         top_features(table, model, model.vocabulary.is_sense(table.features), limits)
     )

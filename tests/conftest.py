@@ -19,9 +19,9 @@ from testcontainers.core.config import testcontainers_config
 
 import docker
 import senserank
-from senserank import cli
+from senserank.cli import main as cli
 from senserank.semantics.storage import cache_folder
-from senserank.semantics.wordnet.compiled import load_wordnet
+from senserank.semantics.wordnet_compiler.loader import load_wordnet
 
 IMAGE = os.environ.get("SENSERANK_TEST_IMAGE")
 

@@ -2,8 +2,8 @@
 
 import random
 
-from senserank.semantics.fitting import fit
 from senserank.semantics.profiles import Sample, Text
+from senserank.semantics.training import fit
 
 RIVER = "We fished from the muddy bank of the river, where the water runs deep."
 LOAN = "The bank approved the loan and raised the interest on our deposit."
@@ -81,7 +81,7 @@ def write_hownet(folder):
 
 def topical_documents(seed, each):
     """Documents on four topics, with the topic as their label."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     topics = {
         "car": "truck engine brakes mechanic garage tires automobile",
         "river": "water stream valley flood canoe salmon rain",
@@ -92,7 +92,7 @@ def topical_documents(seed, each):
         {"_id": f"{label}-{number}", "label": label, "text": f"Today {' '.join(words)}."}
         for number in range(each)
         for label, vocabulary in topics.items()
-        for words in [chance.choices(vocabulary.split(), k=8)]
+        for words in [rng.choices(vocabulary.split(), k=8)]
     ]
 
 
@@ -104,16 +104,16 @@ def fitted(documents, wordnet):
     return fit(Sample(texts_of(documents)), wordnet)
 
 
-def random_texts(seed, count, most_words=25):
+def random_texts(seed, count, max_words=25):
     """Shuffled everyday words with their punctuation, a few unknown words, and empty parts."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     words = " ".join(item["text"] for item in EVERYDAY).split()
     words += ["car", "doctor", "quuxify", "heart attack", "café", "x86"] * 3
 
-    def some(most):
-        return " ".join(chance.choices(words, k=chance.randint(0, most)))
+    def some(limit):
+        return " ".join(rng.choices(words, k=rng.randint(0, limit)))
 
-    return [Text(some(3), some(most_words)) for _ in range(count)]
+    return [Text(some(3), some(max_words)) for _ in range(count)]
 
 
 def random_documents(seed, count):

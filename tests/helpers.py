@@ -12,10 +12,10 @@ from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import NamedTuple
 
+from senserank.local_stack.services import LocalStack
 from senserank.semantics.profiles import profile_texts
-from senserank.semantics.queries import read_queries
+from senserank.semantics.ranking.queries import read_queries
 from senserank.semantics.ranking.window import Window
-from senserank.stack.local import LocalStack
 
 SENSERANK = [sys.executable, "-m", "senserank"]
 OPENSEARCH = os.environ.get("SENSERANK_TEST_OPENSEARCH", "3.5.0")

@@ -31,23 +31,23 @@ MAPPINGS = {
 
 def open_shop(url):
     """`shop` is an alias of two indexes that share some ids. `shop-plain` is not enriched."""
-    chance, shop = random.Random(1), Live(url, "shop")
+    rng, shop = random.Random(1), Live(url, "shop")
     products = [
         item
         | {
-            "author": chance.choice(["Ann Water", "Bo River", "Cy Smith"]),
+            "author": rng.choice(["Ann Water", "Bo River", "Cy Smith"]),
             "sku": f"S{number}",
-            "tags": chance.sample(["new", "sale", "eco", "big"], 2),
-            "price": round(chance.uniform(1, 99), 2),
-            "stock": chance.randrange(50),
-            "added": f"2024-{chance.randint(1, 12):02}-15",
+            "tags": rng.sample(["new", "sale", "eco", "big"], 2),
+            "price": round(rng.uniform(1, 99), 2),
+            "stock": rng.randrange(50),
+            "added": f"2024-{rng.randint(1, 12):02}-15",
             "suggest": item["text"].split()[0].strip(".") or "x",
             "reviews": [
-                {"body": chance.choice(["good water", "bad car"]), "stars": n} for n in (1, 5)
+                {"body": rng.choice(["good water", "bad car"]), "stars": n} for n in (1, 5)
             ],
             "family": "product",
         }
-        | ({"brand": f"b{chance.randrange(45)}"} if number % 9 else {})
+        | ({"brand": f"b{rng.randrange(45)}"} if number % 9 else {})
         for number, item in enumerate([*EVERYDAY, *random_documents(1, 330)])
     ]
     for name, part, shards in (("shop-a", products[:250], 2), ("shop-b", products[230:], 1)):

@@ -3,7 +3,7 @@
 import pytest
 
 import senserank
-from senserank.semantics.analysis import analyze
+from senserank.semantics.analysis.analyzer import analyze
 
 
 @pytest.fixture

@@ -8,30 +8,30 @@ from senserank.semantics.arrays import find
 
 
 @pytest.fixture(params=range(10))
-def chance(request):
+def rng(request):
     return np.random.default_rng(request.param)
 
 
-def test_offsets_and_rows_describe_the_same_ragged_table(chance):
-    lengths = chance.integers(0, 4, chance.integers(0, 12))
+def test_offsets_and_rows_describe_the_same_ragged_table(rng):
+    lengths = rng.integers(0, 4, rng.integers(0, 12))
     offsets = arrays.offsets_of(lengths)
     rows = arrays.rows_of(offsets)
     assert rows.tolist() == [row for row, length in enumerate(lengths) for _ in range(length)]
     assert arrays.offsets_of_rows(rows, len(lengths)).tolist() == offsets.tolist()
 
 
-def test_selecting_rows_allows_repeats_and_empty_rows(chance):
-    offsets = arrays.offsets_of(chance.integers(0, 4, 8))
-    rows = chance.integers(0, 8, chance.integers(0, 12))
+def test_selecting_rows_allows_repeats_and_empty_rows(rng):
+    offsets = arrays.offsets_of(rng.integers(0, 4, 8))
+    rows = rng.integers(0, 8, rng.integers(0, 12))
     positions, new_offsets = arrays.select_rows(offsets, rows)
     expected = [range(offsets[row], offsets[row + 1]) for row in rows]
     assert positions.tolist() == [position for span in expected for position in span]
     assert np.diff(new_offsets).tolist() == [len(span) for span in expected]
 
 
-def test_ranks_within_rows_give_ties_to_the_earlier_value(chance):
-    rows = np.sort(chance.integers(0, 5, 40))
-    scores = chance.choice([0, 1e-9, 0.5, 2, 1e9], 40)
+def test_ranks_within_rows_give_ties_to_the_earlier_value(rng):
+    rows = np.sort(rng.integers(0, 5, 40))
+    scores = rng.choice([0, 1e-9, 0.5, 2, 1e9], 40)
     expected = [
         sum(rows[j] == rows[i] and (scores[j], -j) > (scores[i], -i) for j in range(40))
         for i in range(40)
@@ -40,16 +40,16 @@ def test_ranks_within_rows_give_ties_to_the_earlier_value(chance):
 
 
 @pytest.mark.parametrize("size", [0, 1, 10])
-def test_find_gives_a_position_or_minus_one(chance, size):
-    keys = np.unique(chance.integers(0, 20, size)).tolist()
+def test_find_gives_a_position_or_minus_one(rng, size):
+    keys = np.unique(rng.integers(0, 20, size)).tolist()
     wanted = range(-1, 22)
     expected = [keys.index(key) if key in keys else -1 for key in wanted]
     assert arrays.find(np.array(keys, int), np.array(wanted)).tolist() == expected
 
 
-def test_join_pairs_equal_values_only(chance):
+def test_join_pairs_equal_values_only(rng):
     values = [1, 2, 3, 1 + 2**16, 2 + 2**32]  # some share the low bits that its filter looks at
-    many, few = chance.choice(values, 30), chance.choice(values, chance.integers(0, 5))
+    many, few = rng.choice(values, 30), rng.choice(values, rng.integers(0, 5))
     expected = [(i, j) for i, a in enumerate(many) for j, b in enumerate(few) if a == b]
     assert list(zip(*arrays.join(many, few), strict=True)) == expected
 
@@ -66,8 +66,8 @@ def test_strings_come_back_as_they_went_in(strings):
 
 @pytest.mark.parametrize("top", [1000, 2**64 - 1], ids=["bunched", "spread"])
 def test_hashes_are_found_however_they_are_spread(top):
-    chance = np.random.default_rng(0)
-    keys = np.unique(chance.integers(0, top, 500, np.uint64, endpoint=True))
+    rng = np.random.default_rng(0)
+    keys = np.unique(rng.integers(0, top, 500, np.uint64, endpoint=True))
     wanted = np.concatenate([keys, keys + np.uint64(1), np.array([0, 2**64 - 1], np.uint64)])
     places = {key: place for place, key in enumerate(keys.tolist())}
     assert find(keys, wanted).tolist() == [places.get(key, -1) for key in wanted.tolist()]

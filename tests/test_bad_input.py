@@ -10,7 +10,7 @@ from corpora import EVERYDAY
 from helpers import refusing_url, stored_ids, write_lines
 
 import senserank
-from senserank.connecting import named_cluster
+from senserank.api.connection import named_cluster
 
 GOOD = [json.dumps(item).encode() for item in EVERYDAY[:2]]
 GOOD_IDS = {item["_id"] for item in EVERYDAY[:2]}

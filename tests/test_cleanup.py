@@ -6,8 +6,8 @@ from gateway import before_first, writes_entries
 
 import senserank
 from senserank.engine.cluster import Cluster
-from senserank.mappings import pruning
-from senserank.mappings.store import STORE_INDEX, Store
+from senserank.mappings import store_cleanup
+from senserank.mappings.model_store import STORE_INDEX, Store
 
 SIZE = len(EVERYDAY)
 
@@ -84,6 +84,6 @@ def test_pruning_removes_the_profiles_of_deleted_documents_and_indexes(live):
 
 
 def test_pruning_yields_to_a_job_that_is_storing_a_model(cluster_url, everyday_index):
-    saving = pruning.saving(Store(Cluster.at(cluster_url), everyday_index))
+    saving = store_cleanup.saving(Store(Cluster.at(cluster_url), everyday_index))
     with saving, pytest.raises(senserank.InputError, match="just now"):
         senserank.prune(url=cluster_url)

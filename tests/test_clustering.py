@@ -10,7 +10,8 @@ from helpers import write_lines
 import senserank
 from senserank.evaluation.papers.results import by_class, f_measure
 from senserank.semantics.arrays import unit_rows
-from senserank.semantics.clustering import ALGORITHM_NAMES, algorithms, grouping
+from senserank.semantics.clustering import ALGORITHM_NAMES, algorithms
+from senserank.semantics.clustering import clusters as grouping
 
 DOCUMENTS = topical_documents(0, 15)
 
@@ -29,14 +30,14 @@ def test_f_measure_worked_example():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_kmeans_finds_the_best_of_all_partitions(seed):
-    chance = np.random.default_rng(seed)
-    vectors = unit_rows(chance.random((8, 4)) ** 3)
+    rng = np.random.default_rng(seed)
+    vectors = unit_rows(rng.random((8, 4)) ** 3)
 
     def cohesion(labels):
         return sum(np.linalg.norm(vectors[np.equal(labels, k)].sum(axis=0)) for k in range(3))
 
     best = max(map(cohesion, product(range(3), repeat=8)))
-    assert cohesion(algorithms.kmeans(vectors @ vectors.T, 3, chance)) == pytest.approx(best)
+    assert cohesion(algorithms.kmeans(vectors @ vectors.T, 3, rng)) == pytest.approx(best)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHM_NAMES)
@@ -55,7 +56,7 @@ def test_documents_beyond_the_sample_join_the_right_cluster(measure, monkeypatch
     for name in ("SAMPLE_BY_TOPICS", "SAMPLE_BY_MEASURE"):
         monkeypatch.setattr(grouping, name, 80)
     monkeypatch.setattr(grouping, "_PLACED_AT_ONCE", 50)
-    monkeypatch.setattr(algorithms, "_MOST_FOR_DENSE", 10)
+    monkeypatch.setattr(algorithms, "_MAX_FOR_DENSE", 10)
     documents = topical_documents(1, 50)
     assert f_of(senserank.cluster(documents, 4, measure=measure), documents) > 0.9
 

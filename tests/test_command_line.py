@@ -9,7 +9,7 @@ from corpora import EVERYDAY, RIVER
 from helpers import run_process, write_lines
 
 import senserank
-from senserank import showcase
+from senserank.api import demo
 from senserank.semantics.ranking.blend import PART_NAMES
 
 QUERIES = [{"_id": "q1", "text": "car"}, {"_id": 2, "text": "river banks"}]
@@ -115,8 +115,8 @@ def test_the_url_option_beats_the_environment(run, cluster_url, monkeypatch):
 
 
 def test_the_demo_indexes_definitions_once(run_on_cluster, monkeypatch):
-    some = [item for item in showcase.definitions() if item["_id"].startswith("029")]
-    monkeypatch.setattr(showcase, "definitions", lambda: some)
+    some = [item for item in demo.definitions() if item["_id"].startswith("029")]
+    monkeypatch.setattr(demo, "definitions", lambda: some)
     first, second = (run_on_cluster("demo", "automobile") for _ in range(2))
     assert first.status == 0
     assert "BM25" in first.out

@@ -6,8 +6,8 @@ from corpora import EVERYDAY, topical_documents
 from helpers import ids_of, write_lines
 
 import senserank
-from senserank import comparing
-from senserank.semantics.measures import DOCUMENT_MEASURES
+from senserank.api import compare as comparing
+from senserank.semantics.similarity import DOCUMENT_MEASURES
 
 
 def score(first, second):
@@ -95,7 +95,7 @@ def test_training_documents_select_the_features(run, tmp_path):
     ],
 )
 def test_a_bad_file_gets_one_line(run, tmp_path, monkeypatch, lines, message):
-    monkeypatch.setattr(comparing, "MOST_COMPARED", 5)
+    monkeypatch.setattr(comparing, "MAX_COMPARED", 5)
     assert message in run("compare", write_lines(tmp_path / "docs.jsonl", lines)).error
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from senserank.semantics.measures.concepts import concept_similarity
+from senserank.semantics.similarity.concepts import concept_similarity
 
 
 def distances_up(sense, senses):
@@ -51,8 +51,8 @@ def test_worked_examples(wordnet, left, right, expected):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_matrix_equals_a_search_for_each_pair(wordnet, seed):
     senses = wordnet.senses
-    chance = np.random.default_rng(seed)
-    scattered = chance.integers(len(senses) - 1, size=25)
+    rng = np.random.default_rng(seed)
+    scattered = rng.integers(len(senses) - 1, size=25)
     on_a_cycle = np.flatnonzero(np.isin(senses.ids, [b"02422663-v", b"02423762-v"]))
     rows = np.concatenate([scattered, scattered + 1, on_a_cycle])  # neighbours are often kin
     expected = [[naive_similarity(a, b, senses) for b in rows.tolist()] for a in rows.tolist()]

@@ -10,16 +10,16 @@ from helpers import cells_of, query_of
 from msgspec.structs import replace
 
 import senserank
-from senserank.choosing import query_ranker
+from senserank.api.measure_choice import query_ranker
 from senserank.engine.cluster import Cluster
 from senserank.mappings import profile_codec
 from senserank.mappings.companion import Companion
 from senserank.mappings.entries import EnrichedIndex, packed, unpacked
 from senserank.mappings.fields import Fields
 from senserank.mappings.records import open_index
-from senserank.semantics.measures import MEASURE_NAMES
 from senserank.semantics.profiles import profile_texts
 from senserank.semantics.ranking.window import Window
+from senserank.semantics.similarity import MEASURE_NAMES
 
 LARGEST = b"\xff\xff\xff\xff\xff\x7f"  # of the numbers
 
@@ -59,7 +59,7 @@ def mutated(rng, profile):
 
 
 def test_a_profile_that_no_text_has_is_refused_and_does_not_disturb_the_next(model):
-    texts = random_texts(5, 1, most_words=60)
+    texts = random_texts(5, 1, max_words=60)
     (sound,) = profile_codec.encode(profile_texts(texts, model))
     cut_short = [sound[:length] for length in range(len(sound))]
     damaged = [*damages(model.space.dimensions).values(), *cut_short]
@@ -71,7 +71,7 @@ def test_a_profile_that_no_text_has_is_refused_and_does_not_disturb_the_next(mod
 @pytest.mark.parametrize("seed", range(5))
 def test_whatever_the_decoder_accepts_of_random_damage_scores_finitely(model, choice, seed):
     rng = random.Random(seed)
-    originals = profile_codec.encode(profile_texts(random_texts(seed, 50, most_words=60), model))
+    originals = profile_codec.encode(profile_texts(random_texts(seed, 50, max_words=60), model))
     inputs = [mutated(rng, rng.choice(originals)) for _ in range(20_000)]
     profiles, is_sound = profile_codec.decode(inputs, model)
     assert 500 < is_sound.sum() < 15_000

@@ -192,13 +192,13 @@ def test_a_target_or_parameter(shop, proxy, path):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_a_generated_request(shop, proxy, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
 
     def wrapped(query):
-        other = chance.choice([SALE, CHEAP, MATCH])
-        return chance.choice(
+        other = rng.choice([SALE, CHEAP, MATCH])
+        return rng.choice(
             [
-                {"bool": {"must": query, chance.choice(["filter", "should", "must_not"]): other}},
+                {"bool": {"must": query, rng.choice(["filter", "should", "must_not"]): other}},
                 {"dis_max": {"queries": [query, other], "boost": 2}},
                 {
                     "function_score": {
@@ -210,10 +210,10 @@ def test_a_generated_request(shop, proxy, seed):
             ]
         )
 
-    body = {"query": wrapped(wrapped(chance.choice([*QUERIES.values()])))}
-    for extra in chance.sample([*EXTRAS.values()], 3):
+    body = {"query": wrapped(wrapped(rng.choice([*QUERIES.values()])))}
+    for extra in rng.sample([*EXTRAS.values()], 3):
         body |= extra
-    body |= {"from": chance.randrange(2 * WINDOW), "size": chance.randint(1, WINDOW)}
+    body |= {"from": rng.randrange(2 * WINDOW), "size": rng.randint(1, WINDOW)}
     if "aggs" in body:
         body.pop("aggregations", None)
     if "stored_fields" in body:

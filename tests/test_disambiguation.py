@@ -9,11 +9,16 @@ import pytest
 from corpora import random_texts
 from scipy import sparse
 
-from senserank.semantics import cues, discourse
-from senserank.semantics.analysis import analyze
-from senserank.semantics.disambiguation import CONTEXT_REACH, disambiguate, generality, naive_bayes
-from senserank.semantics.evidence import evidence_from_counts
-from senserank.semantics.sense_training import (
+from senserank.semantics.analysis.analyzer import analyze
+from senserank.semantics.wordnet.evidence import evidence_from_counts
+from senserank.semantics.wsd import cues, discourse
+from senserank.semantics.wsd.disambiguation import (
+    CONTEXT_REACH,
+    disambiguate,
+    generality,
+    naive_bayes,
+)
+from senserank.semantics.wsd.training import (
     SenseTraining,
     initial_shares,
     select_features,

@@ -12,13 +12,13 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from senserank import InputError, Parameters
 from senserank.semantics.arrays import unit_rows
-from senserank.semantics.measures import DOCUMENT_MEASURES
-from senserank.semantics.measures.concepts import ancestors
-from senserank.semantics.measures.parameters import DEFAULTS
-from senserank.semantics.measures.registry import ChosenMeasure
-from senserank.semantics.measures.selection import Training, selected_features
-from senserank.semantics.measures.words import Words
+from senserank.semantics.parameters import DEFAULTS
 from senserank.semantics.profiles import Text, joined, profile_texts
+from senserank.semantics.similarity import DOCUMENT_MEASURES
+from senserank.semantics.similarity.concepts import ancestors
+from senserank.semantics.similarity.feature_selection import Training, selected_features
+from senserank.semantics.similarity.registry import ChosenMeasure
+from senserank.semantics.similarity.word_knowledge import WordKnowledge
 from senserank.semantics.storage import named_arrays
 
 TEXTS = [*texts_of(EVERYDAY), *random_texts(31, 15), Text("", "")]
@@ -112,9 +112,9 @@ def test_feature_selection_worked_example(model):
     texts = [Text("", text) for text in ("aaq " * 3 + "bbq ccq", "bbq " * 3, "ccq " * 5 + "ddq")]
     words = profile_texts([Text("", word) for word in ("aaq", "bbq", "ccq", "ddq")], model)
     table, labels = profile_texts(texts, model).table, ["x", "x", "y"]
-    for most in range(1, 5):
-        expected = sorted(words.table.features[:most])
-        assert selected_features(table, labels, most).tolist() == expected
+    for limit in range(1, 5):
+        expected = sorted(words.table.features[:limit])
+        assert selected_features(table, labels, limit).tolist() == expected
     parameters = Parameters(training="given", features=2)
     kept = matrix_of("vsm", words, model, Training(texts, labels), parameters).diagonal()
     assert kept == pytest.approx([1, 1, 0, 0])
@@ -138,7 +138,7 @@ def test_a_wrong_parameter_is_named(measure, values, message):
 
 
 def test_the_letters_of_words_are_compared_as_scikit_learn_would(model):
-    words = Words(np.arange(model.vocabulary.first_sense), model)
+    words = WordKnowledge(np.arange(model.vocabulary.first_sense), model)
     grams = CountVectorizer(analyzer="char_wb", ngram_range=(3, 4)).fit_transform(words._folded)
     assert (words._letters @ words._letters.T).toarray() == pytest.approx(
         cosine_similarity(grams), abs=1e-5

@@ -15,7 +15,8 @@ from gateway import before_first, documents_read, is_ours, refusal, writes_entri
 from helpers import wait_until
 
 import senserank
-from senserank.indexer import assessing, batching, change_tracking
+from senserank.indexer import batch_size, change_tracking
+from senserank.indexer.jobs import status as assessing
 
 SIZE = len(EVERYDAY)
 
@@ -188,7 +189,7 @@ def test_one_id_under_two_routings_has_two_profiles(live):
 
 
 def test_the_companion_follows_a_stream_of_random_writes(live, monkeypatch):
-    monkeypatch.setattr(batching, "BATCH_DOCUMENTS", 20)
+    monkeypatch.setattr(batch_size, "BATCH_DOCUMENTS", 20)
     documents = random_documents(5, 200)
     live.create(documents, settings={"number_of_shards": 2}).enrich()
     expected = {item["_id"]: {k: v for k, v in item.items() if k != "_id"} for item in documents}
@@ -403,7 +404,7 @@ def test_search_gives_the_same_order_at_every_step_of_a_refit(live, gateway, mon
     old = live.create(EVERYDAY).enrich().model
     live.add(random_documents(6, 20))
     companion, orders = live.companion, []
-    monkeypatch.setattr(batching, "BATCH_DOCUMENTS", 10)
+    monkeypatch.setattr(batch_size, "BATCH_DOCUMENTS", 10)
 
     def hook(request, _forward):
         if writes_entries(request):
@@ -428,7 +429,7 @@ def test_a_refit_may_change_the_fields(live):
 def test_status_counts_before_any_model_and_says_what_it_did_not_check(live, monkeypatch):
     assert (live.create(EVERYDAY).counts(), live.status().model) == ((0, 0, SIZE), None)
     live.enrich()
-    monkeypatch.setattr(assessing, "MOST_CHECKED", 4)
+    monkeypatch.setattr(assessing, "MAX_CHECKED", 4)
     live.add(item | {"price": 1} for item in EVERYDAY).add(random_documents(1, 6))
     assert (live.counts(), live.status().unchecked) == ((SIZE, 0, 6), SIZE - 4)
     assert (live.enrich().written, live.status().unchecked) == (6, 0)

@@ -9,7 +9,7 @@ from helpers import write_lines
 
 from senserank.evaluation.papers import EXPERIMENT_NAMES
 from senserank.evaluation.papers.clustering import SETS
-from senserank.semantics.wordnet.semcor import read_semcor
+from senserank.semantics.wordnet_compiler.semcor import read_semcor
 
 SHORE, LENDER, POSSESS = "bank%1:17:01::", "bank%1:14:00::", "have%2:40:00::"
 

@@ -11,11 +11,11 @@ import pytest
 from helpers import run_process, stored_ids, write_lines
 
 import senserank
-from senserank.indexer.corpus import open_corpus
-from senserank.indexer.files import json_files, records
-from senserank.indexer.files.records import Problem
-from senserank.indexer.files.sources import Wanted
-from senserank.indexer.query_file import read_query_file
+from senserank.indexer.readers import json_files, records
+from senserank.indexer.readers.corpus import open_corpus
+from senserank.indexer.readers.input_files import ReadOptions
+from senserank.indexer.readers.query_file import read_query_file
+from senserank.indexer.readers.records import Problem
 from senserank.mappings.fields import Fields
 
 ONE, TWO = '{"_id": "1", "text": "café"}', '{"_id": "2", "text": "a\u2028b\x85c"}'
@@ -29,7 +29,7 @@ OBJECTS = [{"_id": key, **source} for key, source in DOCUMENTS.items()]
 def read(path, fields=("title", "text"), **wanted):
     """The sources by id, and the problems."""
     with open_corpus(path) as corpus:
-        items = list(corpus.read(Wanted(fields, **wanted)))
+        items = list(corpus.read(ReadOptions(fields, **wanted)))
     good = [item for item in items if not isinstance(item, Problem)]
     sources = {item.id: json.loads(msgspec.json.encode(item.source)) for item in good}
     return sources, [str(item) for item in items if isinstance(item, Problem)]
@@ -106,8 +106,8 @@ def test_every_form_gives_the_same_documents(saved, name, is_packed):
 @pytest.mark.parametrize("seed", range(8))
 def test_random_tables_and_arrays_come_back_whole(saved, monkeypatch, seed):
     monkeypatch.setattr(json_files, "_BLOCK", 7)
-    chance = random.Random(seed)
-    cells = ["x" + "".join(chance.choices('a,;\t|"\n\\{}[] é', k=9)) for _ in range(40)]
+    rng = random.Random(seed)
+    cells = ["x" + "".join(rng.choices('a,;\t|"\n\\{}[] é', k=9)) for _ in range(40)]
     rows = [[f"0{n}", *cells[2 * n : 2 * n + 2]] for n in range(20)]
     expected = {key: {"title": title, "text": text} for key, title, text in rows}
     assert read(saved("a.csv", table([ROWS[0], *rows], delimiter=",;\t|"[seed % 4]))) == (
@@ -120,7 +120,9 @@ def test_random_tables_and_arrays_come_back_whole(saved, monkeypatch, seed):
 
 def test_numbers_in_an_array_keep_their_digits(saved):
     with open_corpus(saved("a.json", '[\n{"text": "a", "price": 1.10}]')) as corpus:
-        assert [bytes(item.source["price"]) for item in corpus.read(Wanted(["text"]))] == [b"1.10"]
+        assert [bytes(item.source["price"]) for item in corpus.read(ReadOptions(["text"]))] == [
+            b"1.10"
+        ]
 
 
 def test_a_tsv_file_may_have_quotation_marks_as_text(saved):

@@ -9,7 +9,7 @@ import senserank
 from senserank.semantics.hownet.definitions import classic_items, nested_items
 from senserank.semantics.hownet.files import read_hownet
 from senserank.semantics.hownet.space import SememeSpace, sememe_similarity
-from senserank.semantics.measures.parameters import DEFAULTS
+from senserank.semantics.parameters import DEFAULTS
 
 RECORDS = """
 NO.=000001

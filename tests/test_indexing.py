@@ -8,10 +8,11 @@ from corpora import EVERYDAY, random_documents
 from helpers import ids_of, stored_ids, write_lines
 
 import senserank
-from senserank.indexer import batching, running, sampling
-from senserank.indexer.job import IndexJob
-from senserank.indexer.modelling import REFIT_GROWTH
-from senserank.semantics.measures import MEASURE_NAMES
+from senserank.indexer import batch_size, sampler
+from senserank.indexer.jobs import runner
+from senserank.indexer.jobs.index import IndexJob
+from senserank.indexer.training import REFIT_GROWTH
+from senserank.semantics.similarity import MEASURE_NAMES
 
 THREE = EVERYDAY[:3]
 OUTGROWN = random_documents(1, REFIT_GROWTH * len(THREE))
@@ -103,7 +104,7 @@ def test_many_small_runs_refit_too(index):
 
 
 def test_a_model_of_a_full_sample_is_kept(index, monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_DOCUMENTS", 2)
+    monkeypatch.setattr(sampler, "MAX_DOCUMENTS", 2)
     assert [index(given).fitted for given in (THREE, OUTGROWN)] == [True, False]
 
 
@@ -212,7 +213,7 @@ def test_a_corpus_with_no_words_is_stored_and_can_grow(
 
 
 def test_of_two_documents_with_one_id_the_later_wins(client, index, index_name, monkeypatch):
-    monkeypatch.setattr(batching, "BATCH_DOCUMENTS", 2)
+    monkeypatch.setattr(batch_size, "BATCH_DOCUMENTS", 2)
     report = index({"_id": "same", "text": f"version {number}"} for number in range(7))
     assert report.repeated_ids == 6
     assert report.written == 1
@@ -253,7 +254,7 @@ def test_two_first_runs_at_once_lose_nothing(client, index, index_name, found):
 
 
 def test_progress_is_logged_where_there_is_no_terminal(index, monkeypatch, caplog):
-    monkeypatch.setattr(running, "LOG_SECONDS", 0)
+    monkeypatch.setattr(runner, "LOG_SECONDS", 0)
     with caplog.at_level("INFO", "senserank"):
         index(THREE, progress=True)
     assert "indexing: 3 of 3 documents" in caplog.messages

@@ -40,10 +40,10 @@ KNOWN = [
 
 def crowd():
     """More than a window of documents that are like each other, and nearly match every query."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     for number in range(160):
         near = ["XR-3000", "ZR-2000", "B-100", "AB10", "Mira Patel", "Chidi Okonkwo", "water pump"]
-        text = ", ".join(chance.choices(near, k=12))
+        text = ", ".join(rng.choices(near, k=12))
         yield f"crowd-{number}", f"Water pump XR {number % 7}, water pump 2000", text
 
 

@@ -15,7 +15,7 @@ from helpers import ids_of, private_stack
 from opensearchpy import OpenSearch
 
 import senserank
-from senserank.stack.local import LocalStack
+from senserank.local_stack.services import LocalStack
 
 
 async def index_as_a_notebook_would():

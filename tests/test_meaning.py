@@ -5,7 +5,7 @@ from corpora import LOAN, RIVER
 from helpers import ids_of
 
 import senserank
-from senserank.semantics.measures import MEASURE_NAMES
+from senserank.semantics.similarity import MEASURE_NAMES
 
 
 def test_car_finds_a_document_that_says_only_automobile(client, everyday_index):

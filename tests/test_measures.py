@@ -7,13 +7,14 @@ import pytest
 from corpora import random_texts
 from helpers import cells_of, query_of, window_of
 
-from senserank.semantics.measures import matching, query_side
-from senserank.semantics.measures.comparison import pwf
-from senserank.semantics.measures.concepts import concept_similarity
-from senserank.semantics.measures.parameters import DEFAULTS, Parameters
-from senserank.semantics.measures.registry import ChosenMeasure
+from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.profiles import Text, profile_texts
-from senserank.semantics.queries import Via
+from senserank.semantics.ranking import query_side
+from senserank.semantics.ranking.queries import Via
+from senserank.semantics.similarity import best_matches
+from senserank.semantics.similarity.comparison import pwf
+from senserank.semantics.similarity.concepts import concept_similarity
+from senserank.semantics.similarity.registry import ChosenMeasure
 
 QUERIES = [
     "car",
@@ -41,13 +42,13 @@ def saturated(cell, length, model):
 
 
 def naive_query_side(query, cells, length, model):
-    links = query.links
-    total = met = whole = 0
+    expansions = query.expansions
+    total = matched = whole = 0
     for row, weight in enumerate(query.weights):
         present = [
-            (links.via[link], links.features[link], links.strengths[link])
-            for link in np.flatnonzero(links.rows == row)
-            if links.features[link] in cells
+            (expansions.via[link], expansions.features[link], expansions.strengths[link])
+            for link in np.flatnonzero(expansions.rows == row)
+            if expansions.features[link] in cells
         ]
         agreement = max((odds for via, _, odds in present if via == Via.SENSE), default=1)
         best_relevance = strongest = 0
@@ -60,9 +61,9 @@ def naive_query_side(query, cells, length, model):
             best_relevance = max(best_relevance, relevance)
             strongest = max(strongest, relevance**2 * saturated(cells[feature], length, model))
         total += weight * strongest
-        met += weight * (best_relevance >= 0.7)
+        matched += weight * (best_relevance >= 0.7)
         whole += weight
-    return (1 + met / whole / 2) * total
+    return (1 + matched / whole / 2) * total
 
 
 def naive_cosine_and_share(left, right, relevance, model, aligned, sigma):
@@ -80,8 +81,8 @@ def naive_cosine_and_share(left, right, relevance, model, aligned, sigma):
         if aligned:
             vector |= {b: prod(best(b, own)) for b in other if b not in own}
         tf_idf = {a: cell.count * idf(a, model) for a, cell in own.items()}
-        met = sum(tf_idf[a] for a in own if best(a, other)[0] >= np.float32(sigma))
-        return vector, met / sum(tf_idf.values())
+        matched = sum(tf_idf[a] for a in own if best(a, other)[0] >= np.float32(sigma))
+        return vector, matched / sum(tf_idf.values())
 
     if not left or not right:
         return 0, 0
@@ -218,7 +219,7 @@ def test_a_document_scores_alone_as_it_does_in_a_window(model, measure):
 def test_scoring_in_blocks_changes_nothing(model, measure, monkeypatch):
     texts = random_texts(4, 30)
     whole = compare(measure, QUERIES[-1], texts, model).scores
-    monkeypatch.setattr(matching, "_BLOCK_CELLS", 50)
+    monkeypatch.setattr(best_matches, "_BLOCK_CELLS", 50)
     assert compare(measure, QUERIES[-1], texts, model).scores == pytest.approx(whole, abs=1e-6)
 
 

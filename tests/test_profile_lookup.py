@@ -13,7 +13,7 @@ from shop import words
 
 import senserank
 from senserank.rescorer import catalog, profile_lookup
-from senserank.semantics.measures import MEASURE_NAMES
+from senserank.semantics.similarity import MEASURE_NAMES
 
 BODY = {"query": words(), "size": 30}
 

@@ -75,7 +75,7 @@ def test_texts_on_one_topic_get_nearer_vectors_though_they_share_no_word(model):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_profile_survives_encoding(model, seed):
-    texts = [*random_texts(seed, 50, most_words=200), *EXTREMES]
+    texts = [*random_texts(seed, 50, max_words=200), *EXTREMES]
     decoded, is_sound = profile_codec.decode(encoded(texts, model), model)
     assert (as_lists(decoded), is_sound.all()) == (as_lists(profile_texts(texts, model)), True)
 
@@ -92,7 +92,7 @@ def test_cached_profiles_join_in_any_order_as_if_made_together(model, seed):
 
 
 def test_the_cache_stays_within_its_size_and_drops_the_least_recently_used(model):
-    encoded_texts = encoded(random_texts(1, 2000, most_words=200), model)
+    encoded_texts = encoded(random_texts(1, 2000, max_words=200), model)
     split(profile_codec.decode(encoded_texts[:1], model)[0], model)  # compiles
     tracemalloc.start()
     cache = ProfileCache(megabytes=1)

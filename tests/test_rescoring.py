@@ -14,8 +14,8 @@ import senserank
 from senserank.mappings.fields import Fields
 from senserank.mappings.old_values import hide_old_values
 from senserank.rescorer import score_merge
-from senserank.rescorer.dsl import syntax
-from senserank.rescorer.dsl.words import Words
+from senserank.rescorer.dsl import query_string
+from senserank.rescorer.dsl.query_text import QueryText
 from senserank.rescorer.schema import Schema
 
 W = words()
@@ -37,7 +37,7 @@ W = words()
     ],
 )
 def test_the_words_of_a_query_string(text, is_simple, expected):
-    assert syntax.parse(text, is_simple).words == expected
+    assert query_string.parse(text, is_simple).words == expected
 
 
 def test_only_scoring_clauses_on_enriched_fields_give_words():
@@ -47,7 +47,10 @@ def test_only_scoring_clauses_on_enriched_fields_give_words():
     should = [match("author", "b"), match("title.keyword", "c"), match("text.english", "d")]
     inner = {"must": match("title", "a"), "should": should, "filter": match("text", "e")}
     query = {"function_score": {"query": {"bool": inner | {"must_not": match("text", "f")}}}}
-    assert Words(query, Schema.of([Fields(("title", "text"), ())], [])).text.split() == ["a", "d"]
+    assert QueryText(query, Schema.of([Fields(("title", "text"), ())], [])).text.split() == [
+        "a",
+        "d",
+    ]
 
 
 def test_rescoring_changes_the_order(shop, proxy):
@@ -98,10 +101,10 @@ def test_a_field_boost_keeps_its_effect(proxy, live):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_leaders_stay_ahead_of_far_weaker_boosts(seed):
-    chance = np.random.default_rng(seed)
-    factors = np.sort(chance.choice([0.1, 1, 1.5, 4, 10, np.inf], 30))[::-1]
-    factors[chance.integers(30, size=2)] = 1
-    scores = chance.uniform(0.1, 9, 30)
+    rng = np.random.default_rng(seed)
+    factors = np.sort(rng.choice([0.1, 1, 1.5, 4, 10, np.inf], 30))[::-1]
+    factors[rng.integers(30, size=2)] = 1
+    scores = rng.uniform(0.1, 9, 30)
     lifted = score_merge._with_leaders_ahead(scores, factors)
     assert (lifted >= scores).all()
     for i in range(30):
@@ -192,13 +195,13 @@ def test_rescoring_can_be_switched_off_for_a_request(shop, proxy):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_stripping_removes_our_object_wherever_it_stands_and_nothing_like_it(seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     ours = {"senses": {"1-n": 2}, "title": {}, "model": {"ab": 1}, "profile": "AQ+/="}
     alike = [("text", json.dumps({"_senserank": ours})), ('x"_senserank', ours), ("n", 1.5)]
     alike += [("inner", {"_senserank": {"mine": 1}}), ("fields", {})]
-    members = chance.sample(alike, chance.randrange(5))
+    members = rng.sample(alike, rng.randrange(5))
     mixed = [*members, ("_senserank", ours), ("_senserank.profile", ["AQ"])]
-    chance.shuffle(mixed)
+    rng.shuffle(mixed)
     stripped = hide_old_values(json.dumps([dict(mixed)] * 2, indent=seed % 3 or None).encode())
     assert json.loads(stripped) == [dict(members)] * 2
 

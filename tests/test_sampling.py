@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from scipy.stats import chisquare
 
-from senserank.indexer import sampling
+from senserank.indexer import sampler as sampling
 from senserank.semantics.profiles import Text
 
 
@@ -32,9 +32,9 @@ def test_a_later_document_replaces_one_of_the_same_id():
 
 
 def test_every_part_of_a_large_corpus_has_the_same_chance():
-    size = 5 * sampling.MOST_DOCUMENTS
+    size = 5 * sampling.MAX_DOCUMENTS
     sample = sample_of((number, str(number)) for number in range(size))
-    assert (len(sample.texts), sample.is_full) == (sampling.MOST_DOCUMENTS, True)
+    assert (len(sample.texts), sample.is_full) == (sampling.MAX_DOCUMENTS, True)
     # The start of the sample is also fair, since senses are trained on it alone.
     for part in (bodies(sample), bodies(sample)[:1000]):
         tenths = Counter(int(body) * 10 // size for body in part)
@@ -43,7 +43,7 @@ def test_every_part_of_a_large_corpus_has_the_same_chance():
 
 def test_long_documents_fill_the_sample_by_their_characters():
     body = "x" * sampling.EXCERPT_CHARACTERS
-    room = sampling.MOST_CHARACTERS // len(body)
+    room = sampling.MAX_CHARACTERS // len(body)
     sample = sample_of((number, body) for number in range(2 * room))
     assert (len(sample.texts), sample.is_full) == (room, True)
 
@@ -56,9 +56,9 @@ def test_a_very_long_document_gives_an_excerpt_and_its_true_length():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_order_of_the_input_does_not_matter(monkeypatch, seed):
-    monkeypatch.setattr(sampling, "MOST_CHARACTERS", 2000)
-    chance = random.Random(seed)
-    documents = [(number, f"{number}" + "x" * chance.randint(0, 200)) for number in range(300)]
-    shuffled = chance.sample(documents, len(documents))
+    monkeypatch.setattr(sampling, "MAX_CHARACTERS", 2000)
+    rng = random.Random(seed)
+    documents = [(number, f"{number}" + "x" * rng.randint(0, 200)) for number in range(300)]
+    shuffled = rng.sample(documents, len(documents))
     assert sample_of(shuffled) == sample_of(documents)
     assert 0 < sum(map(len, bodies(sample_of(documents)))) <= 2000

@@ -8,7 +8,7 @@ from helpers import ids_of
 from opensearchpy import OpenSearch, RequestsHttpConnection
 
 import senserank
-from senserank.semantics.measures import MEASURE_NAMES
+from senserank.semantics.similarity import MEASURE_NAMES
 
 QUERIES = {str(number): f"water {text.body}" for number, text in enumerate(random_texts(7, 40, 4))}
 

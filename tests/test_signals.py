@@ -9,12 +9,9 @@ import pytest
 from corpora import random_texts
 from helpers import cells_of, query_of, window_of
 
-from senserank.semantics import term_weights
-from senserank.semantics.analysis import analyze
-from senserank.semantics.fitting import burstiness
-from senserank.semantics.measures.query_side import K1, B, saturated
+from senserank.semantics.analysis.analyzer import analyze
 from senserank.semantics.profiles import Counts, Text
-from senserank.semantics.ranking import signals, window
+from senserank.semantics.ranking import signals, term_weights, window
 from senserank.semantics.ranking.blend import (
     DEFAULT_WEIGHTS,
     PART_NAMES,
@@ -22,13 +19,15 @@ from senserank.semantics.ranking.blend import (
     blend,
     scaled,
 )
+from senserank.semantics.ranking.query_side import K1, B, saturated
+from senserank.semantics.training import burstiness
 
 QUERIES = [
     "water",
     "engine brakes engine of a quuxify truck",
     "The bank of the stream. Bake bread with butter, money and interest in a hospital oven.",
 ]
-TEXTS = [Text("", ""), *random_texts(11, window.CORE + 15, most_words=60)]
+TEXTS = [Text("", ""), *random_texts(11, window.CORE + 15, max_words=60)]
 
 
 @pytest.fixture(params=QUERIES)

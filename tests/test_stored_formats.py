@@ -11,8 +11,8 @@ from senserank.mappings import profile_codec
 from senserank.mappings.companion import companion_name
 from senserank.mappings.entries import EnrichedIndex, Entry, hash_of, unpacked
 from senserank.mappings.fields import Fields
-from senserank.mappings.store import STORE_INDEX
-from senserank.semantics.analysis import analyze
+from senserank.mappings.model_store import STORE_INDEX
+from senserank.semantics.analysis.analyzer import analyze
 from senserank.semantics.profiles import Text, title_keys
 from senserank.semantics.storage import named_arrays
 

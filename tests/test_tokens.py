@@ -5,8 +5,8 @@ import random
 import pytest
 import regex
 
-from senserank.semantics.scanning import PAUSES, SENTENCE_ENDS, scan
-from senserank.semantics.tokens import fold, tokenize
+from senserank.semantics.analysis.scanner import PAUSES, SENTENCE_ENDS, scan
+from senserank.semantics.analysis.tokenizer import fold, tokenize
 
 ALONE = rf"[\p{{Hiragana}}{regex.escape(SENTENCE_ENDS + PAUSES)}]"
 LETTER = rf"[\p{{L}}--{ALONE}]"
@@ -46,8 +46,8 @@ def sentences(*texts):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_scanning_a_batch_equals_the_regular_expression_on_each_text(seed):
-    chance = random.Random(seed)
-    texts = ["".join(chance.choices(ALPHABET, k=chance.randint(0, 30))) for _ in range(400)]
+    rng = random.Random(seed)
+    texts = ["".join(rng.choices(ALPHABET, k=rng.randint(0, 30))) for _ in range(400)]
     assert scanned(texts) == [naive_scan(text) for text in texts]
 
 

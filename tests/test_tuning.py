@@ -9,7 +9,7 @@ from helpers import ids_of, write_collection
 from scipy.optimize import approx_fprime
 
 import senserank
-from senserank.evaluation.fitting import JudgedWindow, SmoothNdcg, fit_weights
+from senserank.evaluation.weight_fit import JudgedWindow, SmoothNdcg, fit_weights
 
 DOCUMENTS = random_documents(21, 300)
 WORDS = ["water", "engine", "money", "nurse", "oven", "valley", "credit", "butter", "garage"]
@@ -17,9 +17,9 @@ QUERIES = {f"q{n}": " ".join(random.Random(n).sample(WORDS, 4)) for n in range(4
 
 
 def windows_led_by(signal):
-    chance = np.random.default_rng(0)
-    for size in chance.integers(5, 100, 40):
-        values = chance.random((size, 3))
+    rng = np.random.default_rng(0)
+    for size in rng.integers(5, 100, 40):
+        values = rng.random((size, 3))
         grades = {str(values[:, signal].argmax()): 1}
         yield JudgedWindow.of([str(n) for n in range(size)], values, np.zeros(size, int), grades)
 

@@ -12,9 +12,9 @@ from live import Live
 from shop import outcome, send, words
 
 import senserank
-from senserank.mappings import profile_codec, store
-from senserank.mappings.store import STORE_INDEX
-from senserank.semantics import analysis
+from senserank.mappings import model_store, profile_codec
+from senserank.mappings.model_store import STORE_INDEX
+from senserank.semantics.analysis import analyzer
 
 SIZE = len(EVERYDAY)
 FEATURES = {"type": "rank_features"}
@@ -253,7 +253,7 @@ def test_after_a_new_analysis_enrich_refits_and_an_older_release_refuses_the_mod
 ):
     old_model = live.create(random_documents(41, 9)).enrich(fields=["text"]).model
     with monkeypatch.context() as patch:
-        for module in (analysis, store):
+        for module in (analyzer, model_store):
             patch.setattr(module, "ANALYSIS_VERSION", 2)
         assert (live.counts(), len(live.found("filler"))) == ((0, 9, 0), 9)
         report = live.enrich()

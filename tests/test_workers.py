@@ -17,9 +17,9 @@ from redis import Redis
 
 import senserank
 from senserank.engine import cluster as cluster_module
-from senserank.indexer import batching
-from senserank.indexer.work import leases, producer
-from senserank.stack.local import LocalRedis
+from senserank.indexer import batch_size
+from senserank.indexer.workers import leases, producer
+from senserank.local_stack.services import LocalRedis
 
 MANY = [{"text": item["text"]} for item in random_documents(9, 400)]  # with no ids
 
@@ -101,11 +101,11 @@ def test_with_no_worker_the_producer_holds_back_and_its_tasks_hold_no_secret(
 ):
     redis, secret = Redis.from_url(broker), modelled.url.replace("//", "//me:hunter2@")
     with loading("--broker", broker, "--rate", 40, index=Live(secret, modelled.name)) as job:
-        wait_until(lambda: redis.llen(leases.QUEUE) >= producer.FEWEST_OPEN)
+        wait_until(lambda: redis.llen(leases.QUEUE) >= producer.MIN_OPEN)
         time.sleep(1)
         messages = redis.lrange(leases.QUEUE, 0, -1)
         orders = redis.mget(redis.keys("senserank:*"))
-        assert len(messages) == len(orders) == producer.FEWEST_OPEN
+        assert len(messages) == len(orders) == producer.MIN_OPEN
         assert {json.loads(message)["content-type"] for message in messages} == {"application/json"}
         assert all(json.loads(order) and b"hunter2" not in order for order in orders)
         job.send_signal(signal.SIGINT)
@@ -197,7 +197,7 @@ def test_requests_and_items_that_get_429_are_sent_again(modelled, gateway, monke
         return status, headers, json.dumps({"items": items}).encode()
 
     gateway.hook = hook
-    monkeypatch.setattr(batching, "BATCH_DOCUMENTS", 50)
+    monkeypatch.setattr(batch_size, "BATCH_DOCUMENTS", 50)
     assert senserank.index(MANY, modelled.name, url=gateway.url).written == 400
     assert (modelled.counts(), modelled.writes()) == ((550, 0, 0), 550)
 

@@ -12,11 +12,11 @@ from senserank.indexer.texts import read_labelled
 from senserank.mappings.fields import Fields
 from senserank.semantics.arrays import Floats
 from senserank.semantics.clustering.algorithms import ALGORITHMS
-from senserank.semantics.clustering.grouping import group
-from senserank.semantics.measures.parameters import DEFAULTS, Parameters
-from senserank.semantics.measures.registry import ChosenMeasure
+from senserank.semantics.clustering.clusters import group
 from senserank.semantics.model import Model
+from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.profiles import Profiles
+from senserank.semantics.similarity.registry import ChosenMeasure
 
 SETS = ("R1", "R2", "R3", "N1", "N2", "N3")
 FIELDS = Fields(("title", "text"), ("title",))

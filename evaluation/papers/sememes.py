@@ -13,9 +13,9 @@ from senserank.indexer.in_memory import fit_and_profile
 from senserank.indexer.texts import read_labelled
 from senserank.semantics.arrays import Floats
 from senserank.semantics.clustering.algorithms import kmeans
-from senserank.semantics.measures.parameters import Parameters
-from senserank.semantics.measures.registry import ChosenMeasure
-from senserank.semantics.measures.selection import Training
+from senserank.semantics.parameters import Parameters
+from senserank.semantics.similarity.feature_selection import Training
+from senserank.semantics.similarity.registry import ChosenMeasure
 
 FEATURE_COUNTS = (1000, 2000, 5000, 10_000, 20_000)
 _CENTRED = "paper-c, all words, centred"

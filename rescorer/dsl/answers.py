@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from senserank.rescorer.dsl.explanations import explanation_tree, kept_place_tree
-from senserank.rescorer.explaining import Explanation
+from senserank.rescorer.explain import Explanation
 from senserank.rescorer.pipeline import Outcome, PageHit
 from senserank.rescorer.plans import Headers
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from senserank.rescorer.explaining import MEANINGS, Explanation, Match
+from senserank.rescorer.explain import MEANINGS, Explanation, Match
 from senserank.rescorer.score_merge import Combination
 
 

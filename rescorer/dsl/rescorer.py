@@ -13,16 +13,16 @@ from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.mappings.old_values import hide_old_values
+from senserank.rescorer import response_format
 from senserank.rescorer.catalog import Scope
-from senserank.rescorer.dsl import formatting
 from senserank.rescorer.dsl.answers import Rescored, answer_from
-from senserank.rescorer.dsl.request import read_object, read_search
+from senserank.rescorer.dsl.query_text import QueryText
 from senserank.rescorer.dsl.tasks import task_for
-from senserank.rescorer.dsl.words import Words
 from senserank.rescorer.fetch import Fetcher
 from senserank.rescorer.pipeline import Pipeline, Task
 from senserank.rescorer.plans import Declined, Headers, OverLimit, Plan, Refused, Reply, ask
 from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
+from senserank.rescorer.request import read_object, read_search
 from senserank.rescorer.target import Target
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.window import CORE
@@ -109,7 +109,7 @@ class Rescorer:
     def attempt(self, request: Request) -> Plan[Attempt]:
         """Raises only OverLimit."""
         try:
-            formatting.check(request.parameters)
+            response_format.check(request.parameters)
             if request.path.rstrip("/").endswith("_msearch"):
                 reasons, answer, headers = yield from self._several(request)
             else:
@@ -121,7 +121,9 @@ class Rescorer:
                 )
             if answer is None:
                 return Attempt(reasons)
-            body = formatting.formatted(hide_old_values(wire.encode(answer)), request.parameters)
+            body = response_format.formatted(
+                hide_old_values(wire.encode(answer)), request.parameters
+            )
             return Attempt(reasons, Reply(200, body, headers))
         except OverLimit:
             raise
@@ -135,7 +137,7 @@ class Rescorer:
         widens = request.switches.get("widen", self._widen)
         if search.keeps_order and not widens:
             raise Declined(search.keeps_order)
-        Words(search.body.get("query"), None)  # spares a search with no words the lookup
+        QueryText(search.body.get("query"), None)  # spares a search with no words the lookup
         scope = Scope(search.path, search.parameters, search.body.get("pit"), request.caller)
 
         def task(target: Target) -> Task:
@@ -167,7 +169,9 @@ class Rescorer:
                 answers[row], headers = result.answer | {"status": 200}, result.headers
                 reasons[row] = result.kept_order or RESCORED
         if left:
-            plain = {k: v for k, v in request.parameters.items() if k not in formatting.PARAMETERS}
+            plain = {
+                k: v for k, v in request.parameters.items() if k not in response_format.PARAMETERS
+            }
             body = b"".join(b"%b\n%b\n" % pairs[row] for row in left)
             reply = yield from ask(request.path.rstrip("/"), plain, body)
             theirs = wire.decode(reply.body, _Answers)

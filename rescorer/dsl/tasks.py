@@ -2,15 +2,15 @@
 
 import math
 
-from senserank.rescorer.dsl.formatting import is_on
-from senserank.rescorer.dsl.request import Search
-from senserank.rescorer.dsl.widening import widen
-from senserank.rescorer.dsl.words import Words
+from senserank.rescorer.dsl.query_text import QueryText
+from senserank.rescorer.dsl.widen import widen
 from senserank.rescorer.pipeline import Task
 from senserank.rescorer.plans import Declined
+from senserank.rescorer.request import Search
+from senserank.rescorer.response_format import is_on
 from senserank.rescorer.score_merge import WEIGHTED, WORDS, Boosts
 from senserank.rescorer.target import Target
-from senserank.semantics.queries import (
+from senserank.semantics.ranking.queries import (
     MAX_QUERY_CHARACTERS,
     Query,
     is_short_as_a_name,
@@ -24,14 +24,14 @@ def task_for(search: Search, target: Target, window: int, widens: bool) -> Task:
         raise Declined("hidden-fields")
     if target.schema.has_search_pipeline:
         raise Declined("search-pipeline")
-    words = Words(search.body.get("query"), target.schema)
+    words = QueryText(search.body.get("query"), target.schema)
     if len(words.text) > MAX_QUERY_CHARACTERS:
         raise Declined("too-long")
     by_index = "indices_boost" in search.body
     has_others, weighted, query = words.has_others or by_index, None, None
     named = {WORDS: words.plain} if has_others or words.has_boosts else {}
     if has_others and words.has_boosts:
-        weighted = Words(search.body["query"], target.schema, keeps_boosts=True)
+        weighted = QueryText(search.body["query"], target.schema, keeps_boosts=True)
         named[WEIGHTED] = weighted.plain
     if widens:
         reading = next(read_queries([words.text], target.stored.model))

@@ -13,9 +13,8 @@ import aiohttp
 from senserank.engine.cluster import Cluster
 from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import EngineError
+from senserank.mappings.model_store import check_store
 from senserank.mappings.old_values import hide_old_values
-from senserank.mappings.store import check_store
-from senserank.rescorer.dsl.formatting import is_foreign
 from senserank.rescorer.dsl.rescorer import (
     FAILED,
     RESCORED,
@@ -28,11 +27,13 @@ from senserank.rescorer.dsl.rescorer import (
 )
 from senserank.rescorer.dsl.routes import Route, route_of
 from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply, drive_async
-from senserank.rescorer.proxy import page, reranking
+from senserank.rescorer.proxy import page
+from senserank.rescorer.proxy import rerank as reranking
 from senserank.rescorer.proxy.exchange import JSON, Abandoned, Exchange, error_reply
 from senserank.rescorer.proxy.metrics import Metrics
 from senserank.rescorer.proxy.settings import Settings
 from senserank.rescorer.proxy.upstream import Upstream, identity_of
+from senserank.rescorer.response_format import is_foreign
 from senserank.semantics.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ log = logging.getLogger(__name__)
 OUR_PATH = "/_senserank"
 _HEALTH_SECONDS = 5
 _GC_ALLOCATIONS = 20_000  # a search makes thousands of objects, and hardly any cycle
-_MOST_NAMED = 200  # outcomes in a header
+_MAX_NAMED = 200  # outcomes in a header
 _OUR_PARAMETERS = tuple(f"senserank_{name}" for name in SWITCHES)
 
 
@@ -167,7 +168,7 @@ class Application:
             self._metrics.searches(reason).inc()
         if FAILED in reasons:
             self._metrics.failures.inc()
-        named = reasons[:_MOST_NAMED]
+        named = reasons[:_MAX_NAMED]
         flags = ", ".join("true" if reason == RESCORED else "false" for reason in named)
         why = [("x-senserank-reason", ", ".join(named))] * (set(reasons) != {RESCORED})
         return [("x-senserank-rescored", flags), *why]

@@ -66,16 +66,16 @@ class Exchange:
             more = message.get("more_body", False)
             yield message["body"]
 
-    async def body(self, most: int) -> bytes:
+    async def body(self, limit: int) -> bytes:
         """As it came, packed or not."""
-        _check_size(int(self.headers.get("content-length", 0)), most)
+        _check_size(int(self.headers.get("content-length", 0)), limit)
         body = bytearray()
         async for chunk in self.chunks():
             body += chunk
-            _check_size(len(body), most)
+            _check_size(len(body), limit)
         return bytes(body)
 
-    def json_in(self, body: bytes, most: int) -> bytes | None:
+    def json_in(self, body: bytes, limit: int) -> bytes | None:
         """None if the body is something else, which only the engine can judge."""
         packing = self.headers.get("content-encoding", "identity").lower()
         if body and "json" not in self.headers.get("content-type", "").lower():
@@ -84,10 +84,10 @@ class Exchange:
             return body if packing == "identity" or not body else None
         unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
         try:
-            unpacked = unpacker.decompress(body, most + 1)
+            unpacked = unpacker.decompress(body, limit + 1)
         except zlib.error:
             return None
-        _check_size(len(unpacked), most)
+        _check_size(len(unpacked), limit)
         return unpacked if unpacker.eof and not unpacker.unused_data else None
 
     async def respond(self, reply: Reply, more: Headers = ()) -> None:
@@ -112,6 +112,6 @@ def error_reply(status: int, reason: str) -> Reply:
     return Reply(status, wire.encode(body), [JSON])
 
 
-def _check_size(size: int, most: int) -> None:
-    if size > most:
-        raise OverLimit(f"the body is larger than the proxy's limit of {most:,} bytes", 413)
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise OverLimit(f"the body is larger than the proxy's limit of {limit:,} bytes", 413)

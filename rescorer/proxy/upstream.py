@@ -13,7 +13,7 @@ from senserank.rescorer.proxy.exchange import HOP_BY_HOP, PACKINGS, Exchange
 
 CONNECT_SECONDS = 10
 OTHER_SECONDS = 3600  # of silence: a reindex or a merge may take long
-_MOST_CONNECTIONS = 1000
+_MAX_CONNECTIONS = 1000
 _ABOUT_THE_BODY = {"content-length", "content-encoding", "content-type", "accept-encoding"}
 
 
@@ -22,7 +22,7 @@ class Upstream:
         self._url = endpoint.url  # and not its credentials
         self._searching = aiohttp.ClientTimeout(search_seconds, sock_connect=CONNECT_SECONDS)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=_MOST_CONNECTIONS, ssl=endpoint.tls() or True),
+            connector=aiohttp.TCPConnector(limit=_MAX_CONNECTIONS, ssl=endpoint.tls() or True),
             cookie_jar=aiohttp.DummyCookieJar(),  # or one caller's would go with another's request
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=OTHER_SECONDS),

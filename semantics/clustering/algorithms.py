@@ -14,33 +14,31 @@ from senserank.semantics.arrays import Floats, Ints, nearest, unit_rows
 
 TRIALS = 10
 NEIGHBOURS_PER_ROOT = 1.4  # times the root of the number of documents
-_MOST_ROUNDS = 30
-_MOST_FOR_DENSE = 1000
+_MAX_ROUNDS = 30
+_MAX_FOR_DENSE = 1000
 
 
-def kmeans(similarity: Floats, count: int, chance: np.random.Generator) -> Ints:
+def kmeans(similarity: Floats, count: int, rng: np.random.Generator) -> Ints:
     """Spherical k-means in kernel form, one document at a time, as in CLUTO. The best of ten."""
     trials = []
     for _ in range(TRIALS):
-        seeds = chance.choice(len(similarity), count, replace=False)
+        seeds = rng.choice(len(similarity), count, replace=False)
         labels = similarity[seeds].argmax(axis=0)
         labels[seeds] = np.arange(count)
-        trials.append(
-            (_improve(similarity, labels, count, chance.permutation(len(labels))), labels)
-        )
+        trials.append((_improve(similarity, labels, count, rng.permutation(len(labels))), labels))
     return max(trials, key=lambda trial: trial[0])[1]
 
 
-def bisecting(similarity: Floats, count: int, chance: np.random.Generator) -> Ints:
+def bisecting(similarity: Floats, count: int, rng: np.random.Generator) -> Ints:
     """Splits the largest cluster in two by `kmeans`, until there are enough."""
     labels = np.zeros(len(similarity), np.int64)
     for new in range(1, count):
         members = np.flatnonzero(labels == np.bincount(labels).argmax())
-        labels[members[kmeans(similarity[np.ix_(members, members)], 2, chance) == 1]] = new
+        labels[members[kmeans(similarity[np.ix_(members, members)], 2, rng) == 1]] = new
     return labels
 
 
-def spectral(similarity: Floats, count: int, chance: np.random.Generator) -> Ints:
+def spectral(similarity: Floats, count: int, rng: np.random.Generator) -> Ints:
     """K-means on the leading eigenvectors of the graph of nearest neighbours."""
     size = len(similarity)
     neighbours = min(int(NEIGHBOURS_PER_ROOT * np.sqrt(size)), size // count)
@@ -49,12 +47,12 @@ def spectral(similarity: Floats, count: int, chance: np.random.Generator) -> Int
     scale = sparse.diags_array(1 / np.sqrt(graph.sum(axis=1) + 0.01))  # a loner is no cluster
     # One more than the clusters, since the first only tells how connected each document is.
     graph, wanted = scale @ graph @ scale, min(count + (size >= 10 * count), size)
-    if size <= _MOST_FOR_DENSE or not graph.nnz:
+    if size <= _MAX_FOR_DENSE or not graph.nnz:
         vectors = linalg.eigh(graph.toarray(), subset_by_index=(size - wanted, size - 1))[1]
     else:
-        vectors = eigsh(graph, wanted, which="LA", v0=chance.random(size))[1]
+        vectors = eigsh(graph, wanted, which="LA", v0=rng.random(size))[1]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # copies
-        means = KMeans(count, n_init=TRIALS, random_state=chance.integers(1 << 31))
+        means = KMeans(count, n_init=TRIALS, random_state=rng.integers(1 << 31))
         return means.fit_predict(unit_rows(vectors))
 
 
@@ -72,7 +70,7 @@ def _improve(similarity: Floats, labels: Ints, count: int, order: Ints) -> float
         sizes[label] += 1
     for row, label in enumerate(labels):
         totals[label] += pulls[label, row]
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         moves = 0
         for row in order:
             home, own = labels[row], similarity[row, row]

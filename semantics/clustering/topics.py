@@ -9,7 +9,7 @@ from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles, log_tf_idf
 
 DIMENSIONS_PER_CLUSTER = 3
-MOST_DIMENSIONS = 300
+MAX_DIMENSIONS = 300
 SENSE_WEIGHT = 0.7
 BURSTINESS_POWER = 0.4
 REFINEMENTS = 2
@@ -31,7 +31,7 @@ class Topics:
 
     def vectors(self, cluster_count: int, seed: int) -> Floats:
         """A few SVD dimensions for each cluster, beside the senses' vectors."""
-        rank = min(DIMENSIONS_PER_CLUSTER * cluster_count, MOST_DIMENSIONS, *self._shared.shape)
+        rank = min(DIMENSIONS_PER_CLUSTER * cluster_count, MAX_DIMENSIONS, *self._shared.shape)
         parts = [SENSE_WEIGHT * self._sense_vectors()]
         if rank:
             left, values, _ = randomized_svd(self._shared, rank, random_state=seed)

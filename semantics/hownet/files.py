@@ -13,7 +13,7 @@ from senserank.semantics.hownet.definitions import Item, classic_items, nested_i
 
 log = logging.getLogger(__name__)
 
-MOST_SEMEMES = 5000  # HowNet has about 2,200, and their similarities are a dense matrix
+MAX_SEMEMES = 5000  # HowNet has about 2,200, and their similarities are a dense matrix
 _SNIFFED_CHARACTERS = 4096
 _LINES = {
     "records": re.compile(r"(?im)^[ \t]*(W_C|W_E|DEF|NO\.)[ \t]*=(.*)"),
@@ -62,8 +62,8 @@ def read_hownet(given: str | os.PathLike[str]) -> HowNet:
             f"{folder} holds no sememe tree in UTF-8: WHOLE.DAT or sememe_triples_taxonomy.txt"
         )
     sememes, parents = (_tree if kinds[trees[0]] == "tree" else _taxonomy)(_read(trees[0]))
-    if len(sememes) > MOST_SEMEMES:
-        raise InputError(f"{trees[0]} has {len(sememes):,} sememes; the limit is {MOST_SEMEMES:,}")
+    if len(sememes) > MAX_SEMEMES:
+        raise InputError(f"{trees[0]} has {len(sememes):,} sememes; the limit is {MAX_SEMEMES:,}")
     return HowNet(sememes, parents, definitions, nested_items if is_nested else classic_items)
 
 

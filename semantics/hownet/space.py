@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
-from senserank.semantics.analysis import term_keys_of
+from senserank.semantics.analysis.analyzer import term_keys_of
+from senserank.semantics.analysis.tokenizer import fold
 from senserank.semantics.arrays import Floats, Ints
 from senserank.semantics.errors import InputError
 from senserank.semantics.hownet.files import HowNet
 from senserank.semantics.model import Model, Vocabulary
-from senserank.semantics.tokens import fold
 
 Vector = dict[int | str, float]  # by sememe row, or by the name of a dimension of its own
 

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.arrays import Floats, Ints
-from senserank.semantics.measures.query_side import saturated
 from senserank.semantics.profiles import sense_vectors
+from senserank.semantics.ranking.query_side import saturated
 from senserank.semantics.ranking.window import CORE, Window
 
 OPENING_WORDS = 20  # a word this far in counts 1/e of the first

@@ -7,11 +7,11 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.arrays import Floats, Ints, join, unit_rows
-from senserank.semantics.measures.comparison import Comparison
-from senserank.semantics.measures.query_side import query_side
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles, log_tf_idf, sense_vectors
-from senserank.semantics.queries import Query
+from senserank.semantics.ranking.queries import Query
+from senserank.semantics.ranking.query_side import query_side
+from senserank.semantics.similarity.comparison import Comparison
 
 CORE = 100  # the first candidates set the scales and act as neighbours, however wide the window
 SVD_SHARE = 0.3
@@ -32,9 +32,11 @@ class Window:
     """`quoting` is 1 where a candidate has the query as a name or code; 2 if in a pwf field."""
 
     def __init__(
-        self, query: Query, documents: Profiles, model: Model, quoting: Ints | None = None
+        self, query: Query, documents: Profiles, model: Model, exact_matches: Ints | None = None
     ) -> None:
-        self.quoting = np.zeros(len(documents), np.int64) if quoting is None else quoting
+        self.exact_matches = (
+            np.zeros(len(documents), np.int64) if exact_matches is None else exact_matches
+        )
         self.query, self.documents, self.model = query, documents, model
         self.size = len(documents)
         self.relative_lengths = documents.lengths / model.mean_length

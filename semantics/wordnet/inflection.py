@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from senserank.semantics.wordnet.files import Entry
+from senserank.semantics.wordnet.source_files import WordNetEntry
 
 # Rough shares of a lemma's uses that one form takes. They keep "owner" from meaning "more own".
 _BASE_SHARE = {"n": 0.7, "v": 0.3, "a": 1.0, "r": 1.0}
@@ -11,7 +11,9 @@ _VOWELS = "aeiou"
 
 
 class Inflector:
-    def __init__(self, entries: list[Entry], irregular: dict[tuple[str, str], list[str]]) -> None:
+    def __init__(
+        self, entries: list[WordNetEntry], irregular: dict[tuple[str, str], list[str]]
+    ) -> None:
         self._lemmas = {(entry.lemma, entry.pos) for entry in entries}
         self._irregular = irregular
 

@@ -1,0 +1,1 @@
+"""The Python interface: one file for each public function or class."""

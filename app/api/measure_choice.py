@@ -1,0 +1,53 @@
+"""A measure's name and parameters → what scores with it."""
+
+from typing import TYPE_CHECKING
+
+from senserank.indexer.texts import read_labelled
+from senserank.mappings.fields import Fields
+from senserank.semantics.errors import InputError, check_choice
+from senserank.semantics.model import Model
+from senserank.semantics.parameters import KEY_SHARE, SMOOTHING, Parameters
+from senserank.semantics.ranking.blend import Weights
+from senserank.semantics.ranking.rankers import QUERY_RANKERS, Ranker
+from senserank.semantics.ranking.window import Window
+from senserank.semantics.similarity import MEASURE_NAMES
+from senserank.semantics.similarity.comparison import Scoring
+
+if TYPE_CHECKING:
+    from senserank.semantics.similarity.registry import ChosenMeasure
+
+
+def check_measure(name: str, parameters: Parameters) -> None:
+    check_choice("measure", name, MEASURE_NAMES)
+    parameters.check_for(name)
+
+
+def document_measure(name: str, parameters: Parameters, fields: Fields) -> "ChosenMeasure":
+    from senserank.semantics.similarity.registry import ChosenMeasure  # slow to import
+
+    path = parameters.training
+    training = None if path is None else read_labelled(path, fields, parameters.label_field)
+    return ChosenMeasure(name, parameters, training)
+
+
+def query_ranker(name: str, parameters: Parameters, fields: Fields, model: Model) -> Ranker:
+    return QUERY_RANKERS.get(name) or document_ranker(name, parameters, fields, model)
+
+
+def document_ranker(name: str, parameters: Parameters, fields: Fields, model: Model) -> Ranker:
+    ranks = model.space.word_vectors.shape[1]
+    if parameters.smoothing != SMOOTHING:
+        raise InputError(
+            "an index's model is fitted already; --smoothing is for compare and cluster"
+        )
+    if parameters.key_share > KEY_SHARE:
+        raise InputError(f"an index keeps a --key-share of up to {KEY_SHARE}")
+    if (parameters.rank or 0) > ranks:
+        raise InputError(f"this index keeps a --rank of up to {ranks}")
+    measure = document_measure(name, parameters, fields)
+
+    def score(window: Window, _tuned: Weights) -> Scoring:
+        documents = window.documents
+        return measure.between(window.query.profile, documents, documents, window.model).scoring()
+
+    return Ranker(score, None if measure.sememes is None else measure.sememes.synonyms)

@@ -1,0 +1,118 @@
+"""`index`, `enrich`, `unenrich`, `prune` and `worker`."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import senserank
+from senserank.cli.commands.options import (
+    field_options,
+    format_option,
+    index_option,
+    text_field_options,
+    url_option,
+)
+from senserank.cli.render import jobs
+from senserank.terminal import as_json, ending_as_on_ctrl_c
+
+
+def _broker_option(help_text: str, required: bool = False) -> Callable[[Any], Any]:
+    help_text += " Default: SENSERANK_BROKER."
+    return click.option(
+        "--broker", metavar="URL", envvar="SENSERANK_BROKER", required=required, help=help_text
+    )
+
+
+def _job_options(command: Any) -> Any:
+    rejects = "The file for rejected documents. Default: a new one in this folder."
+    for option in (
+        url_option,
+        format_option("json"),
+        click.option("--rejects", type=Path, default=".", help=rejects),
+        click.option("--rate", type=float, help="At most so many documents a second."),
+        _broker_option("Use the workers of this Redis."),
+    ):
+        command = option(command)
+    return command
+
+
+def _run(job: Any, summary: Any, form: str, *arguments: Any, **options: Any) -> None:
+    with ending_as_on_ctrl_c():
+        report = job(*arguments, progress=True, **options)
+    click.echo(as_json(report) if form == "json" else summary(report))
+    if report.rejected:
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=Path)
+@index_option(True, "The index to create or add to.")
+@field_options
+@click.option("--encoding", help="Of files with no byte order mark. Default: utf-8.")
+@_job_options
+def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None:
+    """Store the documents of files and folders, and enrich them.
+
+    Reads JSON Lines, JSON, CSV and TSV, gzipped or not; folders of text, Markdown and HTML; and
+    standard input as "-". Fits a model if the index has none. A bad document goes to a file with
+    its reason, the rest are stored, and the exit status is 1.
+    """
+    _run(senserank.index, jobs.of_index, form, paths, name, **options)
+
+
+@click.command()
+@index_option(True, "An index, alias or data stream.")
+@text_field_options
+@click.option("--refit", is_flag=True, help="Move to a new model, or to other fields.")
+@click.option("--dry-run", is_flag=True, help="Report the work and the disk; write nothing.")
+@click.option("--watch", is_flag=True, help="Go on enriching what changes, until stopped.")
+@click.option("--interval", default=2.0, show_default=True, help="Seconds between looks.")
+@_job_options
+def enrich(
+    name: str, form: str, dry_run: bool, watch: bool, interval: float, **options: Any
+) -> None:
+    """Enrich the documents that are in an index, which is only read.
+
+    Fits a model if the index has none. The profiles of new and changed documents go into a hidden
+    companion index.
+    """
+    if dry_run:
+        for unused in ("broker", "rate", "rejects"):
+            del options[unused]
+        plan = senserank.plan_enrich(name, **options)
+        click.echo(as_json(plan) if form == "json" else jobs.of_plan(plan))
+    else:
+        options["watch"] = interval if watch else None
+        _run(senserank.enrich, jobs.of_enrich, form, name, **options)
+
+
+@click.command()
+@index_option(True, "An index, alias or data stream.")
+@click.option("--old-values", is_flag=True, help="Only clean what 0.1 and 0.2 put in documents.")
+@_job_options
+def unenrich(name: str, form: str, **options: Any) -> None:
+    """Remove all that senserank has stored for an index."""
+    _run(senserank.unenrich, jobs.of_unenrich, form, name, **options)
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Only say what would go.")
+@url_option
+def prune(dry_run: bool, url: str | None) -> None:
+    """Remove unused models, and the profiles of deleted documents and indexes."""
+    click.echo(jobs.of_pruning(senserank.prune(dry_run=dry_run, url=url), dry_run))
+
+
+@click.command()
+@_broker_option("The Redis to take tasks from.", required=True)
+@click.option(
+    "--concurrency", type=click.IntRange(1), help="Processes. Default: one for each core."
+)
+@click.option("--check", is_flag=True, help="Only try the two URLs, as a health check.")
+@url_option
+def worker(broker: str, **options: Any) -> None:
+    """Run a Celery worker for `index` and `enrich`."""
+    senserank.worker(broker, **options)

@@ -1,0 +1,79 @@
+"""`demo`, `up`, `down`, `status` and `serve`."""
+
+import logging
+from typing import Any
+
+import click
+
+import senserank
+from senserank.cli.commands.options import format_option, index_option, show, url_option
+from senserank.terminal import as_json, ending_as_on_ctrl_c
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("queries", nargs=-1)
+@url_option
+def demo(queries: tuple[str, ...], url: str | None) -> None:
+    """Index WordNet's definitions; show BM25 beside senserank."""
+    from senserank.api import demo as showcase
+    from senserank.cli.render import hits
+
+    for result in showcase.demo(queries or showcase.QUERIES, progress=True, url=url):
+        show(hits.side_by_side_lines(result))
+    log.info(f'Try your own: senserank search --index {showcase.DEMO_INDEX} --explain "words"')
+
+
+@click.command()
+@click.option("--redis", is_flag=True, help="Also a Redis for workers; its URL is printed first.")
+def up(redis: bool) -> None:
+    """Install and start the local OpenSearch; print its URL."""
+    from senserank.local_stack.services import LocalRedis
+
+    url = senserank.up(redis=redis)
+    show([str(LocalRedis().url), url] if redis else [url])
+
+
+@click.command()
+def down() -> None:
+    """Stop the local OpenSearch and Redis. The data stays."""
+    log.info("Stopped the local stack" if senserank.down() else "It was not running")
+
+
+@click.command()
+@index_option(False, "Also report on this index.")
+@format_option("json")
+@url_option
+def status(name: str | None, form: str, url: str | None) -> None:
+    """Report on the cluster, and on an index."""
+    from senserank.cli.render import hits
+
+    state = senserank.status(name, url=url)
+    show([as_json(state)] if form == "json" else hits.status_lines(state))
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=9201, show_default=True, help="0 takes any free one.")
+@click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Processes.")
+@click.option("--widen", is_flag=True, help="Also match by synonyms and related words.")
+@click.option("--window", default=100, show_default=True, help="Hits to rescore.")
+@click.option("--enrich-writes", is_flag=True, help="Keep every companion current.")
+@click.option(
+    "--cache-size", default=256.0, show_default=True, help="Megabytes of profiles to keep."
+)
+@click.option("--index", metavar="NAME", help="The default for the page and for reranking.")
+@click.option(
+    "--max-body",
+    type=click.FloatRange(0, 1000),
+    default=10,
+    show_default=True,
+    help="Megabytes in a search.",
+)
+@click.option("--timeout", default=60.0, show_default=True, help="Seconds to wait for a search.")
+@url_option
+def serve(**options: Any) -> None:
+    """Run a proxy that rescores an application's own searches."""
+    with ending_as_on_ctrl_c():
+        senserank.serve(**options)

@@ -1,0 +1,57 @@
+"""Evaluations and tunings as text for people."""
+
+from collections.abc import Iterator
+
+from senserank.cli.render.hits import summary
+from senserank.evaluation.metrics import NDCG
+from senserank.evaluation.retrieval import Evaluation
+from senserank.evaluation.senses import SenseEvaluation
+from senserank.evaluation.tuning import FOLDS, Tuning
+from senserank.semantics.ranking.blend import DEFAULT_WEIGHTS
+from senserank.terminal import one_line
+
+_SHOWN_QUERIES = 5
+
+
+def evaluation_lines(result: Evaluation) -> Iterator[str]:
+    ranker = f"{result.measure}{' with tuned weights' if result.tuned else ''}"
+    yield f"{one_line(result.title)}, {ranker}"
+    yield f"\n{'':<12}{'BM25':>7}{'senserank':>11}{'change':>9}{'p':>8}"
+    for name, metric in result.metrics.items():
+        change = f"{metric.senserank / metric.bm25 - 1:+.1%}" if metric.bm25 else "-"
+        means = f"{metric.bm25:7.4f}{metric.senserank:11.4f}"
+        yield f"{name:<12}{means}{change:>9}{metric.p_value:8.4f}"
+    yield "p: paired randomisation test, two-sided. Below 0.05, a difference is hardly luck."
+    for verb, queries in (
+        ("gained", [query for query in result.queries if query.gain > 0]),
+        ("lost", [query for query in reversed(result.queries) if query.gain < 0]),
+    ):
+        yield f"\nQueries that {verb} in {NDCG}: {len(queries):,}"
+        for query in queries[:_SHOWN_QUERIES]:
+            numbers = f"{query.gain:+.3f} ({query.bm25:.3f} to {query.senserank:.3f})"
+            yield f"  {numbers}  {summary((query.id, query.text), 72)}"
+
+
+def accuracy_lines(result: SenseEvaluation) -> Iterator[str]:
+    yield f"{'accuracy':<12}{'instances':>10}{'senserank':>11}{'first sense':>13}{'raw text':>10}"
+    for name, row in result.accuracy.items():
+        figures = f"{row.senserank:11.4f}{row.first_sense:13.4f}{row.raw_text:10.4f}"
+        yield f"{name:<12}{row.instances:10,}{figures}"
+    yield "Raw text: senserank without the given lemma and part of speech, as when it indexes."
+
+
+def tuning_lines(result: Tuning, index: str | None) -> Iterator[str]:
+    gain = result.tuned_ndcg - result.default_ndcg
+    yield one_line(f"{NDCG} on {result.queries:,} queries ({result.split})")
+    yield f"  default weights  {result.default_ndcg:.4f}"
+    yield f"  tuned weights    {result.tuned_ndcg:.4f}  ({FOLDS}-fold cross-validation)"
+    yield f"  gain            {gain:+.4f}  (p = {result.p_value:.4f})"
+    yield f"\n{'signal':<12}{'default':>8}{'tuned':>8}"
+    for name, weight in result.weights.items():
+        yield f"{name:<12}{DEFAULT_WEIGHTS[name]:8.3f}{weight:8.3f}"
+    if result.stored:
+        yield f"\nStored for {index}. To undo: senserank tune --reset --index {index}"
+    elif result.is_better:
+        yield "\nNot stored: name the index that should use these weights with --index"
+    else:
+        yield "\nNot stored: the tuned weights don't beat the defaults by more than luck would"

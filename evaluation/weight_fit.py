@@ -1,0 +1,87 @@
+"""Fitting the blend's weights to judged windows, by a smooth stand-in for nDCG@10."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from senserank.semantics.arrays import Floats, Ints
+from senserank.semantics.ranking.blend import scaled
+from senserank.semantics.ranking.window import CORE
+
+_SHARPNESS = 15  # scores a tenth apart are nearly certain to stay in that order
+_CUTOFF, _CUTOFF_SOFTNESS = 11, 3
+_MIN_OF_PRIOR = 0.1  # so that no signal drops out of the explanations
+_MAX_RELEVANT = 30  # per query; bounds the work
+
+
+@dataclass(frozen=True)
+class JudgedWindow:
+    signals: Floats  # candidate × signal, scaled
+    exactness: Ints
+    gains: Floats  # each candidate's grade over the query's ideal DCG@10
+
+    @classmethod
+    def of(
+        cls, ids: Sequence[str], values: Floats, exactness: Ints, grades: dict[str, int]
+    ) -> Self:
+        best = sorted(grades.values(), reverse=True)[:10]
+        ideal = best @ (1 / np.log2(np.arange(len(best)) + 2))
+        gains = np.array([grades.get(key, 0) for key in ids]) / ideal
+        return cls(scaled(values).astype(np.float32), exactness, gains)
+
+    def ranking(self, weights: Floats) -> Ints:
+        return np.lexsort((-self.signals @ weights, -self.exactness))
+
+
+class SmoothNdcg:
+    """A candidate's rank is 1 plus the chance of each other one's being ahead of it."""
+
+    def __init__(self, windows: Sequence[JudgedWindow], importance: Floats) -> None:
+        width = windows[0].signals.shape[1]
+        self._signals = np.zeros((len(windows), CORE, width), np.float32)
+        self._offsets = np.full((len(windows), CORE), -1e4, np.float32)  # padding ranks last
+        gains = np.zeros((len(windows), CORE), np.float32)
+        for row, window in enumerate(windows):
+            size = min(len(window.gains), CORE)
+            self._signals[row, :size] = window.signals[:size]
+            self._offsets[row, :size] = 1e3 * window.exactness[:size]
+            best = np.argsort(-window.gains[:size], kind="stable")[:_MAX_RELEVANT]
+            gains[row, best] = window.gains[best] * importance[row] / importance.sum()
+        self._rows, self._columns = np.nonzero(gains)
+        self._gains = gains[self._rows, self._columns]
+
+    def __call__(self, weights: Floats) -> tuple[float, Floats]:
+        """The mean over the windows, and its gradient."""
+        scores = self._signals @ (_SHARPNESS * weights).astype(np.float32) + self._offsets
+        ahead = expit(scores[self._rows] - scores[self._rows, self._columns][:, None])
+        ranks = ahead.sum(axis=1) + 0.5  # a candidate is half ahead of itself
+        on_page = expit((_CUTOFF - ranks) / _CUTOFF_SOFTNESS)
+        worth = self._gains * on_page / np.log2(1 + ranks)
+        slopes = -worth * ((1 - on_page) / _CUTOFF_SOFTNESS + 1 / ((1 + ranks) * np.log1p(ranks)))
+        pulls = slopes[:, None] * ahead * (1 - ahead)
+        pulls[np.arange(len(pulls)), self._columns] -= pulls.sum(axis=1)
+        by_score = np.zeros_like(scores)
+        starts = np.flatnonzero(np.diff(self._rows, prepend=-1))
+        by_score[self._rows[starts]] = np.add.reduceat(pulls, starts)
+        gradient = by_score.ravel() @ self._signals.reshape(scores.size, -1)
+        return float(worth.sum()), _SHARPNESS * gradient.astype(float)
+
+
+def fit_weights(
+    windows: Sequence[JudgedWindow], prior: Floats, pull: float, importance: Floats | None = None
+) -> Floats:
+    """Positive weights that add up to 1. `pull` holds them near the prior."""
+    smooth_ndcg = SmoothNdcg(windows, np.ones(len(windows)) if importance is None else importance)
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        value, gradient = smooth_ndcg(weights)
+        away = weights - prior
+        return pull * float(away @ away) - value, 2 * pull * away - gradient
+
+    bounds = [(_MIN_OF_PRIOR * weight, None) for weight in prior]
+    fitted = minimize(loss, prior, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
+    return fitted / fitted.sum()

@@ -1,0 +1,1 @@
+"""What the commands do: each job cuts its work into batches for the workers."""

@@ -1,0 +1,250 @@
+"""One run of `index`: survey the input, settle on a model, write, bring older documents along."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from senserank.engine.cluster import Cluster
+from senserank.indexer import training
+from senserank.indexer.batch_size import batches
+from senserank.indexer.change_tracking import ChangeTracker
+from senserank.indexer.field_checks import why_unreadable
+from senserank.indexer.jobs.deleted_indexes import remove_entries_of_deleted_indexes
+from senserank.indexer.jobs.dispatcher import Dispatcher
+from senserank.indexer.jobs.rejects import Rejects, open_rejects
+from senserank.indexer.jobs.runner import Runner, RunOptions, unfinished
+from senserank.indexer.readers.corpus import Corpus, Document
+from senserank.indexer.readers.input_files import ReadOptions
+from senserank.indexer.readers.records import Problem
+from senserank.indexer.readers.text_stream import check_encoding
+from senserank.indexer.sampler import Sampler
+from senserank.indexer.workers.batches import Batch, BatchResult, Load
+from senserank.mappings import indexes
+from senserank.mappings.entries import EnrichedIndex
+from senserank.mappings.indexes import IndexState
+from senserank.mappings.model_store import Record, Store
+from senserank.mappings.records import Records, records_of
+from senserank.semantics.errors import InputError
+from senserank.semantics.model import Model
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class IndexOptions:
+    fields: Sequence[str] | None = None
+    pwf_fields: Sequence[str] | None = None
+    id_field: str = "_id"
+    run: RunOptions = field(default_factory=RunOptions)
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        check_encoding(self.encoding)
+
+
+@dataclass
+class IndexReport:
+    """Every document of the input is counted in one of `written`, `repeated_ids` and `rejected`."""
+
+    index: str
+    model: str = ""
+    fitted: bool = False
+    written: int = 0
+    unchanged: int = 0  # counted as written, but stored already
+    empty: int = 0  # written, but with no text in the fields
+    without_id: int = 0
+    in_older_index: int = 0  # written, while another index of the alias has the id too
+    repeated_ids: int = 0  # replaced by a later document
+    updated_to_model: int = 0  # documents of earlier runs
+    rejected: int = 0
+    rejects_file: str | None = None
+    problems: list[Problem] = field(default_factory=list)  # the first of them; all are logged
+
+
+class IndexJob:
+    def __init__(self, cluster: Cluster, index: str, corpus: Corpus, options: IndexOptions) -> None:
+        training.check_not_ours(index)
+        self._cluster = cluster = cluster.patient()
+        self._index, self._corpus, self._options = index, corpus, options
+        self._store, self._runner = Store(cluster, index), Runner(cluster, options.run)
+        self._states = indexes.resolve(cluster, index)
+        self._records = Records({}, None)
+        if self._states:
+            target = indexes.write_index(index, self._states)
+            if target.mapping.get("enabled") is False:
+                raise InputError(f"{target.name!r} indexes no fields, so it can't be searched")
+            self._records = records_of(self._store, self._states)
+        self._record = self._records.of(target) if self._states else None
+        known = self._record.fields if self._record else None
+        given = options.fields, options.pwf_fields
+        self._fields = training.choose_fields(*given, known, may_change=not self._records.own)
+        if self._fields is not known:
+            self._record = None
+        self._wanted = ReadOptions(self._fields.names, options.id_field, options.encoding)
+        self._report = IndexReport(index)
+
+    def run(self) -> IndexReport:
+        report, place = self._report, self._options.run.rejects
+        if place and place.is_file() and any(place.samefile(s.path) for s in self._corpus.sources):
+            raise InputError(f"{place} is an input; name another file for the rejected documents")
+        model = self._store.load_model(self._record.model).model if self._record else None
+        sampler = None if model and model.sample_was_full else Sampler()
+        total = self._survey(sampler)
+        with open_rejects(self._index, place) as rejects:
+            if self._states:
+                self._cluster.refresh(self._index)
+            stored = sum(state.count(self._cluster) for state in self._states)
+            record = self._settle_model(model, sampler, stored, total)
+            report.model = record.model
+            with unfinished(lambda: f"{report.written:,} of {total:,} documents", rejects):
+                self._load(record, total, bool(stored), rejects)
+                self._update_stale()
+        report.rejected, report.problems = rejects.count, rejects.first
+        report.rejects_file = rejects.written_to
+        return report
+
+    def _survey(self, sampler: Sampler | None) -> int:
+        """The wrong file, or the wrong field names, must not leave an index behind."""
+        has_fields = bool(self._record) and not self._corpus.is_from_files
+        total, has_ids = 0, self._options.id_field == "_id"
+        problem, other_keys = None, set[str]()
+        for item in self._runner.bar(self._corpus.survey(self._wanted), "reading"):
+            if isinstance(item, Problem):
+                problem = problem or item
+                continue
+            total += 1
+            has_ids = has_ids or item.has_own_id
+            has_fields = has_fields or self._fields.any_in(item.source)
+            other_keys = other_keys or set(item.source) - {self._options.id_field}
+            if sampler and sampler.wants(item.id):
+                sampler.offer(item.id, self._fields.text_of(item.source))
+        found = f"(found: {', '.join(sorted(other_keys)[:10])})"
+        if not total:
+            raise InputError(
+                f"no line is a document; {problem}" if problem else "the input is empty"
+            )
+        if other_keys and not has_fields:
+            raise InputError(
+                f"no document has a field named {' or '.join(self._fields.names)}; "
+                f"name the text fields with --fields {found}"
+            )
+        if not has_ids:
+            raise InputError(f"no document has an id in {self._options.id_field!r} {found}")
+        return total
+
+    def _settle_model(
+        self, old: Model | None, sampler: Sampler | None, stored: int, given: int
+    ) -> Record:
+        enough = training.REFIT_GROWTH * max(old.sample_size, 1) if old else 0
+        if sampler and stored + given >= enough:
+            if stored:
+                training.offer_stored(sampler, self._cluster, self._states, self._fields)
+            sample = sampler.sample()  # only this tells new documents from ones loaded again
+            if old is None or (
+                (len(sample.texts) >= enough or sample.is_full) and self._may_refit()
+            ):
+                model = training.fitted(sample, self._store)
+                if not self._states:
+                    indexes.create_for(self._cluster, self._index, self._fields)
+                states = indexes.existing(self._cluster, self._index)
+                chosen = states if old else [indexes.write_index(self._index, states)]
+                self._report.fitted = True
+                return training.put_to_use(
+                    self._store, model, chosen, self._fields, self._record, given
+                )
+        target = indexes.write_index(self._index, self._states)
+        chosen_record = training.with_companions([target], self._records)
+        training.adopt(self._store, chosen_record, given)  # it may come from a rollover
+        return chosen_record[0][1]
+
+    def _may_refit(self) -> bool:
+        reasons = (why_unreadable(state, self._fields) for state in self._states)
+        if reason := next(filter(None, reasons), None):
+            log.warning(f"The corpus has outgrown its model, but can't be refitted: {reason}")
+        else:
+            log.info("The corpus has outgrown its model")
+        return not reason
+
+    def _load(self, record: Record, total: int, may_exist: bool, rejects: Rejects) -> None:
+        # Not through an alias, since each entry must name its document's index.
+        state = indexes.write_index(self._index, indexes.existing(self._cluster, self._index))
+        tracker = ChangeTracker(self._store, state, EnrichedIndex.of(state, record))
+        was_current = not tracker.look()
+        if reason := why_unreadable(state, record.fields):
+            log.warning(f"Searches of {state.name!r} will keep the engine's order: {reason}")
+        # Where the engine may change the text, a profile must be made from what it has stored.
+        reads_back = state.has_pipeline or state.rebuilds_source
+        makes_entries = not reason and not reads_back
+        self._write_input(state, tracker.index, total, may_exist, makes_entries, rejects)
+        self._cluster.refresh(self._index)
+        tracker.companion.refresh()
+        if reads_back and not reason:
+            self._dispatcher().enrich_new_writes(tracker)
+        elif was_current:  # a comparison will find whatever others have written meanwhile
+            tracker.look()
+            tracker.save_checkpoint()
+        remove_entries_of_deleted_indexes(tracker.companion, [tracker.index.label])
+
+    def _write_input(
+        self,
+        state: IndexState,
+        index: EnrichedIndex,
+        total: int,
+        may_exist: bool,
+        makes_entries: bool,
+        rejects: Rejects,
+    ) -> None:
+        routing = state.alias.get("index_routing")
+        report, earlier = self._report, self._index if may_exist else None
+
+        def orders() -> Iterator[tuple[Batch, list[Document]]]:
+            documents = self._good_input(rejects)
+            for batch in batches(documents, attrgetter("size"), self._runner.max_batch_size):
+                ids, sources = [item.id for item in batch], [item.source for item in batch]
+                yield Load(index, ids, sources, routing, earlier, makes_entries), batch
+
+        def take(batch: list[Document], result: BatchResult) -> None:
+            report.written += result.written + result.unchanged
+            report.unchanged += result.unchanged
+            report.empty += result.empty
+            report.in_older_index += result.in_older_index
+            for row, item in enumerate(batch):
+                if row in result.rejected:
+                    own_id = item.id if item.has_own_id else None
+                    rejects.add(Problem(item.place, result.rejected[row], item.source, own_id))
+                else:
+                    report.without_id += not item.has_own_id
+
+        self._runner.run(orders(), take, "indexing", total)
+
+    def _good_input(self, rejects: Rejects) -> Iterator[Document]:
+        for item in self._corpus.documents(self._wanted):
+            if isinstance(item, Problem):
+                rejects.add(item)
+            elif item.is_replaced:
+                self._report.repeated_ids += 1
+                log.warning(f"{item.place}: replaced by a later document with the id {item.id!r}")
+            else:
+                yield item
+
+    def _update_stale(self) -> None:
+        """Runs every time, so that an interrupted refit is finished by the next run."""
+        states = indexes.existing(self._cluster, self._index)
+        own = records_of(self._store, states).own  # another job may have changed them
+        chosen = [
+            (state, own[state.name])
+            for state in states
+            if state.name in own and own[state.name].companion
+        ]
+        training.adopt(self._store, chosen)  # the input may have added to the mapping
+        dispatcher = self._dispatcher()
+        for state, record in chosen:
+            if not why_unreadable(state, record.fields):
+                tracker = ChangeTracker(self._store, state, EnrichedIndex.of(state, record))
+                dispatcher.mend(tracker, tracker.of_other_models())
+        self._report.updated_to_model = dispatcher.written
+
+    def _dispatcher(self) -> Dispatcher:
+        """A document that gets no profile from them is no failure of this input."""
+        return Dispatcher(self._runner, Rejects(self._index, None))

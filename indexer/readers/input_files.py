@@ -1,0 +1,188 @@
+"""Paths → the files that they stand for → records, by the reader that each file needs."""
+
+import logging
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from senserank.indexer.readers import json_files, pages, records, tables
+from senserank.indexer.readers.records import (
+    TOO_LONG,
+    ParsedRecord,
+    Problem,
+    member_named,
+    record_of,
+)
+from senserank.indexer.readers.text_stream import check_utf_8, open_text, rewound
+from senserank.semantics.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_HEAD_CHARACTERS = 1 << 18
+_JSON_START = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*["}]')
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the caller knows of the files."""
+
+    fields: Sequence[str]
+    id_field: str = "_id"
+    encoding: str | None = None
+
+    def found_in(self, item: ParsedRecord | Problem) -> set[str]:
+        members = item.members if isinstance(item, ParsedRecord) else {}
+        return {
+            name
+            for name in (*self.fields, self.id_field)
+            if member_named(members, name) or member_named(members, name.partition(".")[0])
+        }
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: Path  # can be read twice
+    name: str  # as the user gave it
+    folder: Path | None = None  # the one that the user named, if any
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    def records(self, wanted: ReadOptions) -> Iterator[ParsedRecord | Problem]:
+        if self.folder or (self.suffix in pages.SUFFIXES and self.suffix != ".txt"):
+            yield self._page(wanted)
+            return
+        with open_text(self.path, wanted.encoding) as stream:
+            head = stream.read(_HEAD_CHARACTERS)
+            stream = rewound(stream)
+            if self._is_json(head):
+                yield from self._json(stream, head, wanted)
+            elif self.suffix != ".txt" or _is_unicode_text(head, wanted):
+                yield from self._table(stream, head, wanted)
+            else:
+                yield self._page(wanted)
+
+    def _is_json(self, head: str) -> bool:
+        if self.suffix in _JSON_SUFFIXES or not head.strip():
+            return True
+        if self.suffix in (".txt", *_TABLE_SUFFIXES):
+            is_json = json_files.is_json_lines(head) or json_files.spans_lines(head)
+            return bool(_JSON_START.match(head)) and (is_json or "\n" not in head)
+        return bool(_JSON_START.match(head)) or json_files.is_json_lines(head)
+
+    def _json(
+        self, stream: TextIO, head: str, wanted: ReadOptions
+    ) -> Iterator[ParsedRecord | Problem]:
+        if json_files.spans_lines(head):
+            items = json_files.read_values(stream, self.name)
+        else:
+            items = json_files.read_lines(stream, f"{self.name}, line ")
+        first = list(islice(items, 2))
+        if len(first) == 1 and isinstance(only := first[0], ParsedRecord):
+            inner = list(json_files.unwrapped(only) or [])
+            own = wanted.found_in(only)
+            if inner and wanted.id_field not in own and wanted.found_in(inner[0]) - own:
+                return iter(inner)
+        return chain(first, items)
+
+    def _table(
+        self, stream: TextIO, head: str, wanted: ReadOptions
+    ) -> Iterator[ParsedRecord | Problem]:
+        if "\0" in head.partition("\n")[0] or head.startswith("PK\3\4"):
+            raise InputError(
+                f"{self.name} is not a text file; give JSON Lines, JSON, CSV, TSV, text, Markdown "
+                "or HTML, and --encoding if it is UTF-16 with no byte order mark"
+            )
+        layout = tables.find_layout(head, [*wanted.fields, wanted.id_field])
+        if layout is None:
+            check_utf_8(head.partition("\n")[0], self.name)
+            raise InputError(
+                f"{self.name} has no column named {' or '.join(wanted.fields)}; "
+                f"name the text columns with --fields (found: {tables.columns_in(head)})"
+            )
+        if layout.separator == "\t":
+            layout = tables.with_quoting_settled(layout, stream)
+            stream = rewound(stream)
+        return tables.read_rows(stream, layout, self.name, wanted.id_field)
+
+    def _page(self, wanted: ReadOptions) -> ParsedRecord | Problem:
+        """Its id is its path from the folder's name on, wherever the folder lies."""
+        is_html = self.suffix in pages.HTML_SUFFIXES
+        try:
+            with open_text(self.path, wanted.encoding, is_html=is_html) as stream:
+                content = stream.read(records.MAX_CHARACTERS + 1)
+        except InputError as error:
+            return Problem(self.name, str(error))
+        if len(content) > records.MAX_CHARACTERS:
+            return Problem(self.name, TOO_LONG)
+        if "\0" in content:
+            return Problem(self.name, records.reason_for(UnicodeError()))
+        path = Path(os.path.abspath(self.name.removesuffix(".gz")))  # noqa: PTH100 (links stay)
+        key = path.relative_to((self.folder or path.parent).parent).as_posix()
+        title, text = pages.title_and_text(content, self.suffix)
+        return record_of(self.name, {"_id": key, "title": title or path.stem, "text": text})
+
+
+def _is_unicode_text(head: str, wanted: ReadOptions) -> bool:
+    """A spreadsheet saves this kind of TSV as .txt."""
+    layout = tables.find_layout(head, [*wanted.fields, wanted.id_field])
+    if layout is None or layout.separator != "\t" or len(layout.names) < 2:
+        return False
+    return layout.header_line == 1 or len({*layout.names} & {*wanted.fields, wanted.id_field}) > 1
+
+
+def input_files_of(paths: Sequence[Path], scratch: Path) -> list[InputFile]:
+    """Checks that each opens. A pipe is copied, since it can be read only once."""
+    sources = []
+    for number, path in enumerate(paths):
+        copy = scratch / str(number)
+        try:
+            if str(path) == "-":
+                with copy.open("wb") as target:
+                    shutil.copyfileobj(sys.stdin.buffer, target)
+                sources.append(InputFile(copy, "standard input"))
+            elif path.is_dir():
+                sources += _pages_in(path)
+            elif path.is_file():
+                path.open("rb").close()
+                sources.append(InputFile(path.resolve(), str(path)))
+            else:
+                with path.open("rb") as pipe, copy.open("wb") as target:
+                    shutil.copyfileobj(pipe, target)
+                sources.append(InputFile(copy, str(path)))
+        except OSError as error:
+            raise InputError(f"cannot read {error.filename or path}: {error.strerror}") from error
+    return sources
+
+
+def _pages_in(folder: Path) -> list[InputFile]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    whole = Path(os.path.abspath(folder))  # noqa: PTH100
+    found: list[InputFile] = []
+    others = []
+    for parent, folders, files in os.walk(folder, onerror=fail):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        others += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
+        for path in (Path(parent, name) for name in sorted(files) if not name.startswith(".")):
+            source = InputFile(path, str(path), whole)
+            if source.suffix in pages.SUFFIXES and path.is_file():
+                found.append(source)
+            else:
+                others.append(path)
+    if not found:
+        hint = f"; name files such as {others[0]} one by one" if others else ""
+        raise InputError(f"the folder {folder} has no text, Markdown or HTML files{hint}")
+    if others:
+        log.warning(f"Skipped {len(others):,} other files or linked folders, such as {others[0]}")
+    return found

@@ -1,0 +1,94 @@
+"""What a producer and its workers agree on in Redis.
+
+An order lies under a key that its producer keeps alive, and the Celery task only names that key.
+So a task that is delivered again after its job has ended finds nothing to do, where it might
+otherwise overwrite newer data.
+"""
+
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import msgspec
+from celery import Celery
+from redis import Redis, RedisError
+
+from senserank.engine.errors import EngineError
+from senserank.indexer.workers.batches import BatchResult
+from senserank.semantics.errors import InputError
+
+QUEUE = "senserank"
+TASK = "senserank.perform"
+FORMAT = 2  # of orders and answers
+ORDER_SECONDS = 60  # how long an order outlives its producer
+CLAIM_SECONDS = 10  # how long a claim outlives its worker
+
+_SOCKET_SECONDS = 10
+
+
+class Answer(msgspec.Struct):
+    key: str
+    worker: str
+    result: BatchResult | None = None
+    refusal: str = ""  # another worker may do it
+    error: str = ""  # the job can't go on
+
+
+def claim_key(key: str) -> str:
+    return f"{key}:claim"
+
+
+def answers_key(key: str) -> str:
+    return f"{key.rpartition(':')[0]}:answers"
+
+
+def checked_url(broker: str) -> str:
+    # The cause of a failure may quote a password.
+    with suppress(ValueError):
+        parts = urlsplit(broker)
+        is_whole = parts.netloc.count("@") == broker.count("@") and parts.port != 0
+        has_database = parts.path.strip("/").isdigit() or not parts.path.strip("/")
+        if parts.scheme in ("redis", "rediss") and parts.hostname and is_whole and has_database:
+            if parts.scheme == "rediss" and "ssl_cert_reqs" not in parts.query:  # Celery wouldn't
+                return f"{broker}{'&' if parts.query else '?'}ssl_cert_reqs=required"
+            return broker
+    raise InputError(
+        "the broker is not of the form redis[s]://[[user]:password@]host:port[/database], "
+        "with any / ? or # in the password percent-encoded"
+    )
+
+
+def shown(broker: str) -> str:
+    parts = urlsplit(broker)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def redis_at(broker: str) -> Redis:
+    seconds = _SOCKET_SECONDS
+    return Redis.from_url(broker, socket_timeout=seconds, socket_connect_timeout=seconds)
+
+
+def greet_broker(broker: str) -> None:
+    try:
+        with redis_at(broker) as redis:
+            redis.ping()
+    except (RedisError, TypeError, ValueError) as error:  # the last two: an option in its URL
+        raise EngineError(f"cannot use the broker at {shown(broker)}: {error}") from error
+
+
+def celery_app(broker: str) -> Celery:
+    app = Celery("senserank", set_as_current=False)
+    app.conf.update(
+        broker_read_url=broker,  # unlike broker_url, these prevail over CELERY_BROKER_URL
+        broker_write_url=broker,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_transport_options={"socket_timeout": _SOCKET_SECONDS, "socket_keepalive": True},
+        accept_content=["json"],
+        task_default_queue=QUEUE,
+        task_ignore_result=True,
+        task_publish_retry=False,  # the producer sends again whatever is lost
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_enable_remote_control=False,
+        worker_prefetch_multiplier=2,
+    )
+    return app

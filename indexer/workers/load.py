@@ -1,0 +1,89 @@
+"""Storing new documents as they were given, and then their entries."""
+
+import logging
+
+import msgspec
+
+from senserank.engine import bulk
+from senserank.engine.cluster import Cluster
+from senserank.engine.documents import Ref
+from senserank.engine.errors import EngineError
+from senserank.engine.search import EngineHit, with_ids
+from senserank.indexer.workers.batches import BatchResult, Load
+from senserank.indexer.workers.enrich import Pending, store_entries
+from senserank.mappings.companion import Companion
+from senserank.mappings.entries import Entry
+from senserank.mappings.fields import Source
+from senserank.mappings.old_values import without_old_values
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Text
+
+log = logging.getLogger(__name__)
+
+
+def load(order: Load, cluster: Cluster, model: Model) -> BatchResult:
+    index, earlier = order.index, _earlier(order, cluster)
+    same = {row: hit for row, hit in earlier.items() if _is_same(hit.source, order.sources[row])}
+    rows = [row for row in range(len(order.ids)) if row not in same]
+    addresses = (Ref(order.ids[row], order.routing).address for row in rows)
+    actions = [
+        bulk.index_action(order.sources[row], **address)
+        for row, address in zip(rows, addresses, strict=True)
+    ]
+    refs = {row: hit.ref for row, hit in same.items() if hit.index == index.name}
+    result = BatchResult(unchanged=len(same))
+    for row, outcome in zip(rows, bulk.write(cluster, index.name, actions), strict=True):
+        if outcome.error:
+            result.rejected[row] = outcome.reason
+        else:
+            refs[row] = Ref(order.ids[row], order.routing, outcome.seq_no, outcome.primary_term)
+            result.written += 1
+            result.in_older_index += row in earlier and earlier[row].index != index.name
+    texts = [index.fields.text_and_mask(source) for source in order.sources]
+    result.empty = sum(
+        not mask for row, (_, mask) in enumerate(texts) if row not in result.rejected
+    )
+    if order.makes_entries:
+        _store_entries(order, refs, texts, cluster, model)
+    return result
+
+
+def _store_entries(
+    order: Load, refs: dict[int, Ref], texts: list[tuple[Text, int]], cluster: Cluster, model: Model
+) -> None:
+    index = order.index
+    entries: list[Entry | None] = [None] * len(refs)
+    if order.earlier is not None:
+        wanted = [(index, ref.id, ref.routing) for ref in refs.values()]
+        entries = Companion(cluster, index.companion).read(wanted)
+    pending = [
+        Pending(row, ref, *texts[row], entry)
+        for (row, ref), entry in zip(refs.items(), entries, strict=True)
+        if not index.is_of_write(entry, ref.seq_no, ref.primary_term)
+    ]
+    outcome = BatchResult()
+    store_entries(cluster, index, model, pending, outcome)
+    for row, reason in outcome.rejected.items():  # a search profiles it on the way
+        log.warning(f"The document {order.ids[row]!r} is stored, but {reason}")
+
+
+def _is_same(stored: dict[str, msgspec.Raw], given: Source) -> bool:
+    """To the digit, and in the same order."""
+    return msgspec.json.encode(without_old_values(stored)) == msgspec.json.encode(given)
+
+
+def _earlier(order: Load, cluster: Cluster) -> dict[int, EngineHit]:
+    """So that a job resumes where it stopped, even if its alias has rolled over since."""
+    if order.earlier is None:
+        return {}
+    try:
+        found = with_ids(cluster, order.earlier, order.ids)
+    except EngineError as error:
+        if error.status not in (200, 400):  # we can't read them, or not so many at once
+            raise
+        return {}
+    earlier = {}
+    for row, key in enumerate(order.ids):
+        if hits := [hit for hit in found.get(key, []) if hit.routing == order.routing]:
+            earlier[row] = max(hits, key=lambda hit: hit.index == order.index.name)
+    return earlier

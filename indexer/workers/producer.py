@@ -1,0 +1,170 @@
+"""Spreading orders over Celery workers, and sending again those that get lost."""
+
+import logging
+import time
+import uuid
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from senserank.engine.cluster import Cluster
+from senserank.engine.errors import STOPPED, EngineError
+from senserank.indexer.workers import leases
+from senserank.indexer.workers.batches import Batch, BatchResult, size_of
+from senserank.indexer.workers.leases import CLAIM_SECONDS, ORDER_SECONDS, QUEUE, Answer, claim_key
+
+log = logging.getLogger(__name__)
+
+MIN_OPEN, MAX_OPEN = 6, 200  # orders; between these, twice what the workers are doing
+MAX_DEATHS = 5  # of workers over one order
+_ROUND_SECONDS = 0.5
+_REFUSED_SECONDS = 10
+_IDLE_SECONDS = 600
+_OUTAGE_SECONDS = 120
+_BROKER_ERRORS = (RedisError, OperationalError)
+
+T = TypeVar("T")
+
+
+@dataclass
+class _Open(Generic[T]):
+    order: Batch
+    note: T
+    sent: float | None = None  # None: it must be sent
+    is_claimed: bool = False
+    deaths: int = 0
+
+
+class Producer:
+    def __init__(self, cluster: Cluster, broker: str) -> None:
+        self.broker = leases.checked_url(broker)
+        leases.greet_broker(self.broker)
+        log.info(f"Broker: {leases.shown(self.broker)}")
+        self.cluster_id = cluster.request("GET", ())["cluster_uuid"]
+
+    def run(
+        self, orders: Iterable[tuple[Batch, T]]
+    ) -> Generator[tuple[T, BatchResult], None, None]:
+        """Each order's result, once, as it comes. Closing this withdraws the open orders."""
+        with leases.celery_app(self.broker) as app, leases.redis_at(self.broker) as redis:
+            book: _Book[T] = _Book(self, app, redis)
+            try:
+                for order, note in orders:
+                    book.add(order, note)
+                    yield from book.collect(0)
+                    while len(book.open) >= book.room:
+                        yield from book.collect(_ROUND_SECONDS)
+                while book.open:
+                    yield from book.collect(_ROUND_SECONDS)
+            finally:
+                book.withdraw()
+
+
+class _Book(Generic[T]):
+    """The open orders of one run."""
+
+    def __init__(self, producer: Producer, app: Any, redis: Any) -> None:
+        self._producer, self._app, self._redis = producer, app, redis
+        self._prefix, self._count = f"senserank:{uuid.uuid4().hex}", 0
+        self._answers = leases.answers_key(f"{self._prefix}:0")
+        self.open: dict[str, _Open[T]] = {}
+        self.room = MIN_OPEN
+        self._inspected = self._active = time.monotonic()
+        self._outage: float | None = None
+        self._refusal, self._has_warned = "", False
+
+    def add(self, order: Batch, note: T) -> None:
+        if not self.open:
+            self._active = time.monotonic()
+        self._count += 1
+        self.open[f"{self._prefix}:{self._count}"] = _Open(order, note)
+
+    def collect(self, seconds: float) -> Iterator[tuple[T, BatchResult]]:
+        try:
+            self._send()
+            waited = self._redis.blpop([self._answers], seconds) if seconds else None
+            text = waited[1] if waited else self._redis.lpop(self._answers)
+            while text:
+                yield from self._take(msgspec.json.decode(text, type=Answer))
+                text = self._redis.lpop(self._answers)
+            if time.monotonic() - self._inspected >= _ROUND_SECONDS:
+                yield from self._inspect()
+            self._outage = None
+        except _BROKER_ERRORS as error:
+            place = leases.shown(self._producer.broker)
+            if self._outage is None:
+                self._outage = time.monotonic()
+                log.warning(f"Waiting for the broker at {place}: {error}")
+            if time.monotonic() - self._outage > _OUTAGE_SECONDS:
+                raise EngineError(f"lost the broker at {place}: {error}", STOPPED) from error
+            time.sleep(_ROUND_SECONDS)
+
+    def withdraw(self) -> None:
+        with suppress(RedisError):  # they expire anyway
+            self._redis.delete(self._answers, *self.open)
+
+    def _send(self) -> None:
+        for key, item in self.open.items():
+            if item.sent is None:
+                self._redis.set(key, msgspec.json.encode(item.order), ex=ORDER_SECONDS)
+                arguments = (key, self._producer.cluster_id, leases.FORMAT)
+                self._app.send_task(leases.TASK, arguments, queue=QUEUE, ignore_result=True)
+                item.sent, item.is_claimed = time.monotonic(), False
+
+    def _take(self, answer: Answer) -> Iterator[tuple[T, BatchResult]]:
+        if (item := self.open.get(answer.key)) is None:  # it was done twice
+            return
+        if answer.error:
+            raise EngineError(f"the worker on {answer.worker} failed: {answer.error}", STOPPED)
+        if answer.result is None:
+            refusal = f"the worker on {answer.worker} refuses this job: {answer.refusal}"
+            if not self._refusal:
+                log.warning(f"T{refusal[1:]}")
+            self._refusal = refusal
+            item.sent = time.monotonic() - CLAIM_SECONDS  # so that it is soon sent again
+            return
+        self._active = time.monotonic()
+        yield self.open.pop(answer.key).note, answer.result
+        self._redis.delete(answer.key, claim_key(answer.key))
+
+    def _inspect(self) -> Iterator[tuple[T, BatchResult]]:
+        """Keeps the orders alive, and finds those that no worker will finish."""
+        now = self._inspected = time.monotonic()
+        questions = self._redis.pipeline()
+        for key in self.open:
+            questions.expire(key, ORDER_SECONDS).exists(claim_key(key))
+        *states, queued, answered = questions.llen(QUEUE).llen(self._answers).execute()
+        if answered:  # they come first
+            return
+        patience = ORDER_SECONDS if queued else CLAIM_SECONDS
+        for (key, item), is_kept, is_claimed in zip(
+            list(self.open.items()), states[::2], states[1::2], strict=True
+        ):
+            has_died = is_kept and item.is_claimed and not is_claimed
+            item.deaths, item.is_claimed = item.deaths + has_died, bool(is_claimed)
+            if item.deaths >= MAX_DEATHS:
+                reasons = dict.fromkeys(range(size_of(item.order)), "workers died over its batch")
+                yield self.open.pop(key).note, BatchResult(rejected=reasons)
+                self._redis.delete(key)
+            elif has_died or not is_kept or (not is_claimed and now - (item.sent or 0) > patience):
+                item.sent = None
+        claims = sum(states[1::2])
+        self.room = min(max(2 * claims + 2, self.room - 1, MIN_OPEN), MAX_OPEN)
+        self._active = now if claims or not self.open else self._active
+        self._check_idleness(now - self._active)
+
+    def _check_idleness(self, seconds: float) -> None:
+        if self._refusal and seconds > _REFUSED_SECONDS:
+            raise EngineError(self._refusal, STOPPED)
+        if seconds > _IDLE_SECONDS:
+            raise EngineError(
+                f"no worker has taken a task for {_IDLE_SECONDS // 60} minutes", STOPPED
+            )
+        if seconds > CLAIM_SECONDS and not self._has_warned:
+            log.warning("No worker is taking tasks; start one with `senserank worker`")
+            self._has_warned = True

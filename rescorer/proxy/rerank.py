@@ -1,0 +1,87 @@
+"""Reranking given texts, in Cohere's format."""
+
+import uuid
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from senserank.engine import wire
+from senserank.mappings.fields import Fields
+from senserank.rescorer.catalog import Catalog, Scope
+from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply
+from senserank.rescorer.proxy.exchange import JSON
+from senserank.rescorer.proxy.page import search_path
+from senserank.rescorer.target import Target
+from senserank.semantics.arrays import Floats
+from senserank.semantics.profiles import Text, profile_texts
+from senserank.semantics.ranking.queries import MAX_QUERY_CHARACTERS, Query, read_queries
+from senserank.semantics.ranking.rankers import BLEND
+from senserank.semantics.ranking.window import Window
+
+PATHS = ("/v1/rerank", "/v2/rerank", "/_senserank/rerank")
+MAX_DOCUMENTS = 1000
+MAX_CHARACTERS = 50_000  # that are read of each title and text
+_HALF = 2.0  # the score whose relevance is 0.5
+
+
+class _Asking(msgspec.Struct):
+    query: Annotated[str, msgspec.Meta(max_length=MAX_QUERY_CHARACTERS)]
+    documents: Annotated[list[str | dict[str, msgspec.Raw]], msgspec.Meta(max_length=MAX_DOCUMENTS)]
+    model: str | None = None
+    top_n: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    rank_fields: list[str] | None = None
+    return_documents: bool | None = False
+
+
+def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply]:
+    try:
+        asking = wire.decode(body, _Asking)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise OverLimit(f"not a rerank request: {error}") from None
+    target = yield from _target_of(asking.model, usual_index, catalog)
+    scores = yield partial(_scores, asking, target)
+    results: list[dict[str, Any]] = [
+        {"index": row, "relevance_score": float(scores[row] / (scores[row] + _HALF))}
+        for row in np.argsort(-scores, kind="stable")[: asking.top_n or None].tolist()
+    ]
+    for result in results if asking.return_documents else []:
+        document = asking.documents[result["index"]]
+        result["document"] = {"text": document} if isinstance(document, str) else document
+    return Reply(200, wire.encode({"id": str(uuid.uuid4()), "results": results}), [JSON])
+
+
+def _target_of(model: str | None, usual_index: str | None, catalog: Catalog) -> Plan[Target]:
+    """`model` may name an index. Either way the caller must be able to search the one we use."""
+    if model:
+        try:
+            if target := (yield from catalog.look(Scope(search_path(model)))):
+                return target
+        except Refused as refusal:
+            if refusal.reply.status not in (400, 403, 404):
+                raise
+        except OverLimit:
+            pass
+    if target := (yield from catalog.look(Scope(search_path(usual_index or "*")))):
+        return target
+    raise OverLimit("no enriched index lends its model; give the name of one as `model`")
+
+
+def _scores(asking: _Asking, target: Target) -> Floats:
+    model, texts = target.stored.model, list(_texts(asking))
+    query = next(read_queries([asking.query], model))
+    if not isinstance(query, Query) or not texts:
+        return np.zeros(len(texts))
+    starts = [Text(*(part[:MAX_CHARACTERS] for part in text)) for text in texts]
+    profiles = profile_texts(starts, model)
+    return BLEND.score(Window(query, profiles, model), target.leading.weights).scores
+
+
+def _texts(asking: _Asking) -> Iterator[Text]:
+    fields = Fields(tuple(asking.rank_fields or ("title", "text")), ("title",))
+    for number, document in enumerate(asking.documents):
+        if not isinstance(document, str) and not (asking.rank_fields or fields.any_in(document)):
+            raise OverLimit(f"document {number} has no `text`; name its fields in `rank_fields`")
+        yield Text("", document) if isinstance(document, str) else fields.text_of(document)

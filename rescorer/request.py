@@ -1,0 +1,116 @@
+"""A search request taken apart."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from senserank.engine import wire
+from senserank.rescorer import response_format
+from senserank.rescorer.plans import Declined, OverLimit
+from senserank.rescorer.response_format import is_on
+
+MAX_DEPTH = 200
+
+_KEEPS_ORDER = {
+    **{name: name.replace("_", "-") for name in ("scroll", "search_after", "sort", "rescore")},
+    **dict.fromkeys(("knn", "retriever", "rank", "sub_searches"), "vector"),
+    **{name: name.replace("_", "-") for name in ("search_pipeline", "terminate_after", "profile")},
+}
+# Which documents match, and their scores.
+MATCHING = {"query", "post_filter", "min_score", "indices_boost"}
+# What every trip needs in order to see the same documents and fields.
+SETTING = {"pit", "timeout", "runtime_mappings", "derived"}
+# What a hit shows.
+SHOWING = {
+    *("_source", "_source_includes", "_source_excludes", "stored_fields", "docvalue_fields"),
+    *("fields", "script_fields", "highlight", "version", "seq_no_primary_term", "explain"),
+    "include_named_queries_score",
+}
+# What the answer has besides hits.
+BESIDES = {"aggs", "aggregations", "suggest", "suggest_field"}
+BESIDES |= {"suggest_text", "suggest_mode", "suggest_size"}
+_KNOWN = MATCHING | SETTING | SHOWING | BESIDES
+_KNOWN |= {"from", "size", "collapse", "track_total_hits", "track_scores", "stats"}
+_WITH_Q = {
+    "df": "default_field",
+    **{name: name for name in ("default_operator", "analyzer", "analyze_wildcard", "lenient")},
+}
+
+
+@dataclass(frozen=True)
+class Search:
+    path: str
+    parameters: dict[str, str]  # less those that are now in the body
+    body: dict[str, Any]
+    start: int
+    size: int
+    keeps_order: str | None  # the reason
+
+    def part(self, names: set[str]) -> dict[str, Any]:
+        return {name: value for name, value in self.body.items() if name in names}
+
+    def parameters_without(self, names: set[str]) -> dict[str, str]:
+        return {name: value for name, value in self.parameters.items() if name not in names}
+
+    def has_any(self, names: set[str]) -> bool:
+        return not (names.isdisjoint(self.body) and names.isdisjoint(self.parameters))
+
+
+def read_object(content: bytes) -> dict[str, Any]:
+    try:
+        body = wire.decode_exactly(content) if content.strip() else {}
+    except (msgspec.DecodeError, UnicodeError):
+        raise Declined("not-json") from None
+    except RecursionError:
+        body = None
+    may_be_deep = content.count(b"{") + content.count(b"[") > MAX_DEPTH
+    if may_be_deep and (body is None or (isinstance(body, dict | list) and _is_deep(body))):
+        raise OverLimit(f"the request is nested more than {MAX_DEPTH} deep")
+    if not isinstance(body, dict):
+        raise Declined("not-json")
+    return body
+
+
+def read_search(path: str, given: Mapping[str, str], content: bytes) -> Search:
+    body = read_object(content)
+    parameters = {
+        name: value for name, value in given.items() if name not in response_format.PARAMETERS
+    }
+    reasons = [why for name, why in _KEEPS_ORDER.items() if parameters.get(name) or body.get(name)]
+    if "vector" in reasons:
+        raise Declined("vector")
+    if "source" in parameters or not body.keys() <= _KNOWN | _KEEPS_ORDER.keys():
+        raise Declined(next(iter(reasons), "unknown-feature"))
+    if "q" in parameters:
+        options = {inner: parameters.pop(name) for name, inner in _WITH_Q.items() if name in given}
+        body["query"] = {"query_string": {"query": parameters.pop("q"), **options}}
+    for name in ("explain", "seq_no_primary_term"):
+        if parameters.get(name) in ("", "true", "false"):
+            body[name] = is_on(parameters.pop(name))
+    start, size = (
+        _count(parameters.pop(name, body.pop(name, usual))) for name, usual in _PAGING.items()
+    )
+    keeps_order = next(iter(reasons), None if size else "no-hits-asked")
+    return Search(path, parameters, body, start, size, keeps_order)
+
+
+_PAGING = {"from": 0, "size": 10}
+
+
+def _count(value: Any) -> int:
+    text = str(value)
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise Declined("unknown-feature")  # the engine will say what is wrong
+    return int(text)
+
+
+def _is_deep(body: Any) -> bool:
+    level = [body]
+    for _ in range(MAX_DEPTH):
+        members = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [one for many in members for one in many if isinstance(one, dict | list)]
+        if not level:
+            return False
+    return True

@@ -1,0 +1,131 @@
+"""Queries, read like documents, and the features that each of their words can meet."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from senserank.semantics.arrays import (
+    Floats,
+    Ints,
+    offsets_of_rows,
+    rows_of,
+    select_rows,
+    unit_rows,
+)
+from senserank.semantics.errors import InputError
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Profiles, Reading, Text, profile_reading, read
+from senserank.semantics.ranking.term_weights import term_weights
+from senserank.semantics.wsd.disambiguation import generality
+
+MAX_QUERY_CHARACTERS = 50_000
+MAX_NAME_WORDS = 3  # a document that quotes a longer query is often only citing the right one
+MAX_NAME_CHARACTERS = 60
+
+
+class Via(IntEnum):
+    WORD = 0
+    SENSE = 1
+    RELATED = 2
+
+
+@dataclass(frozen=True)
+class Expansions:
+    """From the query's terms to the features that may stand for them in a document."""
+
+    rows: Ints  # index into the query's terms
+    features: Ints
+    via: Ints
+    strengths: Floats  # a sense's odds against the chosen sense, or a related term's relevance
+
+
+@dataclass(frozen=True)
+class Query:
+    text: Text
+    terms: Ints  # distinct
+    words: list[str]  # per term, as written
+    counts: Ints  # per term
+    weights: Floats  # per term
+    order: Ints  # its words, as indexes into `terms`
+    expansions: Expansions
+    profile: Profiles  # with all of the query as its title
+    synonyms: Sequence[str] = ()  # more words to find candidates by
+
+    @property
+    def may_be_name(self) -> bool:
+        return is_short_as_a_name(self.text.body) and len(self.terms) > 0
+
+    @property
+    def vector(self) -> Floats:
+        return unit_rows(self.profile.vectors.astype(np.float32))[0]
+
+
+def is_short_as_a_name(text: str) -> bool:
+    """Or as a product code, which may have any number of words with digits."""
+    words = (word for word in text.split() if not any(map(str.isdigit, word)))
+    return len(text.strip()) <= MAX_NAME_CHARACTERS and len(list(words)) <= MAX_NAME_WORDS
+
+
+def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputError]:
+    """A query for each text, or the reason why it can't be one."""
+    bounded = [Text("", text if len(text) <= MAX_QUERY_CHARACTERS else "") for text in texts]
+    reading = read(bounded, model.wordnet, model.sense_model)
+    analysis = reading.analysis
+    word_terms = model.vocabulary.word_terms(analysis)
+    profiles = profile_reading(reading, [text.body for text in bounded], model)
+    definition_uses = generality(analysis.term_keys, model.wordnet)[analysis.word_spelling]
+    offsets = offsets_of_rows(analysis.word_text >> 1, len(texts))
+    for row, text in enumerate(texts):
+        words = np.arange(offsets[row], offsets[row + 1])
+        if not len(words) and not profiles.title_keys[row]:
+            yield InputError(why_unusable(text))
+            continue
+        terms, first, word_rows, counts = np.unique(
+            word_terms[words], return_index=True, return_inverse=True, return_counts=True
+        )
+        spellings = [analysis.word_as_written(word) for word in words[first]]
+        expansions = _expansions(terms, word_rows, analysis.word_mention[words], reading, model)
+        weights = term_weights(terms, counts, definition_uses[words[first]], model)
+        yield Query(
+            bounded[row],
+            terms,
+            spellings,
+            counts,
+            weights,
+            word_rows,
+            expansions,
+            profiles if len(texts) == 1 else profiles.rows(np.array([row])),
+        )
+
+
+def why_unusable(text: str) -> str:
+    if len(text) > MAX_QUERY_CHARACTERS:
+        return f"the query has {len(text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}"
+    if text.strip():
+        return "the query has only stop words or punctuation; add a word to search for"
+    return "the query is empty"
+
+
+def _expansions(
+    terms: Ints, word_rows: Ints, word_mentions: Ints, reading: Reading, model: Model
+) -> Expansions:
+    choices, space = reading.choices, model.space
+    known = word_mentions >= 0
+    mentions = word_mentions[known]
+    candidates, offsets = select_rows(choices.offsets, mentions)
+    owners = rows_of(offsets)
+    odds = np.exp(choices.scores[candidates] - choices.scores[choices.best[mentions]][owners])
+
+    placed = np.flatnonzero(terms < len(space.word_vectors))
+    related, offsets = select_rows(space.related_offsets, terms[placed])
+    senses = choices.senses[candidates] + model.vocabulary.first_sense
+    return Expansions(
+        rows=np.concatenate(
+            [np.arange(len(terms)), word_rows[known][owners], placed[rows_of(offsets)]]
+        ),
+        features=np.concatenate([terms, senses, space.related_terms[related]]),
+        via=np.arange(len(Via)).repeat([len(terms), len(senses), len(related)]),
+        strengths=np.concatenate([np.ones(len(terms)), odds, space.related_relevance[related]]),
+    )

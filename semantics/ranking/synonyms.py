@@ -1,0 +1,75 @@
+"""The words by which a document may express the senses of a query."""
+
+from collections.abc import Sequence
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from senserank.semantics.analysis.analyzer import term_keys_of
+from senserank.semantics.analysis.tokenizer import fold
+from senserank.semantics.arrays import Floats, Ints, find
+from senserank.semantics.model import Model
+from senserank.semantics.ranking.queries import Query, Via
+from senserank.semantics.wordnet.database import WordNet
+from senserank.semantics.wordnet.inflection import regular_forms
+
+MAX_SENSES = 10
+MAX_RELATED = 10
+MIN_SENSE_ODDS = 0.3  # against the sense that the query's word most likely has
+MIN_SYNONYM_SHARE = 0.2  # of a word's uses; "machine" means a car too rarely to look for
+
+
+def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: bool) -> list[str]:
+    """Words and phrases for the query's weightiest senses, other than those `sent` already.
+
+    Unless the text to be searched `is_stemmed`, regular plurals and verb forms come too.
+    """
+    expansions = query.expansions
+    is_likely = (expansions.via == Via.SENSE) & (expansions.strengths >= MIN_SENSE_ODDS)
+    forms = [
+        form
+        for feature in _best(expansions.features, _gains(query) * is_likely, MAX_SENSES)
+        for form in _forms_of(feature - model.vocabulary.first_sense, model.wordnet, is_stemmed)
+    ]
+    own = [fold(word) for word in sent]
+    words = list({*own, *(word for form in forms for word in form.split())})
+    alike = dict(zip(words, term_keys_of(words).tolist() if is_stemmed else words, strict=True))
+    asked = {alike[word] for word in own}
+    distinct: dict[tuple[object, ...], str] = {}
+    for form in forms:
+        distinct.setdefault(tuple(alike[word] for word in form.split()), form)
+    # A phrase with one of the query's words finds nothing that the word doesn't.
+    return [form for key, form in distinct.items() if asked.isdisjoint(key)]
+
+
+def related_words(query: Query, model: Model) -> list[str]:
+    """Those nearest to the query's words in the corpus's SVD space."""
+    expansions = query.expansions
+    is_new = (expansions.via == Via.RELATED) & (find(query.terms, expansions.features) < 0)
+    terms = _best(expansions.features, _gains(query) * is_new, MAX_RELATED)
+    return [model.vocabulary.spellings[term] for term in terms]
+
+
+def _gains(query: Query) -> Floats:
+    """What each link would add to TextSim."""
+    return query.weights[query.expansions.rows] * query.expansions.strengths**2
+
+
+def _best(features: Ints, gains: Floats, limit: int) -> list[int]:
+    """The distinct features with the highest positive gains."""
+    order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]
+    return list(dict.fromkeys(features[order].tolist()))[:limit]
+
+
+@cached(LRUCache(20_000), key=lambda sense, _, is_stemmed: (sense, is_stemmed), lock=Lock())
+def _forms_of(sense: int, wordnet: WordNet, is_stemmed: bool) -> list[str]:
+    """The written forms that often have this sense. All models have the same WordNet."""
+    lexicon, part_of_speech = wordnet.lexicon, wordnet.senses.ids[sense].decode()[-1]
+    forms: list[str] = []
+    for name in wordnet.senses.names[sense].split(", "):
+        lemma = fold(name).replace("-", " ")
+        forms += [lemma, *lexicon.irregular_forms_of.get(lemma, ())]
+        if not is_stemmed and " " not in lemma:
+            forms += regular_forms(lemma, part_of_speech)
+    return [form for form in forms if lexicon.share(form, sense) >= MIN_SYNONYM_SHARE]

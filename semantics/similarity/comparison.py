@@ -1,0 +1,42 @@
+"""A score's parts, as every measure gives them, and the formulas that the TextSims share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from senserank.semantics.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One text against many, word by word. Matrices are document × the one text's feature."""
+
+    features: Ints
+    matched: Ints  # the document's feature, or -1
+    relevance: Floats
+    parts: Floats  # wf included
+    wf: Floats | None  # per document; only TextSim has one
+
+    @property
+    def scores(self) -> Floats:
+        return self.parts.sum(axis=1)
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """One text against many. Matrices are document × signal."""
+
+    names: tuple[str, ...]
+    values: Floats
+    parts: Floats
+    by_word: Callable[[], Comparison]  # the first signal's value, in parts
+
+    @property
+    def scores(self) -> Floats:
+        return self.parts.sum(axis=1)
+
+
+def pwf(prominent_counts: Ints) -> Floats:
+    """The position weighting factor: paper A's equation 17, paper B's 11."""
+    return 1 + np.log2(1.0 + prominent_counts)

@@ -1,0 +1,133 @@
+"""The one interface of the measures between documents."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from senserank.semantics.arrays import Floats, Ints
+from senserank.semantics.hownet.space import SememeSpace
+from senserank.semantics.model import Model
+from senserank.semantics.parameters import Parameters
+from senserank.semantics.profiles import Counts, Profiles, words_of
+from senserank.semantics.similarity.best_matches import best_matches
+from senserank.semantics.similarity.comparison import Comparison, Scoring
+
+T = TypeVar("T")
+WeightedSignal = tuple[str, float, Floats]  # name, weight, and a value for each pair
+
+
+@dataclass(frozen=True)
+class Setting:
+    model: Model
+    parameters: Parameters
+    reference: Profiles  # the texts that a measure may learn co-occurrence from
+    selected: Ints | None = None  # paper C's features
+    sememes: SememeSpace | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """Some texts, with one column for each feature that any text of the comparison has."""
+
+    profiles: Profiles
+    table: Counts
+    columns: Ints
+    width: int
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def matrix(self, values: Floats) -> sparse.csr_array:
+        cells = values.astype(np.float32), self.columns, self.table.offsets
+        return sparse.csr_array(cells, (len(self), self.width))
+
+
+class Measure(ABC):
+    """Every left text against every right one. The score is a weighted sum of signals."""
+
+    def __init__(self, left: Profiles, right: Profiles, setting: Setting) -> None:
+        self.setting, self.model = setting, setting.model
+        given = left, right, setting.reference
+        tables = {id(profiles): (profiles, self.terms(profiles)) for profiles in given}
+        self.features = np.unique(np.concatenate([t.features for _, t in tables.values()]))
+        sides = {
+            key: Side(
+                profiles, table, self.features.searchsorted(table.features), len(self.features)
+            )
+            for key, (profiles, table) in tables.items()
+        }
+        self.left, self.right, self.reference = (sides[id(profiles)] for profiles in given)
+
+    def terms(self, profiles: Profiles) -> Counts:
+        return words_of(profiles, self.model)
+
+    @abstractmethod
+    def weights(self, side: Side) -> sparse.csr_array: ...
+
+    @abstractmethod
+    def relevance(self, rows: Ints, columns: Ints) -> Floats:
+        """Between terms, from 0 to 1."""
+
+    @abstractmethod
+    def signals(self) -> Iterator[WeightedSignal]: ...
+
+    @abstractmethod
+    def amounts(self, relevance: Floats, matched: Ints, matched_weight: Floats) -> Floats:
+        """Right text × the one left text's term: in what proportion they make the first signal."""
+
+    def wf(self) -> Floats | None:
+        return None
+
+    def matrix(self) -> Floats:
+        total = np.zeros((len(self.left), len(self.right)), np.float32)
+        for _, weight, values in self.signals():
+            total += weight * values
+        return total
+
+    def scoring(self) -> Scoring:
+        """For a single left text."""
+        names, weights, matrices = zip(*self.signals(), strict=True)
+        values = np.vstack(matrices).T.astype(float)
+        return Scoring(names, values, values * weights, lambda: self._by_word(values[:, 0]))
+
+    def each_side(self, work: Callable[[Side], T]) -> tuple[T, T]:
+        result = work(self.left)
+        return result, result if self.right is self.left else work(self.right)
+
+    def both_ways(self, work: Callable[[Side, Side], Floats]) -> tuple[Floats, Floats]:
+        """The last two axes of each result are left × right."""
+        forth = work(self.left, self.right)
+        back = forth if self.right is self.left else work(self.right, self.left)
+        return forth, back.swapaxes(-1, -2)
+
+    @cached_property
+    def left_weights(self) -> Floats:
+        return self.weights(self.left).data
+
+    def _by_word(self, totals: Floats) -> Comparison:
+        shape = len(self.right), len(self.left.columns)
+        relevance, matched_weight, matched = np.zeros(shape), np.zeros(shape), np.full(shape, -1)
+        for block in best_matches(*self.each_side(self.weights), self.relevance):
+            at = self.left.columns.searchsorted(block.columns)
+            relevance[:, at], matched[:, at] = block.relevance.T, block.matched.T
+            matched_weight[:, at] = block.weight.T
+        amounts = self.amounts(relevance, matched, matched_weight)
+        parts = amounts * ratio(totals, amounts.sum(axis=1))[:, None]
+        features, wf = np.append(self.features, -1), self.wf()
+        return Comparison(
+            features[self.left.columns],
+            features[matched],
+            relevance,
+            parts,
+            wf if wf is None else wf[0],
+        )
+
+
+def ratio(above: Floats, below: Floats) -> Floats:
+    """0 where there is nothing to divide by."""
+    return above / np.where(below > 0, below, np.inf)

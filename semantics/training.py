@@ -1,0 +1,107 @@
+"""A sample of a corpus + WordNet → a model."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from senserank.semantics.analysis.analyzer import Analysis, analyze
+from senserank.semantics.arrays import Floats, Ints, Strings, offsets_of, unit_sparse_rows
+from senserank.semantics.lsa import fit_space
+from senserank.semantics.machine import cores
+from senserank.semantics.model import Model, Vocabulary
+from senserank.semantics.parameters import DEFAULTS, Parameters
+from senserank.semantics.profiles import Counts, Sample, count_features, log_tf_idf
+from senserank.semantics.wordnet.database import WordNet
+from senserank.semantics.wsd.disambiguation import SenseModel, disambiguate
+from senserank.semantics.wsd.training import SenseTraining, train_senses
+
+MAX_TERMS = 200_000
+MAX_SPACE_TERMS = 20_000
+MIN_SPACE_DOCUMENTS = 3  # a term in fewer documents would be related to all their other words
+SENSE_TRAINING_CHARACTERS = 4_000_000
+_BURSTINESS_PRIOR = 3  # in documents
+
+
+def bm25_idf(document_frequencies: Ints, document_count: int) -> Floats:
+    """Unlike the papers' log(n / df), it is positive for a term in every document or in none."""
+    odds = (document_count - document_frequencies + 0.5) / (document_frequencies + 0.5)
+    return np.log1p(odds).astype(np.float32)
+
+
+def burstiness(terms: Counts) -> Floats:
+    """A word that documents repeat is one that they are about (Church and Gale, 1995)."""
+    uses, documents = np.bincount(terms.features, terms.counts), np.bincount(terms.features)
+    usual = uses.sum() / max(documents.sum(), 1)
+    own = (uses + _BURSTINESS_PRIOR * usual) / (documents + _BURSTINESS_PRIOR)
+    return (own / usual).astype(np.float32)
+
+
+def space_weights(table: Counts, idfs: Floats, term_count: int) -> sparse.csr_array:
+    """Text × term, over the terms of the space."""
+    placed = table.where(table.features < term_count)
+    weights = log_tf_idf(placed, idfs)
+    return sparse.csr_array((weights, placed.features, placed.offsets), (len(table), term_count))
+
+
+def fit(sample: Sample, wordnet: WordNet, parameters: Parameters = DEFAULTS) -> Model:
+    parts, size = [part for text in sample.texts for part in text], len(sample.texts)
+    # The senses and the space need nothing of each other. Idle BLAS threads would spin.
+    with threadpool_limits(max(cores() // 2, 1), "blas"), ThreadPoolExecutor(1) as thread:
+        learning = thread.submit(_learn_senses, parts, wordnet)
+        analysis = analyze(parts, wordnet.lexicon)
+        counting = thread.submit(lambda: _sense_frequencies(analysis, wordnet, learning.result()))
+        vocabulary = _vocabulary(analysis, len(wordnet.senses))
+        table = count_features(
+            analysis, vocabulary.word_terms(analysis), np.zeros(0, np.int64), size
+        )
+        terms = table.where(table.features < vocabulary.first_sense)
+        frequencies = np.bincount(terms.features, minlength=vocabulary.first_sense)
+        common = int((frequencies[:MAX_SPACE_TERMS] >= MIN_SPACE_DOCUMENTS).sum())
+        weights = space_weights(terms, bm25_idf(np.append(frequencies, 0), size), common)
+        space = fit_space(unit_sparse_rows(weights).T.tocsr(), parameters)
+    return Model(
+        wordnet=wordnet,
+        sense_model=learning.result(),
+        vocabulary=vocabulary,
+        space=space,
+        idfs=bm25_idf(np.concatenate([frequencies, counting.result(), [0]]), size),
+        burstiness=burstiness(terms),
+        mean_length=max(len(analysis.word_text) * sample.length_scale / max(size, 1), 1.0),
+        sample_size=size,
+        sample_was_full=sample.is_full,
+    )
+
+
+def _learn_senses(parts: list[str], wordnet: WordNet) -> SenseModel:
+    fitting = offsets_of([len(part) for part in parts])[:-1] < SENSE_TRAINING_CHARACTERS
+    return train_senses(analyze(parts[: fitting.sum()], wordnet.lexicon), wordnet, SenseTraining())
+
+
+def _sense_frequencies(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Ints:
+    """In how many documents each sense is."""
+    senses = disambiguate(analysis, wordnet, model).chosen_senses
+    pairs = np.sort(analysis.word_text[analysis.mention_start] >> 1 << 32 | senses)
+    distinct = pairs[np.diff(pairs, prepend=-1) != 0]
+    return np.bincount(distinct & 0xFFFFFFFF, minlength=len(wordnet.senses))
+
+
+def _vocabulary(analysis: Analysis, sense_count: int) -> Vocabulary:
+    uses = np.bincount(analysis.word_spelling, minlength=len(analysis.term_keys))
+    by_use = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+    keys, commonest = np.unique(analysis.term_keys[by_use], return_index=True)
+    word_keys = keys.searchsorted(analysis.term_keys)[analysis.word_spelling]
+    documents = analysis.word_text >> 1
+    occurs = sparse.csr_array(
+        (np.ones(len(documents)), (word_keys, documents)), (len(keys), documents.max(initial=0) + 1)
+    )
+    by_frequency = np.argsort(-np.diff(occurs.indptr), kind="stable")[:MAX_TERMS]
+    key_terms = np.argsort(by_frequency)
+    spellings = by_use[commonest[by_frequency]]
+    return Vocabulary(
+        keys=keys[by_frequency[key_terms]],
+        key_terms=key_terms.astype(np.int32),
+        spellings=Strings.of(analysis.tokens.spellings[item] for item in spellings),
+        sense_count=sense_count,
+    )

@@ -1,0 +1,41 @@
+"""WordNet as read-only arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from senserank.semantics.analysis.lexicon import Lexicon
+from senserank.semantics.arrays import Flags, Ints, Strings
+from senserank.semantics.wordnet.evidence import Evidence
+from senserank.semantics.wordnet.grammar import Grammar
+
+
+@dataclass(frozen=True)
+class Senses:
+    """One row for each synset. Elsewhere a sense is its row number."""
+
+    ids: NDArray[np.bytes_]  # offset and part of speech, such as "02958343-n"
+    names: Strings  # its lemmas
+    definitions: Strings
+    hypernym_offsets: Ints
+    hypernyms: Ints
+    link_offsets: Ints
+    links: Ints  # by any relation
+    link_is_antonym: Flags
+    depths: Ints  # the shortest path to a root
+    vectors: Ints  # int8
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+@dataclass(frozen=True)
+class WordNet:
+    lexicon: Lexicon
+    senses: Senses
+    definition_evidence: Evidence
+    definition_uses: Ints  # per term of `definition_evidence`: how general a word it is
+    grammar: Grammar
+    cues: Ints  # int8; learnt from SemCor
+    license: Strings  # Princeton asks that its notice go with every copy

@@ -1,0 +1,1 @@
+"""Downloading WordNet and SemCor, and compiling them into arrays once."""

@@ -1,0 +1,1 @@
+"""Word sense disambiguation: choosing which WordNet sense each word has."""

@@ -1,0 +1,63 @@
+"""Text in which some words come with their lemma, part of speech and right senses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from senserank.semantics.analysis.analyzer import Analysis, analyze, with_mentions
+from senserank.semantics.analysis.lexicon import Lexicon
+from senserank.semantics.analysis.tokenizer import PARAGRAPH, tokenize
+from senserank.semantics.arrays import Ints, find, offsets_of_rows
+
+
+class Word(NamedTuple):
+    text: str
+    id: str = ""  # only a word to be disambiguated has one
+    lemma: str = ""
+    pos: str = ""  # one of PARTS_OF_SPEECH
+    keys: tuple[str, ...] = ()  # WordNet sense keys
+
+
+TaggedDocument = Sequence[Sequence[Word]]  # sentences
+
+
+@dataclass(frozen=True)
+class TaggedText:
+    analysis: Analysis  # of the bare text, as the indexer would read it
+    targets: list[Word]
+    token_starts: Ints  # per target
+    token_ends: Ints
+
+    @property
+    def raw_mentions(self) -> Ints:
+        """For each target the mention that begins where it does, or -1."""
+        return find(self.analysis.mention_token_start, self.token_starts)
+
+    def with_forms(self, forms: Ints) -> tuple[Analysis, Ints]:
+        """An analysis whose mentions are the targets that have a form, and which those are."""
+        usable = np.flatnonzero((forms >= 0) & (self.token_starts < self.token_ends))
+        starts, tokens = self.token_starts[usable], self.analysis.tokens
+        is_stop = tokens.is_stop.copy()
+        is_stop[starts] = False  # a task may ask for the sense of "have"
+        mentions = starts, self.token_ends[usable], forms[usable]
+        keys = self.analysis.spelling_keys, self.analysis.term_keys
+        return with_mentions(replace(tokens, is_stop=is_stop), *keys, mentions), usable
+
+
+def read_tagged(documents: Sequence[TaggedDocument], lexicon: Lexicon) -> TaggedText:
+    texts = [
+        PARAGRAPH.join(" ".join(word.text for word in sentence) for sentence in document)
+        for document in documents
+    ]
+    words = [word for document in documents for sentence in document for word in sentence]
+    offsets = offsets_of_rows(tokenize([word.text for word in words]).text, len(words))
+    targets = np.flatnonzero([bool(word.id) for word in words])
+    return TaggedText(
+        # As in a document with no title, so that each text has its two parts.
+        analyze([part for text in texts for part in ("", text)], lexicon),
+        [words[row] for row in targets],
+        offsets[targets],
+        offsets[targets + 1],
+    )
