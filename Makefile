@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := $(shell find app engine evaluation indexer mappings rescorer semantics -name '*.py' -o -name '*.json' -o -name '*.html')
 
-.PHONY: demo test lint install
+.PHONY: demo test test-unit lint install
 
 demo: install
 	$(BIN)/senserank demo
 
 test: install
 	$(BIN)/pytest
+
+test-unit: install
+	$(BIN)/pytest tests/unit
 
 lint: install
 	$(BIN)/ruff check .

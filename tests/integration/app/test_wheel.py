@@ -9,7 +9,7 @@ from pathlib import Path
 
 import senserank
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[3]
 
 
 def test_the_wheel_holds_every_module_and_mapping(tmp_path):

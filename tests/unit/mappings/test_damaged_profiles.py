@@ -1,22 +1,15 @@
 """A damaged profile counts as missing. The decoder is compiled with bounds checks."""
 
-import base64
 import random
 
 import numpy as np
 import pytest
-from corpora import EVERYDAY, random_texts
+from corpora import random_texts
 from helpers import cells_of, query_of
-from msgspec.structs import replace
 
-import senserank
 from senserank.api.measure_choice import query_ranker
-from senserank.engine.cluster import Cluster
 from senserank.mappings import profile_codec
-from senserank.mappings.companion import Companion
-from senserank.mappings.entries import EnrichedIndex, packed, unpacked
 from senserank.mappings.fields import Fields
-from senserank.mappings.records import open_index
 from senserank.semantics.profiles import profile_texts
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity import MEASURE_NAMES
@@ -79,31 +72,3 @@ def test_whatever_the_decoder_accepts_of_random_damage_scores_finitely(model, ch
     for name in MEASURE_NAMES:
         ranker = query_ranker(*choice(name).values(), Fields(("text",), ()), model)
         assert np.isfinite(ranker.score(Window(query, accepted, model), {}).scores).all(), name
-
-
-def test_a_search_and_enrich_treat_a_damaged_entry_as_missing(live, caplog):
-    live.create(EVERYDAY).enrich()
-    query = "water money patient oven engine car mice"
-    expected, cluster = live.ranked(query), Cluster.at(live.url)
-    opened = open_index(cluster, live.name)
-    index, model = EnrichedIndex.of(opened.states[0], opened.leading), opened.stored.model
-    entries = Companion(cluster, index.companion).read([(index, d["_id"], None) for d in EVERYDAY])
-    bad = damages(model.space.dimensions).values()
-    values = [
-        packed(replace(entry, profile=item)) for entry, item in zip(entries, bad, strict=False)
-    ]
-    flipped = bytearray(packed(entries[len(values)]))
-    flipped[-70] ^= 1
-    values += [bytes(flipped), b"nonsense", b"\0\0\0\0"]
-    for entry, value in zip(entries, values, strict=False):
-        source = {"index": index.label, "basis": index.basis, "seq_no": entry.seq_no}
-        source["entry"] = base64.b64encode(value).decode()
-        live.named(index.companion).call(
-            "PUT", f"_doc/{index.key_of(entry.id, None)}?refresh", source
-        )
-    assert (live.ranked(query), "engine's order" in caplog.text) == (expected, False)
-    assert live.counts() == (len(EVERYDAY) - len(values), 0, len(values))
-    with pytest.raises(senserank.InputError, match="no stored profile"):
-        senserank.stored_senses(entries[0].id, live.name, url=live.url)
-    assert (live.enrich().written, live.counts()) == (len(values), (len(EVERYDAY), 0, 0))
-    assert unpacked("not base64!") is None

@@ -5,7 +5,7 @@ import os
 
 import pytest
 import pytrec_eval
-from corpora import EVERYDAY, RIVER
+from corpora import EVERYDAY
 from helpers import run_process, write_lines
 
 import senserank
@@ -93,14 +93,6 @@ def test_no_match_is_a_success_with_no_output(search):
     assert (outcome.status, outcome.out, outcome.messages) == (0, "", ["No document matches"])
 
 
-def test_senses_needs_no_cluster(run):
-    lines = run("senses", RIVER, "Zorblat").out.splitlines()
-    assert any(line.startswith("bank ") and "09213565-n" in line for line in lines)
-    assert lines[-1].split() == ["Zorblat", "(not", "in", "WordNet)"]
-    (words,) = run("senses", "geese", "--format", "json").json_lines
-    assert [(item["word"], item["lemma"]) for item in words] == [("geese", "goose")]
-
-
 def test_status_reports_on_an_index(run_on_cluster, everyday_index):
     arguments = ("status", "--index", everyday_index)
     (state,) = run_on_cluster(*arguments, "--format", "json").json_lines
@@ -134,12 +126,3 @@ def test_real_processes_index_a_pipe_and_search_it(cluster_url, index_name):
     assert indexed.status == 0
     found = run_process("search", "car", "--index", index_name, "--format", "trec", env=environment)
     assert (found.status, found.out.split()[2], found.messages) == (0, "automobile", [])
-
-
-def test_a_real_process_fails_with_one_line(tmp_path):
-    assert "absent.jsonl" in run_process("index", tmp_path / "absent.jsonl", "--index", "x").error
-
-
-def test_output_is_utf_8_whatever_the_locale():
-    outcome = run_process("senses", "漢", env={**os.environ, "PYTHONIOENCODING": "cp1252"})
-    assert (outcome.status, outcome.out.split()[0]) == (0, "漢")

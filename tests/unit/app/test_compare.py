@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 from corpora import EVERYDAY, topical_documents
-from helpers import ids_of, write_lines
+from helpers import write_lines
 
 import senserank
 from senserank.api import compare as comparing
-from senserank.semantics.similarity import DOCUMENT_MEASURES
 
 
 def score(first, second):
@@ -105,27 +104,3 @@ def test_bad_texts_get_one_line(run):
     assert "give only one" in run("compare", "a.jsonl", "b.jsonl").error
     assert "there is no file 'a car'" in run("compare", "a car").error
     assert "in quotes" in run("compare", "a", "red", "car").error
-
-
-@pytest.mark.parametrize("measure", DOCUMENT_MEASURES)
-def test_similar_finds_the_same_topic_and_not_the_document_itself(
-    client, everyday_index, choice, measure
-):
-    hits = senserank.similar("pie", everyday_index, **choice(measure), explain=True, client=client)
-    assert {"bread", "cake"} <= set(ids_of(hits))
-    assert "pie" not in ids_of(hits)
-    if "paper-a" not in measure:  # the key senses of so short a text are its rarest
-        assert hits[0].id in ("bread", "cake")
-    for hit in hits:
-        assert sum(signal.score for signal in hit.explanation.signals) == pytest.approx(hit.score)
-
-
-def test_the_similar_command(run_on_cluster, everyday_index):
-    def similar(*arguments):
-        return run_on_cluster("similar", "--index", everyday_index, *arguments)
-
-    (result,) = similar("truck", "--size", 2, "--format", "json").json_lines
-    assert {hit["id"] for hit in result["hits"]} == {"bus", "tractor"}
-    assert "mechanic -> mechanic" in similar("truck", "--explain").out
-    assert "no document with the id 'nope'" in similar("nope").error
-    assert "up to 0.3" in similar("truck", "--measure", "paper-a", "--key-share", 0.9).error

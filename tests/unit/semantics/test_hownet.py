@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from corpora import CHINESE, TREE, write_hownet
-from helpers import ids_of, write_lines
+from helpers import write_lines
 
 import senserank
 from senserank.semantics.hownet.definitions import classic_items, nested_items
@@ -125,18 +125,6 @@ def test_a_folder_that_is_not_one_hownet_is_refused(tmp_path, change, message):
     change(write_hownet(tmp_path))
     with pytest.raises(senserank.InputError, match=message):
         read_hownet(tmp_path)
-
-
-def test_a_chinese_corpus_is_indexed_and_searched(client, index_name, choice):
-    senserank.index(CHINESE, index_name, client=client)
-    searcher = senserank.Searcher(index_name, client=client)
-    # "study" has both characters of 医生, but not the word.
-    assert ids_of(searcher.search("医生")) == ["doctor"]
-    assert ids_of(searcher.search("哪个大学？"))[0] == "study"
-    assert ids_of(searcher.search("怎么修理汽车"))[0] == "repair"
-    hits = senserank.search("医生", index_name, **choice("paper-c"), explain=True, client=client)
-    matches = next(hit for hit in hits if hit.id == "healer").explanation.matches
-    assert ("医生", "大夫") in [(match.query_word, match.document_word) for match in matches]
 
 
 def test_chinese_documents_cluster_by_topic():

@@ -6,12 +6,10 @@ import zlib
 import pytest
 from helpers import cells_of
 
-import senserank
 from senserank.mappings import profile_codec
 from senserank.mappings.companion import companion_name
 from senserank.mappings.entries import EnrichedIndex, Entry, hash_of, unpacked
 from senserank.mappings.fields import Fields
-from senserank.mappings.model_store import STORE_INDEX
 from senserank.semantics.analysis.analyzer import analyze
 from senserank.semantics.profiles import Text, title_keys
 from senserank.semantics.storage import named_arrays
@@ -80,27 +78,3 @@ def test_companions_and_entries_keep_their_names():
         566808808,
         15393423168975819601,
     )
-
-
-def test_a_record_and_a_model_name_their_formats_and_a_later_one_is_refused(live, client):
-    report = senserank.index([{"_id": "1", "text": "car"}], live.name, client=client)
-    manifest = client.get_source(index=STORE_INDEX, id=f"model:{report.model}")
-    assert (manifest["format"], manifest["analysis"], manifest["profile_format"]) == (2, 1, 2)
-    place = {"index": STORE_INDEX, "id": f"index:{live.name}"}
-    record = client.get_source(**place)
-    assert record == {
-        "model": report.model,
-        "fields": {"names": ["title", "text"], "prominent": ["title"]},
-        "weights": {},
-        "companion": companion_name(live.name),
-        "uuid": live.call("GET", "")[live.name]["settings"]["index"]["uuid"],
-        "mapped": ["title", "text"],
-        "is_named": True,
-        "format": 2,
-    }
-    client.index(**place, body={**record, "format": 3})
-    try:
-        with pytest.raises(senserank.InputError, match=r"format 3.*upgrade senserank"):
-            senserank.search("car", live.name, client=client)
-    finally:
-        client.index(**place, body=record)

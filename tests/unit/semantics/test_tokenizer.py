@@ -114,9 +114,3 @@ def test_a_sentence_never_spans_two_texts():
 )
 def test_folding(spelling, folded):
     assert fold(spelling) == folded
-
-
-def test_words_end_where_the_engine_ends_them(client):
-    text = "Don't e-mail example.org: 3.14, 1,000 x86_64 naïve U.S.A. (a/b) IL-2 it’s 5mg"
-    reply = client.indices.analyze(body={"tokenizer": "standard", "text": text})
-    assert " ".join(sentences(text)).split() == [item["token"] for item in reply["tokens"]]

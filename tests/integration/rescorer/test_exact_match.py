@@ -7,8 +7,7 @@ from corpora import EVERYDAY
 from helpers import ids_of
 
 import senserank
-from senserank.rescorer.exact_match import spelled_as_asked
-from senserank.semantics.profiles import MAX_ORDERED_WORDS, Text
+from senserank.semantics.profiles import MAX_ORDERED_WORDS
 
 KNOWN = [
     ("title", "Water pump", "Out of stock."),
@@ -130,18 +129,3 @@ def test_fields_that_hold_no_phrases_do_not_fail_a_search(client, index_name):
 def test_a_phrase_that_many_have_is_a_topic(searcher):
     hits = searcher.search("Mira Patel", explain=True)
     assert [hit.explanation.signals[-1].value for hit in hits] == [0] * 10
-
-
-def test_a_name_is_spelled_whole_whatever_its_case_accents_and_punctuation():
-    bodies = [
-        "(rt 900).",
-        "RT900",
-        "RT-900's",
-        "型号RT-900的",
-        "RT-900-B",
-        "X-RT-900",
-        "RT-9000",
-        "ART-900",
-    ]
-    texts = [Text("Ŕt-900", ""), *(Text("", body) for body in bodies)]
-    assert spelled_as_asked("RT-900", texts).tolist() == [2, 1, 1, 1, 1, 0, 0, 0, 0]

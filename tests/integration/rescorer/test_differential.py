@@ -6,7 +6,10 @@ import random
 from urllib.parse import parse_qsl, urlencode
 
 import pytest
+from opensearchpy import OpenSearch
 from shop import WINDOW, keys_of, outcome, send, words
+
+import senserank
 
 W = words()
 MATCH = {"match": {"text": "water money"}}
@@ -300,14 +303,17 @@ def test_a_multi_search_answers_as_its_searches_do_alone(shop, proxy):
         assert answer | {"took": 0} == expected | {"took": 0}
 
 
-def test_the_users_numbers_stay_as_written_in_both_directions(proxy):
-    body = '{"query":{"bool":{"must":{"match":{"text":"water"}},"filter":{"term":{"sku":1.10}}}}}'
+def test_the_users_numbers_stay_as_written_in_both_directions(proxy, gateway):
     source = '{"sku":1.10,"price":1e1,"stock":12345678901234567,"text":"water zorblat \\u00e9"}'
-    assert (
-        source
-        in send(proxy.url, "POST", "/shop/_search", body.replace("1.10", '"1.10"')).data.decode()
+    bounds = '{"gte":9.99999999999999999999990,"lt":1.10e1}'  # a float would change both
+    body = (
+        '{"query":{"bool":{"must":{"match":{"text":"zorblat"}},"filter":{"range":{"price":%s}}}}}'
     )
+    assert source in send(proxy.url, "POST", "/shop/_search", body % bounds).data.decode()
     assert send(proxy.url, "GET", "/shop-a/_source/exact").data.decode() == source
+    senserank.wrap(OpenSearch(gateway.url)).search(index="shop", body=body % bounds)
+    sent = [seen.body.decode() for seen in gateway.seen if b'"range"' in seen.body]
+    assert (senserank.last_outcomes(), [bounds in text for text in sent]) == (["rescored"], [True])
 
 
 def test_a_scroll_keeps_the_engines_order(shop, proxy):
