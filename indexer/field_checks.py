@@ -1,7 +1,7 @@
 """Whether the chosen fields are ones whose text we can read."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from senserank.mappings.fields import Fields, Source, strings_at
 from senserank.mappings.indexes import IndexState, as_list
@@ -61,10 +61,9 @@ def check_copy_targets(state: IndexState, fields: Fields, sample: Iterable[Sourc
             )
 
 
-def check_unmasked(fields: Fields, sources: Sequence[Source]) -> None:
-    """Profiles of hashes would stand for the text in everybody's searches."""
-    if name := fields.masked_in(sources):
-        raise InputError(f"this credential sees {name!r} masked; use one that sees its text")
+def why_masked(field: str) -> str:
+    """Words the refusal to profile hashes, which would stand for the text in all searches."""
+    return f"this credential sees {field!r} masked; use one that sees its text"
 
 
 def no_text(index: str, fields: Fields, states: list[IndexState]) -> InputError:

@@ -4,6 +4,7 @@ import logging
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from senserank.engine.cluster import Cluster
 from senserank.engine.documents import Ref, read_in_parts
 from senserank.indexer import sampler as sampling
 from senserank.indexer.batch_size import batches
-from senserank.indexer.field_checks import check_unmasked
+from senserank.indexer.field_checks import why_masked
 from senserank.mappings import companion
 from senserank.mappings.companion import Companion, companion_name
 from senserank.mappings.fields import Fields, Source
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 DEFAULT_FIELDS = ("title", "text")
 REFIT_GROWTH = 4  # geometric, so all refits together rewrite a bounded multiple of the corpus
 MAX_READ_BYTES = 200_000_000  # for a sample or a check
+CHECKED_DOCUMENTS = 500  # are read to check the fields
 
 
 def check_not_ours(index: str) -> None:
@@ -107,11 +109,13 @@ def offer_stored(
     sampler: sampling.Sampler, cluster: Cluster, states: list[IndexState], fields: Fields
 ) -> None:
     draw = Draw(cluster, states, sampling.MAX_DOCUMENTS * 5 // 4)
-    for batch in batches(draw, lambda pair: sum(map(len, pair[1].values()))):
-        check_unmasked(fields, [source for _, source in batch])
-        for ref, source in batch:
-            if sampler.wants(ref.id):
-                sampler.offer(ref.id, fields.text_of(source))
+    documents = iter(draw)
+    first = list(islice(documents, CHECKED_DOCUMENTS))
+    if masked := fields.masked_in([source for _, source in first]):
+        raise InputError(why_masked(masked))
+    for ref, source in chain(first, documents):
+        if sampler.wants(ref.id):
+            sampler.offer(ref.id, fields.text_of(source))
     sampler.is_partial |= draw.is_partial
 
 

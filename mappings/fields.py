@@ -30,11 +30,12 @@ class Fields(msgspec.Struct, frozen=True):
         return any(key.lower().split(".")[0] in roots for key in source)
 
     def masked_in(self, sources: Sequence[Source]) -> str | None:
-        """A field whose values in these documents are all hashes, if there is one."""
+        """Names a field that several of these documents have, with nothing but hashes in it."""
         for name in self.names:
-            values = (value for source in sources for value in strings_at(source, name))
+            values = filter(None, (strings_at(source, name) for source in sources))
             first = list(islice(values, _MIN_MASKED))
-            if len(first) == _MIN_MASKED and all(map(_MASKED.fullmatch, chain(first, values))):
+            strings = chain.from_iterable(chain(first, values))
+            if len(first) == _MIN_MASKED and all(map(_MASKED.fullmatch, strings)):
                 return name
         return None
 

@@ -59,6 +59,7 @@ class Record(msgspec.Struct, frozen=True):
     weights: dict[str, float] = {}  # by signal; none unless `tune` stored them
     companion: str = ""  # format 1 had none
     uuid: str = ""  # of the index; an alias or data stream has none
+    history: str = ""  # as in `IndexState`
     mapped: tuple[str, ...] = ()  # those of the fields that its mapping had
     is_named: bool = False  # the user enriched it by this name
     format: int = FORMAT

@@ -73,14 +73,31 @@ def _inherited(stored: dict[str, Record], state: IndexState, asked: Sequence[str
     return None
 
 
+def hidden_fields(record: Record, state: IndexState) -> list[str]:
+    """Lists the enriched fields that field-level security has taken out of this view of an index.
+
+    A mapping loses no field in any other way, except by a restore.
+    """
+    if not state.mapping or (record.uuid, record.history) != (state.uuid, state.history):
+        return []
+    return [name for name in record.mapped if not state.spellings_of(name)]
+
+
 def save_records(store: Store, chosen: Sequence[tuple[IndexState, Record]]) -> None:
     """Stores each index's record, and the newest one's for every name that leads to it."""
     records: dict[str, Record] = {}
     for state, given in reversed(chosen):
-        record = replace(given, uuid="", mapped=state.mapped_among(given.fields), format=FORMAT)
+        record = replace(
+            given, uuid="", history="", mapped=state.mapped_among(given.fields), format=FORMAT
+        )
         records |= dict.fromkeys(state.other_names, record)
-        records[state.name] = replace(record, uuid=state.uuid)
+        records[state.name] = replace(record, uuid=state.uuid, history=state.history)
     stored, asked = store.records(records), {state.asked_as for state, _ in chosen}
+    for state, record in chosen:
+        hidden = hidden_fields(stored[state.name], state) if state.name in stored else []
+        if name := next((name for name in hidden if name in record.fields.names), None):
+            # Its profiles would lack that text in everybody's searches.
+            raise InputError(f"this credential may not see {name!r}; use one that sees its text")
     for name, record in records.items():
         was_named = name in stored and stored[name].is_named
         records[name] = replace(record, is_named=was_named or name in asked)

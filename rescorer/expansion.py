@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from senserank.mappings.entries import Entry
 from senserank.rescorer.schema import Schema, Searched
 from senserank.semantics.analysis.chinese import has_han
 from senserank.semantics.model import Model
@@ -65,11 +64,9 @@ def expansion_clauses(
     ]
 
 
-def documents_of(entries: Sequence[Entry]) -> Clause:
-    """Makes candidates of the documents of some entries, unless they were written since."""
-    ids, seq_nos = [entry.id for entry in entries], [entry.seq_no for entry in entries]
-    filters = [{"ids": {"values": ids}}, {"terms": {"_seq_no": seq_nos}}]
-    return {"constant_score": {"filter": {"bool": {"filter": filters}}, "boost": NAME_BOOST}}
+def among_the_first(ids: Sequence[str]) -> Clause:
+    """Builds a clause that makes candidates of these documents, whatever their words."""
+    return {"constant_score": {"filter": {"ids": {"values": ids}}, "boost": NAME_BOOST}}
 
 
 def match(text: str, fields: Searched, **options: Any) -> Clause:

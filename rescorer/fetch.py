@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
@@ -15,6 +15,9 @@ from senserank.rescorer.response_format import is_on
 
 Shown = dict[str, Raw]  # a hit, as the engine wrote it
 
+T = TypeVar("T")
+
+_MAX_ROUTINGS = 100  # in one request; each takes three clauses
 _JOINS = ("nested", "has_child", "has_parent")
 # Without the query, a hit would lack what these give it.
 _NEEDS_QUERY = (b'"_name"', b'"inner_hits"', b'"wrapper"', b'"percolate"')
@@ -65,6 +68,7 @@ class Fetcher:
     parameters: dict[str, str]  # for every request
     by_doc_values: bool  # ids come three times faster, but with no routing
     resends: bool  # the query goes with each fetch
+    max_size: int = MAX_HITS  # hits in one answer; the index's `max_result_window` may be lower
 
     def window(
         self, size: int, named: dict[str, Any], with_scores: bool, meanwhile: Callable[[], object]
@@ -118,8 +122,10 @@ class Fetcher:
         """Each with its whole source, whatever the request asks to be shown, as it is now."""
         if not wanted:
             return []
+        if _has_many_routings(wanted):
+            return (yield from _in_halves(self.documents, wanted))
         body = self.search.part(SETTING) | {"query": _these(wanted), "seq_no_primary_term": True}
-        body |= {"size": min(2 * len(wanted), MAX_HITS), "track_total_hits": False}
+        body |= {"size": min(2 * len(wanted), self.max_size), "track_total_hits": False}
         try:
             envelope = yield from self._ask(self._parameters(SHOWING | BESIDES | _COUNTING), body)
             found = {
@@ -128,8 +134,7 @@ class Fetcher:
         except (msgspec.DecodeError, RecursionError):  # the engine stores JSON with comments
             if len(wanted) == 1:
                 return [EngineHit(seq_no=wanted[0].seq_no, primary_term=wanted[0].primary_term)]
-            first = yield from self.documents(wanted[: len(wanted) // 2])
-            return first + (yield from self.documents(wanted[len(wanted) // 2 :]))
+            return (yield from _in_halves(self.documents, wanted))
         keys = [(hit.index, hit.id, hit.routing) for hit in wanted]
         if not all(key in found for key in keys):
             raise Moved
@@ -137,6 +142,8 @@ class Fetcher:
 
     def page(self, wanted: Sequence[Found]) -> Plan[list[Shown]]:
         """The fetch phase: each hit with all that the request asks to be shown."""
+        if _has_many_routings(wanted):
+            return (yield from _in_halves(self.page, wanted))
         showing = self.search.part(SHOWING | {"collapse"})
         parameters = self._parameters(BESIDES | _COUNTING)
         unasked = [] if is_on(showing.get("seq_no_primary_term")) else ["_seq_no", "_primary_term"]
@@ -162,7 +169,7 @@ class Fetcher:
         room = 1 if self.by_doc_values else len(wanted)  # for others with the same id
         body |= {
             "query": chosen,
-            "size": min(len(wanted) + room, MAX_HITS),
+            "size": min(len(wanted) + room, self.max_size),
             "track_total_hits": False,
         }
         if self.resends:
@@ -220,6 +227,18 @@ def needs_query(search: Search) -> bool:
     return any(mark in text for mark in _NEEDS_QUERY)
 
 
+def _has_many_routings(wanted: Sequence[Found]) -> bool:
+    """Whether one query for all of these hits would come near the engine's limit on clauses."""
+    return len({(hit.index, hit.routing) for hit in wanted}) > _MAX_ROUTINGS
+
+
+def _in_halves(
+    fetch: Callable[[Sequence[Found]], Plan[list[T]]], wanted: Sequence[Found]
+) -> Plan[list[T]]:
+    first, second = yield [fetch(wanted[: len(wanted) // 2]), fetch(wanted[len(wanted) // 2 :])]
+    return first + second
+
+
 def _these(wanted: Sequence[Found]) -> dict[str, Any]:
     ids: dict[tuple[str, str | None], list[str]] = {}
     for hit in wanted:
@@ -238,7 +257,8 @@ def _these(wanted: Sequence[Found]) -> dict[str, Any]:
 def _groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:
     keys = [(hit.fields.get(field) or [None])[0] for hit in wanted]
     groups: list[Any] = [{"terms": {field: [key for key in keys if key is not None]}}]
-    groups += [{"bool": {"must_not": {"exists": {"field": field}}}}] * (None in keys)
+    if None in keys:
+        groups.append({"bool": {"must_not": {"exists": {"field": field}}}})
     return {"bool": {"should": groups}}
 
 

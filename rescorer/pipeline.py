@@ -104,10 +104,10 @@ class Pipeline:
         target = yield from self.catalog.target(scope)
         try:
             is_recent = target.looked_at > started - RECENT_SECONDS
-            return (yield from self._run(task_for(target), target, is_recent))
+            return (yield from self._run(task_for, target, is_recent))
         except Outdated:
             target = yield from self.catalog.target(scope, afresh=True)
-            return (yield from self._run(task_for(target), target, True))
+            return (yield from self._run(task_for, target, True))
 
     def warm_up(self) -> None:
         """With any model, so that the first search need not wait for compiled code."""
@@ -120,9 +120,12 @@ class Pipeline:
                 if isinstance(query, Query):
                     BLEND.score(Window(query, profiles, model), {})
 
-    def _run(self, task: Task, target: Target, is_recent: bool) -> Plan[Outcome]:
+    def _run(
+        self, task_for: Callable[[Target], Task], target: Target, is_recent: bool
+    ) -> Plan[Outcome]:
         if target.hides_fields:
             raise Declined("hidden-fields")
+        task = task_for(target)
         search = task.search
         # Replicas differ in their scores and ties, so all requests and pages keep to the same ones.
         same_copies = {"preference": xxh3_64_hexdigest(task.text.encode(errors="replace"))}
@@ -132,6 +135,7 @@ class Pipeline:
             {} if "pit" in search.body else same_copies,
             by_doc_values=may_use_doc_values and "collapse" not in search.body,
             resends=needs_query(search),
+            max_size=task.window,
         )
         for _ in range(_ATTEMPTS):
             try:

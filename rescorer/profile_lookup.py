@@ -204,7 +204,7 @@ class ProfileLookup:
         """Reads the hits' texts as the caller. Returns the documents' sizes in bytes."""
         documents = yield from self._fetcher.documents([self._hits[row] for row in rows])
         if self._target.leading.fields.masked_in([document.source for document in documents]):
-            raise self._hidden_fields()
+            raise Declined("hidden-fields")
         for row, document in zip(rows, documents, strict=True):
             hit = self._hits[row]
             source = {} if hit.index in self._target.unreadable else document.source

@@ -18,23 +18,22 @@ from senserank.engine.cluster import Cluster
 from senserank.engine.errors import UNAVAILABLE, EngineError
 from senserank.engine.search import MAX_HITS, search_whole, with_ids
 from senserank.mappings import indexes
-from senserank.mappings.companion import Companion, sense_ids
-from senserank.mappings.entries import Entry
 from senserank.mappings.fields import Source
 from senserank.mappings.old_values import without_old_values
 from senserank.mappings.records import no_model
 from senserank.rescorer.catalog import Scope
 from senserank.rescorer.dsl.answers import ABOUT_OUR_IDS
-from senserank.rescorer.expansion import MAX_CLAUSES, candidate_query, documents_of
+from senserank.rescorer.expansion import MAX_CLAUSES, among_the_first, candidate_query
 from senserank.rescorer.explain import Explanation
 from senserank.rescorer.pipeline import Outcome, PageHit, Pipeline, Ranking, Task
 from senserank.rescorer.plans import Declined, drive_on
 from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
 from senserank.rescorer.request import Search
+from senserank.rescorer.suggestions import documents_with_key_senses, titled_documents
 from senserank.rescorer.target import Target
 from senserank.semantics.analysis.tokenizer import PARAGRAPH
 from senserank.semantics.errors import InputError
-from senserank.semantics.profiles import Text, key_senses, profile_texts
+from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.ranking.queries import (
     MAX_QUERY_CHARACTERS,
     Query,
@@ -47,8 +46,6 @@ from senserank.semantics.ranking.window import CORE
 log = logging.getLogger(__name__)
 
 DEFAULT_WINDOW = CORE
-MAX_SUGGESTED = 10  # candidates that the companion adds, by their title or their key senses
-MAX_KEY_SENSES = 25
 _MIN_CLAUSES = 10
 _BATCH_THREADS, _BATCH_QUERIES = 3, 32  # while one is scored, others wait for the engine
 _WHY_NOT_RESCORED = {
@@ -169,11 +166,8 @@ class IndexSearcher:
         # The index's analyzer may drop stop words, and a keyword field minds the letter case.
         has_titles = bool(target.leading.fields.prominent)
         if has_titles and not (len(query.terms) and target.schema.title):
-            key = int(query.profile.title_keys[0])
-            entries = self._suggested(
-                target, lambda c, bases: c.with_title(bases, key, MAX_SUGGESTED)
-            )
-            wanted["bool"]["should"].append(documents_of(entries))
+            titled = titled_documents(self._cluster, self._name, target, query)
+            wanted["bool"]["should"].append(among_the_first(titled))
         name_fields = target.schema.searched if query.may_be_name else None
         return replace(self._task(wanted, query, options, target), name_fields=name_fields)
 
@@ -189,28 +183,10 @@ class IndexSearcher:
             raise InputError(f"the document {key!r} has no words to compare")
         wanted = candidate_query(query, model, target.schema, max_clauses)
         query = replace(query, text=text, profile=profile_texts([text], model))
-        (senses,) = sense_ids(key_senses(query.profile, model, MAX_KEY_SENSES), model)
-        entries = self._suggested(
-            target, lambda c, bases: c.with_senses(bases, senses, MAX_SUGGESTED)
-        )
-        wanted["bool"]["should"].append(documents_of(entries))
+        alike = documents_with_key_senses(self._cluster, self._name, target, query)
+        wanted["bool"]["should"].append(among_the_first(alike))
         wanted["bool"]["must_not"] = {"ids": {"values": [key]}}
         return self._task(wanted, query, options, target)
-
-    def _suggested(
-        self, target: Target, find: Callable[[Companion, list[str]], list[Entry]]
-    ) -> list[Entry]:
-        """What `find` gets from each companion. The user's index decides whether they are hits."""
-        bases: dict[str, list[str]] = {}
-        for index in map(target.index, target.records.own):
-            if index.companion:
-                bases.setdefault(index.companion, []).append(index.basis)
-        try:
-            return [e for name in bases for e in find(Companion(self._cluster, name), bases[name])]
-        except EngineError as error:
-            if error.status != 403:
-                raise
-            return []
 
     def _task(self, wanted: Any, query: Query, options: SearchOptions, target: Target) -> Task:
         parameters = {"search_pipeline": "_none"} if target.schema.has_search_pipeline else {}

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from senserank.mappings.entries import EnrichedIndex
 from senserank.mappings.indexes import IndexState
 from senserank.mappings.model_store import Record, StoredModel
-from senserank.mappings.records import Records
+from senserank.mappings.records import Records, hidden_fields
 from senserank.rescorer.schema import Schema
 
 
@@ -34,11 +34,10 @@ class Target:
             for state in described
             if state.kept_out_of_source(self.index(state.name).fields)
         }
-        # Field-level security takes a field out of the caller's view of the mapping.
         self.hides_fields = any(
-            record.uuid and not set(record.mapped) <= set(state.mapped_among(record.fields))
+            hidden_fields(records.own[state.name], state)
             for state in described
-            if (record := records.own.get(state.name))
+            if state.name in records.own
         )
         self.seen_fields: dict[str, int] = {}  # by index, a mask of those the caller has read
         self.predecessor = ""  # an enriched index that the name led to

@@ -32,13 +32,14 @@ def unenrich(
     store, runner = Store(cluster, name), Runner(cluster, options)
     states = indexes.existing(cluster, name)
     wait_for_refresh(cluster, states)
+    to_clean = migration.indexes_to_clean(cluster, states, is_thorough=only_old_values)
     with open_rejects(name, options.rejects) as rejects:
         dispatcher = Dispatcher(runner, rejects)
         if not only_old_values:
             is_filtered = any("filter" in state.alias for state in states)
             dispatcher.deleted = (_remove_entries if is_filtered else _remove_all)(store, states)
         with unfinished(lambda: f"{dispatcher.written:,} documents", rejects):
-            migration.remove_old_values(cluster, states, dispatcher, is_thorough=only_old_values)
+            migration.remove_old_values(cluster, to_clean, dispatcher)
     report = EnrichReport(name)
     report.add(dispatcher, sum(state.count(cluster) for state in states))
     return report
@@ -57,17 +58,28 @@ def _remove_entries(store: Store, states: list[IndexState]) -> int:
     return deleted
 
 
+def _names_to_forget(
+    cluster: Cluster, states: list[IndexState], records: dict[str, Record]
+) -> set[str]:
+    """Lists these indexes, those that their alias was swapped away from, and their aliases."""
+    names, alias = {state.name for state in states}, records.get(states[0].asked_as)
+    if alias and states[0].asked_as not in names:
+        for name, record in records.items():
+            is_sibling = record.uuid and record.companion == alias.companion and not record.is_named
+            if is_sibling and not any(s.other_names for s in indexes.resolve(cluster, name)):
+                names.add(name)
+    for name in {name for state in states for name in state.other_names} & records.keys():
+        others = (state.name for state in indexes.resolve(cluster, name) if state.name not in names)
+        if records.keys().isdisjoint(others):  # it leads to no index that stays enriched
+            names.add(name)
+    return names
+
+
 def _remove_all(store: Store, states: list[IndexState]) -> int:
+    """Removes the indexes' records, entries and model. Returns how many entries there were."""
     store.refresh()
-    records, asked = store.all_records(), states[0].asked_as
-    names = {name for state in states for name in (state.name, *state.other_names)}
-    if (own := records.get(asked)) and own.is_named and not own.uuid and own.companion:
-        # So do the indexes that the alias led to before a swap.
-        names |= {
-            name
-            for name, record in records.items()
-            if record.companion == own.companion and not record.is_named
-        }
+    records = store.all_records()
+    names = _names_to_forget(store.cluster, states, records)
     doomed = {name: records.pop(name) for name in names & records.keys()}
     store_cleanup.forget(store, doomed)  # first, which ends any --watch
     deleted, shared = 0, {record.companion for record in records.values()}

@@ -3,6 +3,7 @@
 import re
 import uuid
 from functools import partial
+from typing import Any
 
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
@@ -15,7 +16,6 @@ from senserank.semantics.errors import InputError
 MIN_GC_SECONDS = 1
 MAX_PASSES = 4  # a document that changes during one is left to the next
 
-_WITH_OLD_VALUES = {"exists": {"field": OLD_PROFILE}}
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _BLOCKS = (
     "index.blocks.write",
@@ -27,19 +27,29 @@ _VECTORS = {"dense_vector", "sparse_vector", "rank_vectors"}
 _INFERRED = {"semantic_text", "semantic"}
 
 
-def remove_old_values(
-    cluster: Cluster, states: list[IndexState], dispatcher: Dispatcher, *, is_thorough: bool
-) -> None:
-    """With `is_thorough` it also reads indexes that may hold them unmapped, as a copy does."""
-    due = []
-    for state in states:
-        query = _WITH_OLD_VALUES if maps_old_values(state) else EVERYTHING
-        if (is_thorough or maps_old_values(state)) and state.count(cluster, query):
-            due.append((state, query))
-    for state, _ in due:
+def indexes_to_clean(
+    cluster: Cluster, states: list[IndexState], *, is_thorough: bool
+) -> list[IndexState]:
+    """Lists the indexes that have old values. Raises InputError if one can't be rewritten safely.
+
+    With `is_thorough` it also lists those that may hold them unmapped, as a copy does.
+    """
+    suspects = [state for state in states if is_thorough or maps_old_values(state)]
+    due = [state for state in suspects if state.count(cluster, _suspect_documents(state))]
+    for state in due:
         if hazard := _rewrite_hazard(state) or _credential_hazard(cluster, state):
             raise InputError(f"cannot take the old values out of {state.name!r} safely: {hazard}")
-    for state, query in due:
+    return due
+
+
+def _suspect_documents(state: IndexState) -> dict[str, Any]:
+    return {"exists": {"field": OLD_PROFILE}} if maps_old_values(state) else EVERYTHING
+
+
+def remove_old_values(cluster: Cluster, states: list[IndexState], dispatcher: Dispatcher) -> None:
+    """Rewrites the documents of indexes that `indexes_to_clean` has listed."""
+    for state in states:
+        query = _suspect_documents(state)
         # A data stream takes no versions, so it has none to keep.
         keeps_versions = not state.data_stream
         order_for = partial(

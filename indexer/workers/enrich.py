@@ -10,11 +10,12 @@ import numpy as np
 from senserank.engine.cluster import Cluster
 from senserank.engine.documents import Ref, StoredDocument, read_in_parts
 from senserank.indexer.batch_size import batches
-from senserank.indexer.field_checks import check_unmasked
+from senserank.indexer.field_checks import why_masked
 from senserank.indexer.workers.batches import BatchResult, Enrich
 from senserank.mappings import profile_codec
 from senserank.mappings.companion import Companion
 from senserank.mappings.entries import EnrichedIndex, Entry
+from senserank.mappings.fields import strings_at
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, joined, profile_texts
 
@@ -52,13 +53,15 @@ def enrich(order: Enrich, cluster: Cluster, model: Model) -> BatchResult:
     """`written` counts new profiles. An entry that only gets new numbers is `unchanged`."""
     index, result, gone = order.index, BatchResult(), []
     changed = read_changed(cluster, index, order.refs)
-    for batch in batches(changed, lambda item: item[1].size):
-        check_unmasked(index.fields, [document.source for _, document, _ in batch])
+    for part in batches(changed, lambda item: item[1].size):
+        masked = index.fields.masked_in([document.source for _, document, _ in part])
         pending = []
-        for row, document, entry in batch:
+        for row, document, entry in part:
             asked = order.refs[row]
             if document.flaw:
                 result.rejected[row] = document.flaw
+            elif masked and strings_at(document.source, masked):
+                result.rejected[row] = why_masked(masked)
             elif document.found:
                 ref = Ref(asked.id, document.routing, document.seq_no, document.primary_term)
                 pending.append(

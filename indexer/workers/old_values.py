@@ -26,9 +26,9 @@ def remove_old_values(order: RemoveOldValues, cluster: Cluster) -> BatchResult:
     """A document that changes meanwhile is left to the next pass."""
     result = BatchResult()
     found = enumerate(read_in_parts(cluster, order.index, order.refs))
-    for batch in batches(found, lambda item: item[1].size):
-        result.rejected |= {row: document.flaw for row, document in batch if document.flaw}
-        due = {row: document for row, document in batch if has_old_values(document.source)}
+    for part in batches(found, lambda item: item[1].size):
+        result.rejected |= {row: document.flaw for row, document in part if document.flaw}
+        due = {row: document for row, document in part if has_old_values(document.source)}
         _write_back(order, due, cluster, result)
     return result
 

@@ -39,7 +39,21 @@ def test_unenriching_one_index_of_an_alias_spares_the_others(live):
         index.create(part, aliases={live.name: {}})
     live.enrich()
     assert senserank.unenrich(second.name, url=live.url).deleted == SIZE - 5
-    assert (second.status().model, first.counts(), first.companion.count()) == (None, (5, 0, 0), 5)
+    assert (second.counts()[0], first.counts(), first.companion.count()) == (0, (5, 0, 0), 5)
+    first.call("DELETE", "")
+    assert live.enrich().fitted is False  # the alias has kept its record
+
+
+def test_unenriching_an_alias_takes_in_its_former_index_unless_another_alias_has_it(live):
+    former, kept, present = (live.named(f"{live.name}-v{number}") for number in (1, 2, 3))
+    for index in (former, kept, present):
+        index.create(EVERYDAY, aliases={live.name: {}})
+    live.enrich()
+    for index in (former, kept):
+        index.call("DELETE", f"_alias/{live.name}")
+    kept.call("PUT", f"_alias/{live.name}-archive")
+    assert senserank.unenrich(live.name, url=live.url).deleted == 2 * SIZE
+    assert (former.status().model, kept.counts()) == (None, (SIZE, 0, 0))
 
 
 def test_a_late_write_does_not_bring_a_companion_back(live, gateway):

@@ -167,12 +167,36 @@ def test_a_masked_credential_is_refused_and_changes_nothing(live, gateway):
         return status, headers, re.sub(rb'"text": "([^"]*)"', hashed, body)
 
     gateway.hook = mask
-    for documents in (EVERYDAY, random_documents(1, 5)):  # with no model yet, and with one
-        before = live.add(documents).everything()
-        with pytest.raises(senserank.InputError, match="sees 'text' masked"):
-            live.enrich(url=gateway.url)
-        assert (live.everything(), live.counts()[2]) == (before, len(documents))
-        live.enrich()
+    before = live.create(EVERYDAY).everything()
+    with pytest.raises(senserank.InputError, match="sees 'text' masked"):
+        live.enrich(url=gateway.url)
+    assert (live.everything(), live.status().model) == (before, None)
+    live.enrich()
+    before = live.add(random_documents(1, 5)).everything()
+    report = live.enrich(url=gateway.url)
+    assert (report.rejected, "sees 'text' masked" in report.problems[0].reason) == (5, True)
+    assert (live.everything(), live.counts(), live.enrich().written) == (before, (SIZE, 0, 5), 5)
+
+
+def test_a_document_that_holds_hashes_is_not_taken_for_a_masked_one(live):
+    hashes = [sha256(bytes(number)).hexdigest() for number in range(3)]
+    live.create([*EVERYDAY, {"_id": "x", "text": "zorblat", "tags": hashes}])
+    assert live.enrich(fields=["text", "tags"]).written == SIZE + 1
+
+
+@pytest.mark.parametrize("refit", [False, True])
+def test_a_credential_that_may_not_see_a_field_is_refused(live, gateway, refit):
+    def hide_text(request, forward):
+        status, headers, body = forward(request)
+        mapping_or_value = rb'"text":\{"type":"text".*?\}\}\},|, "text": "[^"]*"'
+        return status, headers, body if is_ours(request) else re.sub(mapping_or_value, b"", body)
+
+    live.create(EVERYDAY).enrich()
+    live.add(random_documents(1, 5))
+    gateway.hook = hide_text
+    with pytest.raises(senserank.InputError, match="may not see 'text'"):
+        live.enrich(url=gateway.url, refit=refit)
+    assert live.counts() == (SIZE, 0, 5)
 
 
 def test_one_id_under_two_routings_has_two_profiles(live):

@@ -192,8 +192,9 @@ def test_the_migration_refuses_an_index_that_it_would_harm(
 ):
     index = old(mappings=mappings)
     index.call("PUT", "_settings", settings or {"gc_deletes": "60s"})
-    with pytest.raises(senserank.InputError, match=reason):
-        senserank.unenrich(index.name, url=gateway.url, old_values=True)
+    for only_old_values in (True, False):
+        with pytest.raises(senserank.InputError, match=reason):
+            senserank.unenrich(index.name, url=gateway.url, old_values=only_old_values)
     assert not gateway.to("_bulk")
 
 

@@ -19,6 +19,7 @@ def test_a_record_and_a_model_name_their_formats_and_a_later_one_is_refused(live
         "weights": {},
         "companion": companion_name(live.name),
         "uuid": live.call("GET", "")[live.name]["settings"]["index"]["uuid"],
+        "history": "",
         "mapped": ["title", "text"],
         "is_named": True,
         "format": 2,

@@ -103,6 +103,7 @@ def test_the_proxys_code_spells_names_as_search_does(searcher, client, query, fi
 def test_titles_come_first_under_an_analyzer_that_drops_stop_words(live):
     documents = [*DOCUMENTS, {"_id": "to be", "title": "To be, or not to be", "text": "A play."}]
     live.create(documents, settings={"analysis.analyzer.default.type": "english"}).enrich()
+    live.call("POST", "_update/to%20be?refresh", {"doc": {"price": 1}})
     titles = {"water pump": "title", "The Who": "stop words", "to be or not to be": "to be"}
     assert {title: live.found(title)[0] for title in titles} == titles
 

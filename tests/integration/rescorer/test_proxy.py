@@ -231,7 +231,8 @@ def test_the_official_clients_work(guarded):
 
 
 def test_with_enrich_writes_it_keeps_companions_current_and_changes_no_write(live, gateway):
-    live.create(EVERYDAY).enrich()
+    first = live.named(f"{live.name}-01")
+    first.create(EVERYDAY, aliases={live.name: {"is_write_index": True}}).enrich()
 
     def only_this_index(request, _forward):
         is_other = not is_ours(request) and not request.path.startswith(f"/{live.name}")
@@ -247,6 +248,9 @@ def test_with_enrich_writes_it_keeps_companions_current_and_changes_no_write(liv
         wait_until(lambda: live.counts() == (len(EVERYDAY), 0, 0))
         wait_until(lambda: live.companion.count() == len(EVERYDAY))
         assert live.source("a") == text
+        live.call("POST", "_rollover")
+        through.add(EVERYDAY[:1])
+        wait_until(lambda: live.counts() == (len(EVERYDAY) + 1, 0, 0))
         process.terminate()
         assert process.wait(30) == 0
 

@@ -1,5 +1,6 @@
 """Searching on a real engine, through the library."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -121,3 +122,20 @@ def test_the_library_works_with_the_users_own_client(cluster_url, index_name, op
         assert senserank.status(index_name, client=own).index.documents == 1
         with pytest.raises(senserank.InputError, match="no index"):
             senserank.search("car", "absent", client=own)
+
+
+@pytest.mark.parametrize("is_enriched", [False, True])
+def test_a_large_page_of_routed_documents_is_whole(live, is_enriched):
+    live.create(EVERYDAY[:1], settings={"number_of_shards": 2}).enrich()
+    actions = ({"index": {"_id": str(n), "routing": f"r{n}"}} for n in range(700))
+    lines = (f'{json.dumps(action)}\n{{"text":"water"}}\n' for action in actions)
+    live.call("POST", "_bulk?refresh", "".join(lines))
+    if is_enriched:
+        live.enrich()
+    assert len(set(live.found("water", size=650))) == 650
+
+
+def test_no_request_asks_for_more_hits_than_the_window(live):
+    live.create(EVERYDAY, settings={"max_result_window": 100}).enrich()
+    live.add({"_id": str(number), "text": "water"} for number in range(150))
+    assert len(live.found("water", size=100)) == 100
