@@ -13,6 +13,8 @@ _CONFLICT, _TOO_LARGE = 409, 413
 
 
 class ItemResult(msgspec.Struct):
+    """What the engine answered for one action of a bulk request."""
+
     status: int
     error: Any = None
     seq_no: int = msgspec.field(name="_seq_no", default=-1)
@@ -20,14 +22,17 @@ class ItemResult(msgspec.Struct):
 
     @property
     def reason(self) -> str:
+        """The error as one line."""
         return reason_of(self.error)
 
     @property
     def is_conflict(self) -> bool:
+        """Whether the document had another version than the action required."""
         return self.status == _CONFLICT
 
     @property
     def is_busy(self) -> bool:
+        """Whether the same action may succeed later."""
         return self.status in BUSY_STATUSES
 
 
@@ -36,15 +41,20 @@ class _Reply(msgspec.Struct):
 
 
 def index_action(source: Any, **target: Any) -> bytes:
+    """Builds the two lines that store a document. `target` has its `_id` and any options."""
     return b"%b\n%b\n" % (wire.encode({"index": target}), wire.encode(source))
 
 
 def delete_action(**target: Any) -> bytes:
+    """Builds the line that deletes a document. `target` has its `_id` and any options."""
     return wire.encode({"delete": target}) + b"\n"
 
 
 def write(cluster: Cluster, index: str, actions: Sequence[bytes], **query: str) -> list[ItemResult]:
-    """The outcome of each action. Actions name their ids, so sending one twice is harmless."""
+    """Sends actions, again while the engine is busy, and returns the result of each.
+
+    Actions name their ids, so sending one twice is harmless.
+    """
     outcomes: dict[int, ItemResult] = {}
 
     def send_the_rest() -> None:
@@ -60,6 +70,7 @@ def write(cluster: Cluster, index: str, actions: Sequence[bytes], **query: str) 
 def write_once(
     cluster: Cluster, index: str, actions: Sequence[bytes], **query: str
 ) -> list[ItemResult]:
+    """Sends actions without retrying, in several requests if one would be too large."""
     if not actions:
         return []
     try:
@@ -82,7 +93,7 @@ def write_once(
 
 
 def check(index: str, outcomes: Sequence[ItemResult]) -> None:
-    """Raises failures that say nothing about the document, and would repeat for all that follow."""
+    """Raises EngineError for a failure that is not the document's fault, and so would repeat."""
     for outcome in outcomes:
         if outcome.error and (outcome.status in (401, 403, 404) or outcome.is_busy):
             raise EngineError(f"cannot write to {index!r}: {outcome.reason}", outcome.status)

@@ -28,6 +28,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Cluster:
+    """A connection to one cluster, and how long to retry while it is busy."""
+
     url: str  # holds no credentials
     send: Sender
     pauses: Sequence[float] = BRIEF_PAUSES
@@ -36,26 +38,28 @@ class Cluster:
 
     @classmethod
     def at(cls, place: str | Endpoint) -> Self:
-        """A bare URL gets no credentials from the environment."""
+        """Connects to an endpoint. A bare URL gets no credentials from the environment."""
         endpoint = Endpoint.parse(place, {}) if isinstance(place, str) else place
         return cls(endpoint.url, own_sender(endpoint))
 
     @classmethod
     def of(cls, client: "OpenSearch") -> Self:
+        """Sends requests over the connections of the caller's own opensearch-py client."""
         pick = client.transport.get_connection
         connection = pick()
         sender = client_sender(lambda *given, **named: pick().perform_request(*given, **named))
         return cls(f"{connection.host}{connection.url_prefix}", sender, is_borrowed=True)
 
     def patient(self) -> Self:
-        """For a job, which should outlast the cluster's troubles."""
+        """Returns a copy that retries for two minutes, as a job should."""
         return replace(self, pauses=PATIENT_PAUSES, stop=threading.Event())
 
     def once(self) -> Self:
+        """Returns a copy that never retries."""
         return replace(self, pauses=())
 
     def version(self) -> str:
-        """Also the check that a search engine answers here, and soon."""
+        """Returns the engine's name and version, and so checks that an engine answers here."""
         try:
             with suppress(msgspec.DecodeError, KeyError, TypeError, AttributeError):
                 version = wire.decode(self._send("GET", "/", None, _GREETING_SECONDS))["version"]
@@ -66,6 +70,7 @@ class Cluster:
         raise EngineError(f"{self.url} answers, but not as a search engine does")
 
     def retrying(self, work: Callable[[], T]) -> T:
+        """Calls `work`, and again after each pause while it fails in a way that may pass."""
         pauses = iter(self.pauses)
         while not self.stop.is_set():
             try:
@@ -79,7 +84,10 @@ class Cluster:
     def request(
         self, method: str, path: Sequence[str], body: Any = None, *, reply: Any = Any, **query: str
     ) -> Any:
-        """Send a request that is safe to repeat. `bytes` go as they are, as JSON lines."""
+        """Sends a request that is safe to repeat, and decodes the answer as the type `reply`.
+
+        A body of `bytes` goes as it is, as JSON lines. `query` holds the URL's parameters.
+        """
         target = "/" + "/".join(quote(part, safe="") for part in path)
         target += f"?{urlencode(query)}" if query else ""
         answer = self.retrying(partial(self._send, method, target, body, _REQUEST_SECONDS))
@@ -89,7 +97,7 @@ class Cluster:
             raise Unreadable(f"{self.url} gave an unexpected answer: {error}", 200) from error
 
     def get(self, *path: str, **query: str) -> Any:
-        """The reply, or None if there is no such thing."""
+        """Returns the answer to a GET request, or None if there is no such thing."""
         try:
             return self.request("GET", path, reply=Any, **query)
         except EngineError as error:
@@ -98,6 +106,7 @@ class Cluster:
             raise
 
     def refresh(self, index: str) -> None:
+        """Makes all writes to an index searchable."""
         self.request("POST", (index, "_refresh"))
 
     def exchange(self, method: str, target: str, body: bytes | None) -> tuple[int, bytes]:
@@ -112,9 +121,11 @@ class Cluster:
         return self.retrying(attempt)
 
     def refusal(self, status: int, answer: bytes) -> EngineError:
+        """Builds the error for an answer with a failure status."""
         return EngineError(f"{self.url} answered {status}: {reason_in(answer)}", status)
 
     def _send(self, method: str, target: str, body: Any, seconds: int) -> bytes:
+        """Returns the body of a successful answer, and raises EngineError for any other."""
         is_lines = isinstance(body, bytes)
         content = body if is_lines or body is None else wire.encode(body)
         kind = "application/x-ndjson" if is_lines else "application/json"
@@ -126,8 +137,10 @@ class Cluster:
     def _try(
         self, method: str, target: str, body: bytes | None, kind: str, seconds: int
     ) -> tuple[int, bytes]:
+        """Returns the status and body of any answer, and raises EngineError if there is none."""
         try:
             return self.send(method, target, body, kind, seconds)
         except ConnectionError as error:
-            hint = "; for a private CA, give --ca-cert" * ("unable to get local" in str(error))
+            is_untrusted = "unable to get local" in str(error)
+            hint = "; for a private CA, give --ca-cert" if is_untrusted else ""
             raise EngineError(f"cannot reach the cluster at {self.url}: {error}{hint}") from error

@@ -23,13 +23,15 @@ class Ref(msgspec.Struct, frozen=True, array_like=True):
 
     @property
     def address(self) -> dict[str, str]:
-        """As a bulk action or a multi-get names the document."""
+        """The members by which a bulk action or a multi-get names the document."""
         if self.routing is None:
             return {"_id": self.id}
         return {"_id": self.id, "routing": self.routing}
 
 
 class StoredDocument(msgspec.Struct):
+    """One document in the answer to a multi-get."""
+
     found: bool = False
     source: dict[str, msgspec.Raw] = msgspec.field(name="_source", default_factory=dict)
     routing: str | None = msgspec.field(name="_routing", default=None)
@@ -41,6 +43,7 @@ class StoredDocument(msgspec.Struct):
 
     @property
     def size(self) -> int:
+        """The bytes of its source's values."""
         return sum(map(len, self.source.values()))
 
 
@@ -49,7 +52,7 @@ class _Reply(msgspec.Struct):
 
 
 def read(cluster: Cluster, index: str, refs: Sequence[Ref], **query: str) -> list[StoredDocument]:
-    """In one request, and in real time: a write need not have been refreshed."""
+    """Reads documents in one request, and in real time: a write need not have been refreshed."""
 
     def attempt() -> list[StoredDocument]:
         body = {"docs": [ref.address for ref in refs]}
@@ -70,7 +73,7 @@ def read(cluster: Cluster, index: str, refs: Sequence[Ref], **query: str) -> lis
 
 
 def read_in_parts(cluster: Cluster, index: str, refs: Sequence[Ref]) -> Iterator[StoredDocument]:
-    """Any number of documents, by requests whose answers fit in memory."""
+    """Reads any number of documents, by requests whose answers fit in memory."""
     start, count = 0, FIRST_READ
     while part := refs[start : start + count]:
         documents = read(cluster, index, part)
@@ -80,5 +83,5 @@ def read_in_parts(cluster: Cluster, index: str, refs: Sequence[Ref]) -> Iterator
 
 
 def next_read_size(sizes: Sequence[int]) -> int:
-    """How many documents to ask for, given the sizes in bytes of those just read."""
+    """Returns how many documents to ask for, given the sizes in bytes of those just read."""
     return min(max(READ_BYTES * len(sizes) // max(sum(sizes), 1), 1), MAX_READ)

@@ -18,13 +18,15 @@ _DEFAULT_PORTS = {"http": 9200, "https": 443}
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A cluster's URL, our credential for it, and the CA that vouches for it."""
+
     url: str  # holds no credentials
     authorization: str | None = field(default=None, repr=False)
     ca_cert: str | None = None
 
     @classmethod
     def parse(cls, url: str, environment: Mapping[str, str] = os.environ) -> Self:
-        """Credentials come from the URL, else from the environment."""
+        """Reads a URL. Credentials come from the URL itself, else from the environment."""
         # The cause of a failure may quote a password.
         with suppress(ValueError, KeyError):
             parts = urlsplit(url if "://" in url else f"http://{url}")
@@ -44,6 +46,7 @@ class Endpoint:
         )
 
     def tls(self) -> ssl.SSLContext | None:
+        """Builds the context that verifies the cluster's certificate, or None for plain HTTP."""
         if not self.url.startswith("https:"):
             return None
         try:
@@ -58,6 +61,7 @@ class Endpoint:
 def _authorization(
     user: str | None, password: str | None, environment: Mapping[str, str]
 ) -> str | None:
+    """Builds the Authorization header from a password, else from an API key."""
     key = environment.get("SENSERANK_API_KEY", "").strip()
     if key and not user:
         if not (key.isascii() and key.isprintable()):  # the HTTP library's error would quote it

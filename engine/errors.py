@@ -18,10 +18,12 @@ class EngineError(RuntimeError):
 
     @property
     def may_pass(self) -> bool:
+        """Whether the same request may succeed later."""
         return self.status is None or self.status in BUSY_STATUSES
 
     @property
     def is_stop(self) -> bool:
+        """Whether we gave up, rather than the engine."""
         return self.status == STOPPED
 
 
@@ -30,6 +32,7 @@ class Unreadable(EngineError):
 
 
 def reason_in(answer: bytes) -> str:
+    """Returns the reason in the body of a failed request, as one line."""
     try:
         return reason_of(msgspec.json.decode(answer)["error"])
     except (msgspec.DecodeError, KeyError, TypeError, UnicodeError):
@@ -37,7 +40,7 @@ def reason_in(answer: bytes) -> str:
 
 
 def reason_of(error: Any) -> str:
-    """The engine nests the useful sentence inside general ones."""
+    """Returns the useful sentence of an error object, which the engine nests in general ones."""
     if not isinstance(error, dict):
         return " ".join(str(error).split())[:300]
     if error.get("type") == "search_phase_execution_exception" and error.get("root_cause"):

@@ -15,7 +15,7 @@ PAGE = 2000
 
 
 class Summary(NamedTuple):
-    """Of some numbers. Two sets of documents with the same summary hardly ever differ."""
+    """The count, range and sum of some numbers. Different sets hardly ever agree in all of them."""
 
     size: int
     lowest: float
@@ -35,12 +35,12 @@ class Scan:
     page: int = PAGE
 
     def highest(self, after: int = -1) -> int:
-        """The highest number, or `after` if none is above it."""
+        """Returns the highest number, or `after` if none is above it."""
         found = self._aggregate({"max": {"field": self.number_field}}, after, None).get("value")
         return after if found is None else int(found)
 
     def summaries(self, width: int, after: int, end: int | None) -> dict[int, Summary]:
-        """One for each range of `width` numbers that has any, by the range's first number."""
+        """Summarises each range of `width` numbers that has any, by its first number."""
         ranges = {"field": self.number_field, "interval": width, "min_doc_count": 1}
         stats = {"numbers": {"stats": {"field": self.number_field}}}
         buckets = self._aggregate({"histogram": ranges, "aggs": stats}, after, end)
@@ -50,7 +50,10 @@ class Scan:
         }
 
     def hits(self, after: int, end: int, **shown: Any) -> Iterator[EngineHit]:
-        """Those numbered above `after` and up to `end`, in order. `shown` joins each request."""
+        """Yields the documents numbered above `after` and up to `end`, in order.
+
+        `shown` is added to each request, and says what a hit should have.
+        """
         span = self.page - 1
         while after < end:
             until = min(after + span, end)  # bounded, so that a page costs the same in any index

@@ -15,6 +15,8 @@ IF_IT_EXISTS = {"ignore_unavailable": "true"}  # with these parameters a missing
 
 
 class EngineHit(msgspec.Struct, gc=False):
+    """One hit of a search, with its source as the user wrote it."""
+
     index: str = msgspec.field(name="_index", default="")
     id: str = msgspec.field(name="_id", default="")
     score: float | None = msgspec.field(name="_score", default=None)
@@ -27,6 +29,7 @@ class EngineHit(msgspec.Struct, gc=False):
 
     @property
     def ref(self) -> Ref:
+        """Where the document is, and which write of it was found."""
         return Ref(self.id, self.routing, self.seq_no, self.primary_term)
 
 
@@ -44,6 +47,7 @@ class _Result(msgspec.Struct):
     status: int = 200
 
     def complete_hits(self, index: str) -> list[EngineHit]:
+        """Returns the hits, or raises EngineError if any shard is missing from them."""
         if self.error:
             raise EngineError(f"cannot search {index!r}: {reason_of(self.error)}", self.status)
         if self.timed_out or self.shards.get("successful", 0) < self.shards.get("total", 0):
@@ -58,15 +62,17 @@ class _Results(msgspec.Struct):
 
 
 def hits_in(answer: bytes) -> list[EngineHit]:
+    """Returns the hits in the body of an answer."""
     return wire.decode(answer, _Result).hits.hits
 
 
 def search_whole(cluster: Cluster, index: str, body: Any, **query: str) -> list[EngineHit]:
+    """Returns the hits of one search, and raises EngineError rather than return only some."""
     return _complete(cluster, index, "_search", body, query).hits.hits
 
 
 def search_all(cluster: Cluster, index: str, bodies: Sequence[Any]) -> list[list[EngineHit]]:
-    """The hits of several searches, from one request."""
+    """Returns the hits of several searches, from one request."""
     if len(bodies) < 2:
         return [search_whole(cluster, index, body) for body in bodies]
     lines = b"".join(b"{}\n%b\n" % msgspec.json.encode(body) for body in bodies)
@@ -75,19 +81,20 @@ def search_all(cluster: Cluster, index: str, bodies: Sequence[Any]) -> list[list
 
 
 def count(cluster: Cluster, index: str, query: Any = None, **parameters: str) -> int:
+    """Counts the documents that match a query, or all of them."""
     return _complete(cluster, index, "_count", query and {"query": query}, parameters).count
 
 
 def aggregate(
     cluster: Cluster, index: str, query: Any, aggregation: Any, **parameters: str
 ) -> dict[str, Any]:
-    """The result of one aggregation; empty if no shard was searched."""
+    """Returns the result of one aggregation, which is empty if no shard was searched."""
     body = {"query": query, "size": 0, "track_total_hits": False, "aggs": {"it": aggregation}}
     return _complete(cluster, index, "_search", body, parameters).aggregations.get("it", {})
 
 
 def with_ids(cluster: Cluster, index: str, ids: Sequence[str]) -> dict[str, list[EngineHit]]:
-    """The documents with each id. One id may be in several indexes, or under several routings."""
+    """Finds the documents with each id, which may be in several indexes or routings."""
     found: dict[str, list[EngineHit]] = {}
     # A search, unlike a multi-get, finds documents whatever their routing.
     for start in range(0, len(ids), MAX_READ):

@@ -1,4 +1,4 @@
-"""JSON as the engine passes it on, which is as its users wrote it."""
+"""Decoding and encoding JSON so that users' values stay as they wrote them."""
 
 import re
 from functools import cache
@@ -19,11 +19,12 @@ _exact = msgspec.json.Decoder(float_hook=msgspec.Raw).decode
 
 
 def decode_exactly(data: bytes) -> Any:
-    """Numbers with a fraction or an exponent stay as they are written."""
+    """Decodes JSON, and keeps each number that has a fraction or an exponent as written."""
     return _exact(data)
 
 
 def decode(data: bytes | msgspec.Raw, kind: Any = Any) -> Any:
+    """Decodes JSON as the type `kind`, even if a string holds half a surrogate pair."""
     try:
         return _decoder(kind)(data)
     except msgspec.ValidationError:
@@ -38,12 +39,13 @@ def _decoder(kind: Any) -> Any:
 
 
 def encode(value: Any) -> bytes:
-    """On one line: in valid JSON a line break can only be white space."""
+    """Encodes a value as one line of JSON, and restores any half pair that `decode` masked."""
     data = msgspec.json.encode(value).replace(b"\n", b" ")
     return _MASKED.sub(rb"\\u\1\2\3\4", data) if _MASK in data else data
 
 
 def _masked(escape: re.Match[bytes]) -> bytes:
+    """Replaces an escape of half a surrogate pair by noncharacters, and keeps any other."""
     if not escape[1]:
         return escape[0]
     return _MASK + b"".join(rb"\uFDD%c" % digit for digit in escape[1])

@@ -29,17 +29,23 @@ REFRESH_WAIT_SECONDS = 1.5
 
 
 class Checkpoint(msgspec.Struct, frozen=True):
+    """How far `enrich` has read in each shard of an index."""
+
     basis: str  # as in `EnrichedIndex`: it holds for one index, history and model
     seq_nos: list[int]  # for each shard, the last write that was looked at
     format: int = FORMAT
 
 
 class Difference(NamedTuple):
+    """What has to be done to make part of a companion agree with its index."""
+
     outdated: list[Ref]  # documents that need a look
     surplus: list[str]  # keys of entries that are damaged, or whose documents are gone
 
 
 class ChangeTracker:
+    """Finds what has changed in one index since its entries were made."""
+
     def __init__(self, store: Store, state: IndexState, index: EnrichedIndex) -> None:
         self.state, self.index = state, index
         self.companion = Companion(store.cluster, index.companion)
@@ -59,7 +65,7 @@ class ChangeTracker:
         return sum(self._latest) - sum(self._checkpoint)
 
     def new_writes(self) -> Iterator[Ref]:
-        """The documents written between the checkpoint and the last `look`."""
+        """Yields the documents written between the checkpoint and the last `look`."""
         shards = self.state.shards(self._cluster)
         for shard, after, end in zip(shards, self._checkpoint, self._latest, strict=True):
             for ref in refs_in(shard, after, end):
@@ -67,7 +73,7 @@ class ChangeTracker:
                 yield ref
 
     def count_new_writes(self) -> int:
-        """How many documents `new_writes` would give."""
+        """Counts the documents that `new_writes` would yield."""
         shards = zip(self.state.shards(self._cluster), self._checkpoint, strict=True)
         return sum(
             summary.size
@@ -76,7 +82,7 @@ class ChangeTracker:
         )
 
     def save_checkpoint(self) -> None:
-        """Moves it to the last `look`."""
+        """Moves the checkpoint to the last `look`, and stores it."""
         if self._sees_all and self._latest != self._checkpoint:
             checkpoint = Checkpoint(self.index.basis, self._latest)
             self._store.write(f"checkpoint:{self.state.name}", checkpoint)
@@ -88,7 +94,7 @@ class ChangeTracker:
             self._skipped[ref.id] = self.index.key_of(ref.id, ref.routing)
 
     def differences(self) -> Iterator[Difference]:
-        """Whatever the companion lacks or has too much of, as of the last `look`."""
+        """Yields whatever the companion lacks or has too much of. Call `look` first."""
         if not self._sees_all:
             return
         documents = self.state.scan(self._cluster, _except(self._skipped))
@@ -106,7 +112,7 @@ class ChangeTracker:
         yield from self.of_other_models()
 
     def of_other_models(self) -> Iterator[Difference]:
-        """The entries made before a refit, an upgrade or a restore."""
+        """Yields the entries made before a refit, an upgrade or a restore."""
         query = self._unless_skipped(outdated_entries_of(self.index))
         listed = self.companion.listed(query, -1, self.companion.scan(query).highest())
         while part := dict(islice(listed, MAX_READ)):
@@ -116,7 +122,7 @@ class ChangeTracker:
         return {"bool": {"filter": [query, _except(self._skipped.values())]}}
 
     def _checked(self, listed: dict[str, Entry | None]) -> Difference:
-        """Asks in real time which of these entries' documents exist, since a search may lag."""
+        """Sorts entries by whether their documents exist, asking in real time."""
         refs = {key: entry.ref for key, entry in listed.items() if entry}
         found = read(self._cluster, self.state.name, list(refs.values()), _source="false")
         existing = {
@@ -132,7 +138,7 @@ def _except(ids: Iterable[str]) -> dict[str, Any]:
 
 
 def _widest(highest: int) -> int:
-    """The width of the ranges that a comparison begins with."""
+    """Returns the width of the ranges that a comparison begins with."""
     width = RANGE_WIDTH
     while width * RANGE_WIDTH <= highest:
         width *= RANGE_WIDTH
@@ -142,7 +148,7 @@ def _widest(highest: int) -> int:
 def _differing_ranges(
     first: Scan, second: Scan, width: int, after: int = -1, end: int | None = None
 ) -> Iterator[tuple[int, int]]:
-    """The ranges, as (after, end], in which two scans don't have the same numbers."""
+    """Yields the ranges, as (after, end], in which two scans have different numbers."""
     summaries = first.summaries(width, after, end), second.summaries(width, after, end)
     for start in sorted(summaries[0].keys() | summaries[1].keys()):
         one, other = (side.get(start) for side in summaries)
@@ -166,7 +172,7 @@ def wait_for_refresh(cluster: Cluster, states: Sequence[IndexState]) -> None:
 
 
 def _last_writes(cluster: Cluster, state: IndexState) -> dict[int, int] | None:
-    """Each shard's last `_seq_no`, searchable or not. None if we may not ask."""
+    """Returns each shard's last `_seq_no`, searchable or not; None if we may not ask."""
     try:
         reply = cluster.once().request("GET", (state.name, "_stats", "docs"), level="shards")
     except EngineError as error:
@@ -181,6 +187,7 @@ def _last_writes(cluster: Cluster, state: IndexState) -> dict[int, int] | None:
 
 
 def _shows(cluster: Cluster, state: IndexState, written: dict[int, int] | None) -> bool:
+    """Whether a search of each shard finds its last write."""
     return written is not None and all(
         last < 0 or state.scan(cluster, shard=shard).highest(last - 1) >= last
         for shard, last in written.items()

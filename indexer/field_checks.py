@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 
 def as_mapped(fields: Fields, state: IndexState) -> Fields:
-    """In the mapping's letter case, which queries have to use."""
+    """Spells the fields in the mapping's letter case, which queries have to use."""
 
     def spelled(name: str) -> str:
         return name if name in state.mapped else next(iter(state.spellings_of(name)), name)
@@ -23,7 +23,7 @@ def as_mapped(fields: Fields, state: IndexState) -> Fields:
 
 
 def why_unreadable(state: IndexState, fields: Fields) -> str | None:
-    """Why the mapping says that `_source` lacks one of the fields, if it does."""
+    """Says why `_source` lacks one of the fields, if the mapping shows that it does."""
     if not state.mapping.get("_source", {}).get("enabled", True):
         return "it keeps no _source"
     if dropped := state.kept_out_of_source(fields):
@@ -42,6 +42,7 @@ def why_unreadable(state: IndexState, fields: Fields) -> str | None:
 
 
 def check_readable(state: IndexState, fields: Fields) -> None:
+    """Raises InputError if the mapping shows that `_source` lacks one of the fields."""
     if reason := why_unreadable(state, fields):
         raise InputError(f"cannot read the text of {state.name!r}: {reason}")
 
@@ -67,6 +68,7 @@ def why_masked(field: str) -> str:
 
 
 def no_text(index: str, fields: Fields, states: list[IndexState]) -> InputError:
+    """Builds the error for fields that no document has, and names those that could be used."""
     found = sorted(
         {
             path

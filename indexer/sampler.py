@@ -22,10 +22,11 @@ class Sampler:
         self.is_partial = False  # it is offered only a part of the corpus
 
     def wants(self, document_id: str) -> bool:
-        """Lets a caller skip the reading of a text."""
+        """Whether a document could still enter the sample, so that its text is worth reading."""
         return self._ceiling is None or xxh3_64_intdigest(document_id.encode()) < self._ceiling
 
     def offer(self, document_id: str, text: Text) -> None:
+        """Adds a document, and drops others if the sample has grown too large."""
         key = xxh3_64_intdigest(document_id.encode())
         if not text.size or not self.wants(document_id):
             return
@@ -41,6 +42,7 @@ class Sampler:
             self._characters -= self._kept.pop(self._ceiling)[0].size
 
     def sample(self) -> Sample:
+        """Returns the kept texts, in random order."""
         kept = [self._kept[key] for key in sorted(self._kept)]
         return Sample(
             texts=[excerpt for excerpt, _ in kept],

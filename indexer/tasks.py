@@ -42,7 +42,7 @@ _OPTIONS = {
     "queue": leases.QUEUE,
 }
 
-_perform = Worker()
+_worker = Worker()
 _make_client: "Callable[[], OpenSearch] | None" = None
 
 
@@ -54,20 +54,20 @@ def use_client(make: "Callable[[], OpenSearch]") -> None:
 
 
 @shared_task(name=leases.TASK, bind=True, ignore_result=True, **_OPTIONS)  # type: ignore[untyped-decorator]
-def perform(task: Any, key: str, cluster_id: str, order_format: int) -> None:
-    """One order of a running `index` or `enrich`."""
-    settings, worker = task.app.conf, socket.gethostname()
+def perform(task: Any, key: str, cluster_id: str, batch_format: int) -> None:
+    """Does one batch of a running job, and posts the answer for its producer."""
+    settings, host = task.app.conf, socket.gethostname()
     redis = _redis(os.getpid(), settings.broker_read_url)
     if not redis.exists(key):
         return
-    answer = Answer(key, worker)
+    answer = Answer(key, host)
     try:
         cluster = _cluster(os.getpid()).patient()
-        if order_format != leases.FORMAT:
+        if batch_format != leases.FORMAT:
             answer.refusal = "it runs another release of senserank"
         elif (identity := _identity(cluster.once())) not in (cluster_id, None):
             answer.refusal = f"it serves another cluster, {cluster.url}"
-        elif not redis.set(claim_key(key), worker, nx=True, ex=CLAIM_SECONDS):
+        elif not redis.set(claim_key(key), host, nx=True, ex=CLAIM_SECONDS):
             return
         else:
             with _renewing(redis, key, cluster.stop):
@@ -76,7 +76,7 @@ def perform(task: Any, key: str, cluster_id: str, order_format: int) -> None:
                     raise EngineError(f"it can't confirm that {cluster.url} is the job's cluster")
                 if (text := redis.get(key)) is None:
                     return
-                answer.result = _perform(msgspec.json.decode(text, type=Batch), cluster)
+                answer.result = _worker(msgspec.json.decode(text, type=Batch), cluster)
     except RedisError:
         raise  # the producer will send it again
     except Exception as error:
@@ -87,7 +87,7 @@ def perform(task: Any, key: str, cluster_id: str, order_format: int) -> None:
         answer.error = str(error) if is_expected else repr(error)
     answers = leases.answers_key(key)
     posting = redis.pipeline().rpush(answers, msgspec.json.encode(answer))
-    posting.expire(answers, leases.ORDER_SECONDS).execute()
+    posting.expire(answers, leases.BATCH_SECONDS).execute()
 
 
 @shared_task(name="senserank.enrich_documents", **_OPTIONS)  # type: ignore[untyped-decorator]
@@ -104,13 +104,14 @@ def enrich_documents(index: str, ids: list[str], routing: str | None = None) -> 
     written, rejected = 0, dict[str, str]()
     for state, record in chosen:
         check_readable(state, record.fields)
-        result = _perform(Enrich(EnrichedIndex.of(state, record), refs), cluster)
+        result = _worker(Enrich(EnrichedIndex.of(state, record), refs), cluster)
         written += result.written
         rejected |= {refs[row].id: reason for row, reason in result.rejected.items()}
     return {"written": written, "rejected": rejected}
 
 
 def run_worker(broker: str, concurrency: int | None) -> None:
+    """Runs a Celery worker for our queue until it is told to stop."""
     app = leases.celery_app(broker)
     app.conf.worker_hijack_root_logger = False
     logging.getLogger("senserank").propagate = False  # Celery would print each message again
@@ -127,7 +128,7 @@ def run_worker(broker: str, concurrency: int | None) -> None:
 
 @cache
 def _cluster(_process: int) -> Cluster:
-    """One for each process: connections don't survive a fork."""
+    """Returns this process's connection to the cluster, since none survives a fork."""
     if _make_client is not None:
         return Cluster.of(_make_client())
     if url := os.environ.get("SENSERANK_URL"):
@@ -141,7 +142,7 @@ def _redis(_process: int, broker: str) -> Any:
 
 
 def _identity(cluster: Cluster) -> str | None:
-    """None while the cluster is down or starting."""
+    """Returns the cluster's uuid, or None while it is down or starting."""
 
     def ask() -> str:
         found = cluster.once().request("GET", ())["cluster_uuid"]
@@ -159,7 +160,7 @@ def _identity(cluster: Cluster) -> str | None:
 
 @contextmanager
 def _renewing(redis: Any, key: str, stop: threading.Event) -> Iterator[None]:
-    """Renews the claim while we work, and stops the work if the order is withdrawn."""
+    """Renews the claim while we work, and stops the work if the batch is withdrawn."""
 
     def renew() -> None:
         while not stop.wait(CLAIM_SECONDS / 5):

@@ -34,6 +34,7 @@ CHECKED_DOCUMENTS = 500  # are read to check the fields
 
 
 def check_not_ours(index: str) -> None:
+    """Raises InputError for the name of the store or of a companion."""
     if index == STORE_INDEX or index.startswith(companion.PREFIX):
         raise InputError(f"{index!r} is senserank's own; choose another index name")
 
@@ -45,6 +46,11 @@ def choose_fields(
     *,
     may_change: bool = False,
 ) -> Fields:
+    """Settles on the fields from those `given`, those `known` for the index, and the defaults.
+
+    `prominent` are the given pwf fields. It returns `known` itself if nothing differs, and raises
+    InputError if something does, unless the fields `may_change`.
+    """
     if isinstance(given, str) or isinstance(prominent, str):
         raise InputError("give fields as a list of names")
     spelled = {name.lower(): name for name in given or (known.names if known else DEFAULT_FIELDS)}
@@ -74,14 +80,14 @@ def _folded(fields: Fields) -> list[set[str]]:
 def stored_sources(
     cluster: Cluster, index: str, refs: Iterable[Ref]
 ) -> Iterator[tuple[Ref, Source]]:
-    """The documents that still exist and can be read."""
+    """Yields the sources of those documents that still exist and can be read."""
     for batch in batches(refs, lambda _: 0):
         documents = zip(batch, read_in_parts(cluster, index, batch), strict=True)
         yield from ((ref, document.source) for ref, document in documents if document.found)
 
 
 class Draw:
-    """About `most` documents at random, or all if there are no more; fewer if they are large."""
+    """About `limit` stored documents at random, or fewer if they are large."""
 
     def __init__(self, cluster: Cluster, states: list[IndexState], limit: int) -> None:
         self._cluster, self._states, self._most = cluster, states, limit
@@ -108,6 +114,7 @@ class Draw:
 def offer_stored(
     sampler: sampling.Sampler, cluster: Cluster, states: list[IndexState], fields: Fields
 ) -> None:
+    """Offers a sampler a random part of the documents that are in some indexes."""
     draw = Draw(cluster, states, sampling.MAX_DOCUMENTS * 5 // 4)
     documents = iter(draw)
     first = list(islice(documents, CHECKED_DOCUMENTS))
@@ -120,6 +127,7 @@ def offer_stored(
 
 
 def fitted(sample: Sample, store: Store) -> Model:
+    """Fits a model on a sample, and meanwhile stores WordNet."""
     from senserank.semantics.training import fit  # slow to import
 
     wordnet = load_wordnet()
@@ -137,7 +145,11 @@ def put_to_use(
     old: Record | None,
     incoming: int = 0,
 ) -> Record:
-    """From here on, searches use the new model. Tuned weights and the companion carry over."""
+    """Stores a model, and names it in the indexes' records, so that searches use it.
+
+    Tuned weights and the companion carry over from the `old` record. `incoming` documents are about
+    to be added.
+    """
     with saving(store):
         name = (old and old.companion) or companion_name(states[0].asked_as)
         record = Record(store.save_model(model).id, fields, old.weights if old else {}, name)
@@ -146,7 +158,7 @@ def put_to_use(
 
 
 def with_companions(states: list[IndexState], records: Records) -> list[tuple[IndexState, Record]]:
-    """Each index with its own record, else the leading one. Each record names a companion."""
+    """Pairs each index with its own record, else the leading one, naming a companion."""
     chosen = []
     for state in states:
         if record := records.of(state):

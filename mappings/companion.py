@@ -35,33 +35,39 @@ DocumentPlace = tuple[EnrichedIndex, str, str | None]  # a document's index, id 
 
 
 def companion_name(name: str) -> str:
-    """A hash, so that no pattern, template or role that is meant for `name` matches it."""
+    """Returns the name of the companion for an index, alias or data stream.
+
+    It is a hash, so that no pattern, template or role that is meant for `name` matches it.
+    """
     if name.startswith(SCRATCH_PREFIX):
         return f"{name}-companion"
     return PREFIX + xxh3_64_hexdigest(name.encode())
 
 
 def all_companions(cluster: Cluster) -> list[str]:
+    """Lists the companions in a cluster."""
     found = cluster.get(f"{PREFIX}*", "_settings", "index.uuid", expand_wildcards="all")
     return sorted(found or {})
 
 
 def entries_of(index: EnrichedIndex) -> dict[str, Any]:
+    """Builds a query for all entries of an index."""
     return {"term": {"index": index.label}}
 
 
 def usable_entries_of(index: EnrichedIndex) -> dict[str, Any]:
-    """Those made by its present model and fields, since it was last restored."""
+    """Builds a query for the entries of an index's present model, fields and history."""
     return {"term": {"basis": index.basis}}
 
 
 def outdated_entries_of(index: EnrichedIndex) -> dict[str, Any]:
+    """Builds a query for the entries made before a refit, an upgrade or a restore."""
     return {"bool": {"filter": entries_of(index), "must_not": usable_entries_of(index)}}
 
 
 @dataclass(frozen=True)
 class Companion:
-    """One that doesn't exist reads as empty."""
+    """Reads and writes the entries in one companion. One that doesn't exist reads as empty."""
 
     cluster: Cluster
     name: str
@@ -72,23 +78,26 @@ class Companion:
         return f"{self.name}-write"
 
     def exists(self) -> bool:
+        """Whether the index has been created."""
         return bool(self.cluster.get(self.name, "_settings"))
 
     def create(self, documents: int) -> None:
-        """With enough shards for so many documents."""
+        """Creates the index, with enough shards for so many documents."""
         body = indexes.definition("companion")
         body["settings"]["index.number_of_shards"] = documents // DOCUMENTS_PER_SHARD + 1
         body["aliases"] = {self._write_alias: {"is_hidden": True}}
         indexes.create(self.cluster, self.name, body)
 
     def drop(self) -> None:
+        """Deletes the whole index."""
         self.cluster.request("DELETE", (self.name,), reply=Any, **IF_IT_EXISTS)
 
     def refresh(self) -> None:
+        """Makes the latest entries readable."""
         self.cluster.request("POST", (self.name, "_refresh"), reply=Any, **IF_IT_EXISTS)
 
     def read(self, wanted: Sequence[DocumentPlace]) -> list[Entry | None]:
-        """Each document's entry, or None if it has none that can be read."""
+        """Returns each document's entry, or None where it has none that can be read."""
         found: dict[tuple[int, str, str | None], Entry] = {}
         for start in range(0, len(wanted), MAX_READ):
             part = wanted[start : start + MAX_READ]
@@ -98,29 +107,37 @@ class Companion:
         return [found.get((index.owner, id, routing)) for index, id, routing in wanted]
 
     def with_title(self, bases: Sequence[str], title_key: int, size: int) -> list[Entry]:
+        """Finds up to `size` entries with a title's key, among those of these bases."""
         filters = [{"terms": {"basis": bases}}, {"term": {"title": title_key}}]
         return self._search({"bool": {"filter": filters}}, size)
 
     def with_senses(self, bases: Sequence[str], sense_ids: Iterable[str], size: int) -> list[Entry]:
-        """Those that have most of these senses, where a rare one counts more."""
+        """Finds the entries with most of these senses, where a rare one counts more."""
         senses = [{"term": {"senses": sense_id}} for sense_id in sense_ids]
         query = {"filter": {"terms": {"basis": bases}}, "should": senses, "minimum_should_match": 1}
         return self._search({"bool": query}, size) if senses else []
 
     def count(self, query: Any) -> int:
+        """Counts the entries that match a query."""
         return count(self.cluster, self.name, query, **IF_IT_EXISTS)
 
     def scan(self, query: Any) -> Scan:
-        """The matching entries, by the `_seq_no` of their documents."""
+        """Returns a scan of the matching entries, by the `_seq_no` of their documents."""
         return Scan(self.cluster, self.name, query, "seq_no", IF_IT_EXISTS)
 
     def listed(self, query: Any, after: int, end: int) -> Iterator[tuple[str, Entry | None]]:
-        """The key and the entry of each match in a range of `_seq_no`; None if it is damaged."""
+        """Yields the key and entry of each match in a range of `_seq_no`.
+
+        A damaged entry comes as None.
+        """
         hits = self.scan(query).hits(after, end, **_WITH_ENTRIES)
         return ((hit.id, _entry_in(hit)) for hit in hits)
 
     def damaged(self, index: EnrichedIndex, model: Model) -> list[str]:
-        """The keys of damaged entries among the latest, since only a stray write damages one."""
+        """Lists the keys of damaged entries among those written last.
+
+        Only a stray write can damage one, so older entries are not read again.
+        """
         body = {"query": usable_entries_of(index), "size": MAX_HITS, "sort": {"_seq_no": "desc"}}
         hits = search_whole(self.cluster, self.name, body | _WITH_ENTRIES, **IF_IT_EXISTS)
         keys = []
@@ -132,7 +149,7 @@ class Companion:
         return keys
 
     def labels(self) -> list[str]:
-        """Those of the indexes that it has entries of."""
+        """Lists the labels of the indexes that it has entries of."""
         by_index = {"terms": {"field": "index", "size": MAX_HITS}}
         found = aggregate(self.cluster, self.name, indexes.EVERYTHING, by_index, **IF_IT_EXISTS)
         return [bucket["key"] for bucket in found.get("buckets", [])]
@@ -161,7 +178,7 @@ class Companion:
         return bulk.write(self.cluster, self._write_alias, actions, require_alias="true")
 
     def delete(self, keys: Sequence[str]) -> int:
-        """Returns how many there were."""
+        """Deletes entries by their keys. Returns how many there were."""
         deleted = 0
         for start in range(0, len(keys), MAX_HITS):
             actions = [bulk.delete_action(_id=key) for key in keys[start : start + MAX_HITS]]
@@ -197,7 +214,7 @@ def _entry_in(hit: EngineHit) -> Entry | None:
 
 
 def sense_ids(table: Counts, model: Model) -> list[list[str]]:
-    """For each text, the IDs of its senses."""
+    """Lists the IDs of each text's senses."""
     senses = table.where(model.vocabulary.is_sense(table.features))
     ids = model.wordnet.senses.ids[senses.features - model.vocabulary.first_sense]
     names = list(map(bytes.decode, ids.tolist()))

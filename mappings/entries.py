@@ -22,6 +22,8 @@ _CHECKSUM_BYTES = 4
 
 
 class Entry(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """One document's profile, and the write and text that it was made from."""
+
     owner: int  # these three are as in `EnrichedIndex`
     history: int
     recipe: int
@@ -35,6 +37,7 @@ class Entry(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def ref(self) -> Ref:
+        """Where the document is, and which write of it was profiled."""
         return Ref(self.id, self.routing, self.seq_no, self.primary_term)
 
 
@@ -50,22 +53,24 @@ class EnrichedIndex(msgspec.Struct, frozen=True, dict=True):
 
     @classmethod
     def of(cls, state: IndexState, record: Record) -> Self:
+        """Combines what the engine says of an index with its record."""
         return cls(
             state.name, state.uuid, state.history, record.companion, record.model, record.fields
         )
 
     @cached_property
     def label(self) -> str:
-        """What all of its entries are found by."""
+        """The keyword by which all of its entries are found."""
         return f"{self.name}/{self.uuid}"
 
     @cached_property
     def owner(self) -> int:
+        """The hash by which an entry names this index."""
         return xxh32_intdigest(self.uuid.encode())
 
     @cached_property
     def history(self) -> int:
-        """A `_seq_no` stands for one write only within one history."""
+        """A hash that a restore changes, after which a `_seq_no` may be used again."""
         return xxh32_intdigest(self.history_uuid.encode()) if self.history_uuid else 0
 
     @cached_property
@@ -76,15 +81,16 @@ class EnrichedIndex(msgspec.Struct, frozen=True, dict=True):
 
     @cached_property
     def basis(self) -> str:
-        """What the entries that may be current are found by."""
+        """The keyword by which the entries that may be current are found."""
         return f"{self.uuid}/{self.history}/{self.recipe}"
 
     def key_of(self, id: str, routing: str | None) -> str:
-        """The id of a document's entry."""
+        """Returns the `_id` of a document's entry."""
         digest = xxh3_128_digest(msgspec.json.encode([self.uuid, id, routing]))
         return urlsafe_b64encode(digest[:_KEY_BYTES]).decode()
 
     def entry_for(self, ref: Ref, text: Text, field_mask: int, profile: bytes) -> Entry:
+        """Builds the entry for one write of a document, with its encoded profile."""
         return Entry(
             owner=self.owner,
             history=self.history,
@@ -112,6 +118,7 @@ class EnrichedIndex(msgspec.Struct, frozen=True, dict=True):
 
 
 def hash_of(text: Text) -> int:
+    """Returns the hash by which an entry recognises its text."""
     return xxh3_64_intdigest("\0".join(text).encode())
 
 
@@ -120,13 +127,13 @@ _decode = msgspec.msgpack.Decoder(Entry).decode
 
 
 def packed(entry: Entry) -> bytes:
-    """A checksum, the format's number, and the entry in MessagePack."""
+    """Encodes an entry as a checksum, the format's number, and MessagePack."""
     content = bytes([profile_codec.PROFILE_FORMAT]) + _encode(entry)
     return zlib.crc32(content).to_bytes(_CHECKSUM_BYTES) + content
 
 
 def unpacked(doc_value: str) -> Entry | None:
-    """The entry in a binary doc value; None if it is damaged, or of another format."""
+    """Decodes the entry in a doc value. Returns None if it is damaged or of another format."""
     try:
         data = pybase64.b64decode(doc_value + "=" * (-len(doc_value) % 4))  # OpenSearch doesn't pad
         checksum, content = int.from_bytes(data[:_CHECKSUM_BYTES]), data[_CHECKSUM_BYTES:]

@@ -20,12 +20,13 @@ _decode = msgspec.json.Decoder(float_hook=str).decode
 
 
 class Fields(msgspec.Struct, frozen=True):
-    """Names may be dotted paths, and match in any letter case."""
+    """The enriched fields of an index. Names may be dotted paths, and match in any letter case."""
 
     names: tuple[str, ...]
     prominent: tuple[str, ...]  # those of `names` that count towards pwf
 
     def any_in(self, source: Source) -> bool:
+        """Whether a document has a member in which one of the fields could lie."""
         roots = {name.lower().split(".")[0] for name in self.names}
         return any(key.lower().split(".")[0] in roots for key in source)
 
@@ -40,10 +41,11 @@ class Fields(msgspec.Struct, frozen=True):
         return None
 
     def text_of(self, source: Source) -> Text:
+        """Returns a document's text in these fields."""
         return self.text_and_mask(source)[0]
 
     def text_and_mask(self, source: Source) -> tuple[Text, int]:
-        """A document's text, and a mask with one bit set for each field that has some."""
+        """Returns a document's text, and a mask with a bit for each field that has some."""
         prominent: list[str] = []
         body: list[str] = []
         mask = 0
@@ -56,7 +58,7 @@ class Fields(msgspec.Struct, frozen=True):
 
 
 def strings_at(source: Source, name: str) -> list[str]:
-    """The values of one field, as text."""
+    """Returns the values of one field as text."""
     # The engine may store what we can't read. It then finds that text without us.
     with suppress(RecursionError, UnicodeError, msgspec.ValidationError):
         return list(_strings(source, name.lower()))
@@ -64,6 +66,7 @@ def strings_at(source: Source, name: str) -> list[str]:
 
 
 def _strings(value: Any, path: str) -> Iterator[str]:
+    """Yields the values at a dotted path, through objects, arrays and keys with dots in them."""
     if isinstance(value, msgspec.Raw):
         value = _decode(value)
     if isinstance(value, dict):

@@ -21,22 +21,24 @@ _CLOSES = re.compile(rb"\s*\}")
 
 
 def maps_old_values(state: IndexState) -> bool:
+    """Whether an index's mapping has the old object."""
     return OLD_PROFILE in state.mapped
 
 
 def has_old_values(source: Source) -> bool:
-    """Not if the user has put something else under that name."""
+    """Whether a document has the old object, and not something of the user's by its name."""
     return OLD_OBJECT in source and re.fullmatch(_OBJECT, bytes(source[OLD_OBJECT])) is not None
 
 
 def without_old_values(source: dict[str, msgspec.Raw]) -> dict[str, msgspec.Raw]:
+    """Returns a document's own members."""
     if not has_old_values(source):
         return source
     return {name: value for name, value in source.items() if name != OLD_OBJECT}
 
 
 def hide_old_values(answer: bytes) -> bytes:
-    """Cuts them out of an answer. Every other byte stays as the engine sent it."""
+    """Cuts old values out of an answer. Every other byte stays as the engine sent it."""
     kept: list[bytes] = []
     at = 0
     # Inside a string the name's closing quotation mark would be escaped, so this finds only keys.

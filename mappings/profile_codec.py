@@ -1,6 +1,8 @@
 """Profiles as compact bytes, and back. `docs/storage.md` gives the layout."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -12,172 +14,218 @@ from senserank.semantics.profiles import MAX_ORDERED_WORDS, Counts, Profiles
 
 PROFILE_FORMAT = 2  # raise it whenever the bytes change; `enrich` then writes them again
 
+# A number takes seven bits of each byte, the lowest first.
+_DIGIT_BITS, _DIGIT, _MORE_FOLLOWS = 7, 0x7F, 0x80
 _MAX_NUMBER_BYTES = 6
-_HEAD_NUMBERS = 4  # length, concept total, title key and the number of features
+# After the vector come these numbers, then the features, and then the word order.
+_LENGTH, _CONCEPT_TOTAL, _TITLE_KEY, _FEATURE_COUNT, _FIRST_FEATURE = range(5)
+# A feature is its step from the one before, shifted left to make room for two flags.
+_STEP_SHIFT, _IS_CONCEPT, _HAS_COUNTS = 2, 0b10, 0b01
+# If it has counts, the next number is its count with one flag. If that is set, a third follows.
+_COUNT_SHIFT, _IS_PROMINENT = 1, 0b1
+_MAX_NUMBERS_PER_FEATURE = 3
+
 _MAX_LENGTH = 1 << 28  # in words; no document that the engine accepts has as many
 _HASHES = 1 << 32  # of titles, and of unseen terms
 
 Bytes = NDArray[np.uint8]
-Columns = tuple[Ints, Ints, Ints, Ints, Flags]  # those of `Counts`
-Cells = tuple[Ints, Ints, Ints, Flags]  # the same without the offsets
+
+
+class _Arrays(NamedTuple):
+    """The arrays of `Profiles`, in a form that compiled code can take."""
+
+    vectors: Bytes
+    heads: Ints  # for each profile its length, concept total and title key
+    offsets: Ints
+    features: Ints
+    counts: Ints
+    prominent_counts: Ints
+    is_concept: Flags
+    order_offsets: Ints
+    order: Ints
+
+
+class _Senses(NamedTuple):
+    """The range of the features that are senses. Unseen terms follow it."""
+
+    start: int
+    end: int
 
 
 def encode(profiles: Profiles) -> list[bytes]:
-    """Each profile's bytes."""
-    table = profiles.table
-    packed, offsets = _pack(
-        profiles.vectors.view(np.uint8),
-        np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys]),
-        (table.offsets, table.features, table.counts, table.prominent_counts, table.is_concept),
-        (profiles.order_offsets, profiles.order),
+    """Returns the bytes of each profile."""
+    arrays = _Arrays(
+        vectors=profiles.vectors.view(np.uint8),
+        heads=np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys]),
+        offsets=profiles.table.offsets,
+        features=profiles.table.features,
+        counts=profiles.table.counts,
+        prominent_counts=profiles.table.prominent_counts,
+        is_concept=profiles.table.is_concept,
+        order_offsets=profiles.order_offsets,
+        order=profiles.order,
     )
-    data, bounds = packed[: offsets[-1]].tobytes(), offsets.tolist()
-    return [data[bounds[row] : bounds[row + 1]] for row in range(len(profiles))]
+    packed, bounds = _pack(arrays)
+    data = packed[: bounds[-1]].tobytes()
+    return [data[start:end] for start, end in pairwise(bounds.tolist())]
 
 
 def decode(encoded: Sequence[bytes], model: Model) -> tuple[Profiles, Flags]:
-    """The profiles, and which of them are sound. A damaged one comes out with no words."""
-    vocabulary = model.vocabulary
-    vectors, heads, columns, order, is_sound = _unpack(
-        np.frombuffer(bytearray().join(encoded), np.uint8),
-        offsets_of([len(item) for item in encoded]),
-        model.space.dimensions,
-        (vocabulary.first_sense, vocabulary.first_unseen),
+    """Returns the profiles, and which of them are sound. A damaged one comes out with no words."""
+    data = np.frombuffer(bytearray().join(encoded), np.uint8)
+    size, room = len(encoded), len(data)  # each feature and each word takes a byte or more
+    out = _Arrays(
+        vectors=np.zeros((size, model.space.dimensions), np.uint8),
+        heads=np.zeros((size, _FEATURE_COUNT), np.int64),
+        offsets=np.zeros(size + 1, np.int64),
+        features=np.empty(room, np.int64),
+        counts=np.empty(room, np.int32),
+        prominent_counts=np.empty(room, np.int32),
+        is_concept=np.empty(room, np.bool_),
+        order_offsets=np.zeros(size + 1, np.int64),
+        order=np.empty(room, np.int32),
     )
-    lengths, concept_totals, title_keys = heads
-    table = Counts(*columns)
-    profiles = Profiles(table, lengths, concept_totals, vectors.view(np.int8), *order, title_keys)
+    senses = _Senses(model.vocabulary.first_sense, model.vocabulary.first_unseen)
+    is_sound = _unpack(data, offsets_of([len(item) for item in encoded]), senses, out)
+    used = slice(out.offsets[-1])
+    counts = out.counts[used], out.prominent_counts[used]
+    profiles = Profiles(
+        table=Counts(out.offsets, out.features[used], *counts, out.is_concept[used]),
+        lengths=out.heads[:, _LENGTH],
+        concept_totals=out.heads[:, _CONCEPT_TOTAL],
+        vectors=out.vectors.view(np.int8),
+        order_offsets=out.order_offsets,
+        order=out.order[: out.order_offsets[-1]],
+        title_keys=out.heads[:, _TITLE_KEY],
+    )
     return profiles, is_sound
 
 
 @njit(cache=True, nogil=True)
 def _put(data: Bytes, at: int, number: int) -> int:
-    """Seven bits a byte, lowest first; the high bit says that more follow."""
-    while number >= 0x80:
-        data[at] = number & 0x7F | 0x80
-        number >>= 7
+    """Writes a number at `at`, and returns where it ends."""
+    while number > _DIGIT:
+        data[at] = number & _DIGIT | _MORE_FOLLOWS
+        number >>= _DIGIT_BITS
         at += 1
     data[at] = number
     return at + 1
 
 
 @njit(cache=True, nogil=True)
-def _pack(
-    vectors: Bytes, numbers: Ints, columns: Columns, words: tuple[Ints, Ints]
-) -> tuple[Bytes, Ints]:
-    offsets, features, counts, prominent_counts, is_concept = columns
-    order_offsets, order = words
-    most_numbers = numbers.size + len(vectors) + 3 * len(features) + len(order)
-    data = np.empty(vectors.size + _MAX_NUMBER_BYTES * most_numbers, np.uint8)
-    bounds = np.zeros(len(offsets), np.int64)
+def _pack(arrays: _Arrays) -> tuple[Bytes, Ints]:
+    """Writes all profiles into one array. Returns it, and where each profile begins."""
+    size, dimensions = arrays.vectors.shape
+    numbers = size * _FIRST_FEATURE + _MAX_NUMBERS_PER_FEATURE * len(arrays.features)
+    data = np.empty(size * dimensions + _MAX_NUMBER_BYTES * (numbers + len(arrays.order)), np.uint8)
+    bounds = np.zeros(size + 1, np.int64)
     at = 0
-    for row in range(len(vectors)):
-        for byte in vectors[row]:
+    for row in range(size):
+        first, end = arrays.offsets[row], arrays.offsets[row + 1]
+        for byte in arrays.vectors[row]:
             data[at] = byte
             at += 1
-        for number in numbers[row]:
+        for number in arrays.heads[row]:
             at = _put(data, at, number)
-        at = _put(data, at, offsets[row + 1] - offsets[row])
+        at = _put(data, at, end - first)
         previous = 0
-        for cell in range(offsets[row], offsets[row + 1]):
-            is_prominent = prominent_counts[cell] > 0
-            has_counts = counts[cell] > 1 or is_prominent
-            at = _put(
-                data, at, (features[cell] - previous) << 2 | is_concept[cell] << 1 | has_counts
-            )
-            previous = features[cell]
-            if has_counts:
-                at = _put(data, at, counts[cell] << 1 | is_prominent)
-            if is_prominent:
-                at = _put(data, at, prominent_counts[cell])
-        for word in range(order_offsets[row], order_offsets[row + 1]):
-            at = _put(data, at, order[word] - offsets[row])
+        for cell in range(first, end):
+            count, prominent = arrays.counts[cell], arrays.prominent_counts[cell]
+            flags = _IS_CONCEPT if arrays.is_concept[cell] else 0
+            flags |= _HAS_COUNTS if count > 1 or prominent else 0
+            at = _put(data, at, (arrays.features[cell] - previous) << _STEP_SHIFT | flags)
+            previous = arrays.features[cell]
+            if flags & _HAS_COUNTS:
+                at = _put(data, at, count << _COUNT_SHIFT | (_IS_PROMINENT if prominent else 0))
+            if prominent:
+                at = _put(data, at, prominent)
+        for word in range(arrays.order_offsets[row], arrays.order_offsets[row + 1]):
+            at = _put(data, at, arrays.order[word] - first)
         bounds[row + 1] = at
     return data, bounds
 
 
 @njit(cache=True, nogil=True, boundscheck=True)
-def _unpack(
-    data: Bytes, bounds: Ints, dimensions: int, senses: tuple[int, int]
-) -> tuple[Bytes, Ints, Columns, tuple[Ints, Ints], Flags]:
-    """`senses` are the first sense's feature and the first unseen term's."""
-    size, room = len(bounds) - 1, len(data)  # each feature and word takes a byte or more
-    vectors, heads = np.zeros((size, dimensions), np.uint8), np.zeros((3, size), np.int64)
-    offsets, order_offsets = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
-    features, is_concept = np.empty(room, np.int64), np.empty(room, np.bool_)
-    counts, prominent = np.empty(room, np.int32), np.empty(room, np.int32)
-    order, is_sound = np.empty(room, np.int32), np.zeros(size, np.bool_)
+def _unpack(data: Bytes, bounds: Ints, senses: _Senses, out: _Arrays) -> Flags:
+    """Fills `out` with each profile between its `bounds`. Returns which of them are sound."""
+    size, dimensions = out.vectors.shape
+    is_sound = np.zeros(size, np.bool_)
     cell = word = 0
     for row in range(size):
         own = data[bounds[row] : bounds[row + 1]]
         numbers = _numbers_in(own[dimensions:])
-        cells = features[cell:], counts[cell:], prominent[cell:], is_concept[cell:]
-        words_at = _read_features(numbers, cells, senses)
-        if words_at > 0 and _is_word_order(numbers[words_at:], numbers, features[cell:], senses):
-            is_sound[row], vectors[row], heads[:, row] = True, own[:dimensions], numbers[:3]
-            for place in numbers[words_at:]:
-                order[word] = cell + place
+        order_start = _read_features(numbers, senses, out, cell)
+        if order_start and _is_word_order(numbers, order_start, senses, out.features[cell:]):
+            is_sound[row] = True
+            for dimension in range(dimensions):
+                out.vectors[row, dimension] = own[dimension]
+            for column in range(_FEATURE_COUNT):
+                out.heads[row, column] = numbers[column]
+            for place in numbers[order_start:]:
+                out.order[word] = cell + place
                 word += 1
-            cell += numbers[3]
-        offsets[row + 1], order_offsets[row + 1] = cell, word
-    columns = offsets, features[:cell], counts[:cell], prominent[:cell], is_concept[:cell]
-    return vectors, heads, columns, (order_offsets, order[:word]), is_sound
+            cell += numbers[_FEATURE_COUNT]
+        out.offsets[row + 1], out.order_offsets[row + 1] = cell, word
+    return is_sound
 
 
 @njit(cache=True, nogil=True, boundscheck=True)
 def _numbers_in(data: Bytes) -> Ints:
-    """All the numbers in some bytes; none if one of them is too long or cut short."""
+    """Returns all the numbers in some bytes, or none if one is too long or cut short."""
     numbers = np.empty(len(data), np.int64)
     count = number = shift = 0
     for byte in data:
-        if shift == 7 * _MAX_NUMBER_BYTES:
+        if shift == _DIGIT_BITS * _MAX_NUMBER_BYTES:
             return numbers[:0]
-        number |= (int(byte) & 0x7F) << shift
-        shift += 7
-        if byte < 0x80:
+        number |= (int(byte) & _DIGIT) << shift
+        shift += _DIGIT_BITS
+        if not byte & _MORE_FOLLOWS:
             numbers[count] = number
             count, number, shift = count + 1, 0, 0
     return numbers[: 0 if shift else count]
 
 
 @njit(cache=True, nogil=True, boundscheck=True)
-def _read_features(numbers: Ints, cells: Cells, senses: tuple[int, int]) -> int:
-    """Fills `cells`. Returns where the word order begins, or 0 if no text has such features."""
-    if len(numbers) < _HEAD_NUMBERS:
+def _read_features(numbers: Ints, senses: _Senses, out: _Arrays, first_cell: int) -> int:
+    """Reads one profile's features into `out`, and returns where its word order begins.
+
+    Returns 0 if no text could have such features.
+    """
+    if len(numbers) < _FIRST_FEATURE:
         return 0
-    length, concept_total, title_key, feature_count = numbers[:_HEAD_NUMBERS]
-    features, counts, prominent_counts, is_concept = cells
-    at, feature, words, concepts = _HEAD_NUMBERS, 0, 0, 0
-    for cell in range(feature_count):
+    length = numbers[_LENGTH]
+    at, feature, words, concepts = _FIRST_FEATURE, 0, 0, 0
+    for cell in range(first_cell, first_cell + numbers[_FEATURE_COUNT]):
         if at == len(numbers):
             return 0
-        step, concept_bit, has_counts = numbers[at] >> 2, numbers[at] >> 1 & 1, numbers[at] & 1
-        count, prominent, at = 1, 0, at + 1
-        if has_counts:
-            if at == len(numbers) or at + (numbers[at] & 1) == len(numbers):
+        head, count, prominent = numbers[at], 1, 0
+        at += 1
+        if head & _HAS_COUNTS:
+            if at == len(numbers) or (numbers[at] & _IS_PROMINENT and at + 1 == len(numbers)):
                 return 0
-            count, is_prominent = numbers[at] >> 1, numbers[at] & 1
-            prominent = numbers[at + 1] if is_prominent else 0
-            at += 1 + is_prominent
+            count = numbers[at] >> _COUNT_SHIFT
+            if numbers[at] & _IS_PROMINENT:
+                at += 1
+                prominent = numbers[at]
+            at += 1
+        step, is_concept = head >> _STEP_SHIFT, bool(head & _IS_CONCEPT)
         feature += step
-        is_ascending = step > 0 or cell == 0
-        if not is_ascending or feature >= senses[1] + _HASHES:
+        is_in_order = (step > 0 or cell == first_cell) and feature < senses.end + _HASHES
+        if not (is_in_order and 1 <= count <= length and prominent <= count):
             return 0
-        if not (1 <= count <= length and prominent <= count):
-            return 0
-        features[cell], is_concept[cell] = feature, concept_bit
-        counts[cell], prominent_counts[cell] = count, prominent
-        words += 0 if senses[0] <= feature < senses[1] else count
-        concepts += concept_bit
-    adds_up = words == length < _MAX_LENGTH and concepts <= concept_total <= 2 * length
-    return at if adds_up and title_key < _HASHES else 0
+        out.features[cell], out.is_concept[cell] = feature, is_concept
+        out.counts[cell], out.prominent_counts[cell] = count, prominent
+        words += 0 if senses.start <= feature < senses.end else count
+        concepts += is_concept
+    # Each word is at most two concepts: itself, and its sense.
+    adds_up = words == length < _MAX_LENGTH and concepts <= numbers[_CONCEPT_TOTAL] <= 2 * length
+    return at if adds_up and numbers[_TITLE_KEY] < _HASHES else 0
 
 
 @njit(cache=True, nogil=True, boundscheck=True)
-def _is_word_order(places: Ints, numbers: Ints, features: Ints, senses: tuple[int, int]) -> bool:
-    """Whether there is one place for each of the first words, and each is that of a term."""
-    length, feature_count = numbers[0], numbers[3]
-    for place in places:
-        if place >= feature_count or senses[0] <= features[place] < senses[1]:
+def _is_word_order(numbers: Ints, start: int, senses: _Senses, features: Ints) -> bool:
+    """Whether the numbers from `start` on give the place of a term for each of the first words."""
+    for place in numbers[start:]:
+        if place >= numbers[_FEATURE_COUNT] or senses.start <= features[place] < senses.end:
             return False
-    return len(places) == min(length, MAX_ORDERED_WORDS)
+    return len(numbers) - start == min(numbers[_LENGTH], MAX_ORDERED_WORDS)

@@ -15,17 +15,18 @@ from senserank.semantics.errors import InputError
 
 @dataclass(frozen=True)
 class Records:
-    """Those of some indexes. One with none of its own is treated by the leading record."""
+    """The records of some indexes. One with none of its own goes by the leading record."""
 
     own: dict[str, Record]  # by index, the newest first
     leading: Record | None  # the first of `own`, else one that the newest index inherits
 
     def of(self, state: IndexState) -> Record | None:
+        """Returns an index's own record, else the leading one."""
         return self.own.get(state.name, self.leading)
 
 
 def read_records(store: Store, states: Sequence[IndexState], *asked: str) -> dict[str, Record]:
-    """All that `choose_records` may need. `asked` are the names that led to these indexes."""
+    """Reads what `choose_records` may need. `asked` are the names that led to the indexes."""
     stored = store.records([*(state.name for state in states), *asked])
     if states and not any(state.name in stored for state in states):
         stored |= store.records(name for name in states[0].other_names if name not in stored)
@@ -33,7 +34,7 @@ def read_records(store: Store, states: Sequence[IndexState], *asked: str) -> dic
 
 
 def choose_records(stored: dict[str, Record], states: Sequence[IndexState], *asked: str) -> Records:
-    """`states` come newest first."""
+    """Picks the indexes' own records, and the leading one. `states` come newest first."""
     own = {
         state.name: stored[state.name]
         for state in states
@@ -45,20 +46,20 @@ def choose_records(stored: dict[str, Record], states: Sequence[IndexState], *ask
 
 
 def records_of(store: Store, states: Sequence[IndexState]) -> Records:
-    """For indexes that were looked up by one name."""
+    """Reads and chooses the records of indexes that were looked up by one name."""
     asked = [state.asked_as for state in states[:1]]
     return choose_records(read_records(store, states, *asked), states, *asked)
 
 
 def _belongs_to(record: Record, state: IndexState) -> bool:
-    """A record outlives its index, and another may be made under the same name."""
+    """Whether a record is this index's, and not that of an earlier one of its name."""
     if record.format == 1:  # it has no uuid, but its release added to the index's mapping
         return maps_old_values(state) or not state.mapping
     return bool(record.uuid) and state.uuid in (record.uuid, "")
 
 
 def _inherited(stored: dict[str, Record], state: IndexState, asked: Sequence[str]) -> Record | None:
-    """The record of an alias or data stream that leads to the index, or of its predecessor."""
+    """Finds the record of an alias or data stream of the index, or of its predecessor."""
     named = [name for name in state.other_names if name in stored and stored[name].is_named]
     for name in (*asked, *named, state.name):
         if (record := stored.get(name)) is None:
@@ -115,7 +116,7 @@ class OpenIndex:
 
 
 def open_index(cluster: Cluster, name: str) -> OpenIndex:
-    """Raises InputError unless `name` is enriched."""
+    """Loads the records and model that go with a name. Raises InputError if it has none."""
     states, store = indexes.existing(cluster, name), Store(cluster, name)
     records = records_of(store, states)
     if records.leading is None:
@@ -124,4 +125,5 @@ def open_index(cluster: Cluster, name: str) -> OpenIndex:
 
 
 def no_model(name: str) -> InputError:
+    """Builds the error for a name that is not enriched."""
     return InputError(f"the index {name!r} has no model yet; `senserank enrich` fits one")

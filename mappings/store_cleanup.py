@@ -15,6 +15,8 @@ _KINDS_OF_AN_INDEX = ("index", "checkpoint", "progress", "copy")  # the last two
 
 
 class _Mark(msgspec.Struct):
+    """Says that a process is saving or pruning, until a time by which it must have died."""
+
     until: float
     format: int = FORMAT
 
@@ -51,11 +53,12 @@ def forget(store: Store, names: Iterable[str]) -> None:
 
 
 def model_ids(store: Store) -> set[str]:
+    """Lists the models in the store."""
     return {name.partition(":")[2] for name in store.ids().get("model", [])}
 
 
 def remove_models(store: Store, doomed: Collection[str], *, dry_run: bool) -> int:
-    """Also removes the arrays that no other model has. Returns their size in bytes."""
+    """Deletes models, and the arrays that no other has. Returns those arrays' bytes."""
     manifests = {name: store.read(f"model:{name}", Manifest) for name in model_ids(store)}
     arrays = {name: set(item.arrays.values()) for name, item in manifests.items() if item}
     kept = {array for name, own in arrays.items() if name not in doomed for array in own}
@@ -70,7 +73,10 @@ def remove_models(store: Store, doomed: Collection[str], *, dry_run: bool) -> in
 
 @contextmanager
 def _marked(store: Store, kind: str) -> Iterator[None]:
-    """Each side sets its mark before it looks for the other's, so one of them always yields."""
+    """Holds a mark in the store.
+
+    Each side sets its mark before it looks for the other's, so one of them always yields.
+    """
     name = f"{kind}:{uuid.uuid4().hex}" if kind == "saving" else kind
     store.write(name, _Mark(time.time() + _MARK_SECONDS[kind]))
     try:

@@ -17,6 +17,8 @@ from senserank.semantics.profiles import MAX_KEPT_SENSES, Profiles, key_senses
 
 @dataclass(frozen=True)
 class CountedSense:
+    """A sense, how often a document uses it, and whether it is among the weightiest."""
+
     sense: Sense
     count: int
     is_key: bool
@@ -24,6 +26,8 @@ class CountedSense:
 
 @dataclass(frozen=True)
 class StoredSenses:
+    """What the companion holds for one document."""
+
     id: str
     index: str
     model: str
@@ -33,7 +37,7 @@ class StoredSenses:
 
 
 def read_stored_senses(cluster: Cluster, name: str, key: str) -> StoredSenses:
-    """If several documents have the id, it is the first in the newest index."""
+    """Reads a document's entry. Of several with that id it takes the newest index's."""
     opened, hits = open_index(cluster, name), with_ids(cluster, name, [key]).get(key, [])
     pairs = ((state, hit) for state in opened.states for hit in hits if hit.index == state.name)
     if (found := next(pairs, None)) is None:
@@ -53,6 +57,7 @@ def read_stored_senses(cluster: Cluster, name: str, key: str) -> StoredSenses:
 
 
 def _counted(profile: Profiles, model: Model) -> list[CountedSense]:
+    """Lists a profile's senses: key senses first, and then by their counts."""
     table = profile.table.where(model.vocabulary.is_sense(profile.table.features))
     keys = set(key_senses(profile, model, MAX_KEPT_SENSES).features.tolist())
     senses = [

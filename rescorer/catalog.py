@@ -47,27 +47,33 @@ class Scope:
 
     @property
     def which_indexes(self) -> dict[str, str]:
+        """Those of the parameters that change which indexes the path stands for."""
         return {name: value for name, value in self.parameters.items() if name in _WHICH_INDEXES}
 
     @property
     def identity(self) -> Hashable:
-        """Any parameter may be a credential, as a JSON web token can be."""
+        """Tells callers apart, also by parameters, since one may hold a token."""
         return self.caller, *(p for p in self.parameters.items() if p[0] not in _PER_SEARCH)
 
     def ask(self, body: dict[str, Any]) -> Plan[Any]:
-        """The answer to a search for no hits."""
+        """Runs a search for no hits as the caller, and returns its answer."""
         body = body | {"size": 0} | ({"pit": self.pit} if self.pit else {})
         reply = yield from ask(self.path, self.which_indexes, body)
         return wire.decode(reply.body)
 
 
 class _Kept(NamedTuple):
+    """A target in the cache, or None for indexes that are not enriched."""
+
     until: float
     target: Target | None
 
 
 class Catalog:
-    """`cluster` has our own credential. Safe to share between threads."""
+    """Looks up the targets of searches, and keeps them and their models.
+
+    `cluster` has our own credential. Safe to share between threads.
+    """
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
@@ -76,7 +82,10 @@ class Catalog:
         self._lock, self._loading = threading.Lock(), threading.Lock()
 
     def target(self, scope: Scope, *, afresh: bool = False) -> Plan[Target]:
-        """From a cache unless `afresh`. Raises Declined if no index is enriched."""
+        """Returns a search's target, from the cache unless `afresh`.
+
+        Raises Declined if no index is enriched.
+        """
         key, now = (scope.path, str(scope.pit), scope.identity), time.monotonic()
         with self._lock:
             until, target = self._targets.get(key, (0.0, None))
@@ -92,7 +101,10 @@ class Catalog:
         return target
 
     def look(self, scope: Scope, previous: Target | None = None) -> Plan[Target | None]:
-        """None if no index is enriched. Any other answer shows that the caller may search here."""
+        """Looks a target up, and so also checks that the caller may search there.
+
+        Returns None if no index is enriched.
+        """
         states = yield from self._listed(scope)
         asked = unquote(scope.expression).split(",")
         store = Store(self._cluster, asked[0])
@@ -115,6 +127,7 @@ class Catalog:
         return target
 
     def model(self, store: Store, model_id: str) -> StoredModel:
+        """Returns a model, which is loaded only once."""
         if stored := self._loaded(model_id):
             return stored
         with self._loading:  # whoever waited here finds it loaded
@@ -128,7 +141,7 @@ class Catalog:
             return self._models.get(model_id)
 
     def _listed(self, scope: Scope) -> Plan[list[IndexState]]:
-        """The indexes of a search, the newest first; without mappings, which may be large."""
+        """Lists the indexes of a search, newest first, without their mappings."""
         if not scope.pit:
             parameters = {**scope.which_indexes, **_FLAT, "filter_path": "-*.mappings"}
             reply = yield Call(f"/{scope.expression}", parameters, None, "GET")
@@ -143,7 +156,7 @@ class Catalog:
     def _with_mappings(
         self, states: list[IndexState], wanted: list[IndexState]
     ) -> Plan[list[IndexState]]:
-        """As the caller sees them, else as we do, else as they were."""
+        """Adds the mappings of the `wanted` indexes: as the caller sees them, else as we do."""
         names = ",".join(state.name for state in wanted)
         reply = yield Call(f"/{quote(names, safe=',')}", _FLAT, None, "GET")
         answer = wire.decode(reply.body) if reply.status == 200 else None
@@ -165,7 +178,10 @@ class Catalog:
 
 
 def _has_plain_ids(scope: Scope) -> Plan[bool]:
-    """Ids from doc values make the query phase three times faster, but come with no routing."""
+    """Whether hits' ids can come from doc values, which is three times faster.
+
+    That costs the engine heap for each document, and gives no routing.
+    """
     answer = yield from scope.ask({"track_total_hits": MAX_IDS_ON_HEAP})
     if answer["hits"]["total"]["value"] >= MAX_IDS_ON_HEAP:
         return False

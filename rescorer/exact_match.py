@@ -16,7 +16,10 @@ _PARTS = regex.compile(rf"{_WORD}+|\p{{Han}}", regex.VERSION1)
 
 
 def spelled_as_asked(name: str, texts: Sequence[Text]) -> Ints:
-    """2 in the pwf fields, 1 in the rest, or 0. "RT-900-B" is no "RT-900", nor "Adams" "Adam"."""
+    """Returns 2 for each text that has the name in a pwf field, 1 if elsewhere, else 0.
+
+    The name must stand whole: "RT-900-B" is no "RT-900", nor is "Adams" "Adam".
+    """
     parts = r"[\W_]*".join(map(regex.escape, _PARTS.findall(fold(name))))
     has_name = regex.compile(rf"(?<!{_WORD}-?){parts}(?!-?{_WORD})", regex.VERSION1).search
     return np.array([2 if has_name(fold(a)) else int(bool(has_name(fold(b)))) for a, b in texts])

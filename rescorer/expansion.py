@@ -27,7 +27,7 @@ Clause = dict[str, Any]
 
 
 def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int) -> Clause:
-    """The query of `senserank search`."""
+    """Builds the query by which `senserank search` finds its window."""
     fields = schema.searched
     per_field = max_clauses // sum(map(len, fields.values()))
     room = min(max(per_field // 2, 1), MAX_WORDS)
@@ -53,7 +53,10 @@ def expansion_clauses(
     is_stemmed: bool,
     room: int = MAX_WORDS,
 ) -> list[Clause]:
-    """They match by related words and by synonyms of the words `sent`, up to `room` of each."""
+    """Builds clauses that match by synonyms and related words, up to `room` of each.
+
+    `sent` are the words that the query has already.
+    """
     found = synonyms(query, model, sent, is_stemmed=is_stemmed)
     words = [form for form in found if " " not in form][:MAX_SYNONYMS]
     phrases = [form for form in found if " " in form][:MAX_SYNONYM_PHRASES]
@@ -70,7 +73,7 @@ def among_the_first(ids: Sequence[str]) -> Clause:
 
 
 def match(text: str, fields: Searched, **options: Any) -> Clause:
-    """A `multi_match` on fields that may lie in nested objects."""
+    """Builds a `multi_match` on fields that may lie in nested objects."""
     options = {"query": text, "type": "most_fields", "lenient": True, **options}
     clauses = [
         _within(path, {"multi_match": {**options, "fields": names}})
@@ -80,6 +83,7 @@ def match(text: str, fields: Searched, **options: Any) -> Clause:
 
 
 def _any_of(items: list[str], fields: Searched, boost: float) -> list[Clause]:
+    """Builds clauses that match any of some words and phrases."""
     # The engine matches Chinese by the character, and only a phrase holds a word together.
     phrases = [item for item in items if " " in item or has_han(item)]
     words = " ".join(item for item in items if item not in phrases)
@@ -88,6 +92,7 @@ def _any_of(items: list[str], fields: Searched, boost: float) -> list[Clause]:
 
 
 def _within(path: str | None, query: Clause) -> Clause:
+    """Wraps a query for the nested object at `path`, if there is one."""
     if path is None:
         return query
     return {"nested": {"path": path, "query": query, "score_mode": "max", "ignore_unmapped": True}}

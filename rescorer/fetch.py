@@ -29,6 +29,8 @@ class Moved(Exception):
 
 
 class Found(msgspec.Struct, gc=False):
+    """One hit of the query phase."""
+
     index: str = msgspec.field(name="_index")
     id: str = msgspec.field(name="_id", default="")
     routing: str | None = msgspec.field(name="_routing", default=None)
@@ -40,6 +42,8 @@ class Found(msgspec.Struct, gc=False):
 
 
 class _Identity(msgspec.Struct, gc=False):
+    """What tells a hit of the fetch phase from others."""
+
     index: str = msgspec.field(name="_index")
     id: str = msgspec.field(name="_id")
     routing: str | None = msgspec.field(name="_routing", default=None)
@@ -59,11 +63,14 @@ class Envelope:
     headers: Headers
 
     def hits(self, kind: Any) -> Any:
+        """Decodes the list of hits as the type `kind`."""
         return wire.decode(self.about_hits.get("hits", b"[]"), kind)
 
 
 @dataclass(frozen=True)
 class Fetcher:
+    """Builds and sends the requests of one search, as its caller."""
+
     search: Search
     parameters: dict[str, str]  # for every request
     by_doc_values: bool  # ids come three times faster, but with no routing
@@ -73,7 +80,10 @@ class Fetcher:
     def window(
         self, size: int, named: dict[str, Any], with_scores: bool, meanwhile: Callable[[], object]
     ) -> Plan[tuple[Envelope, list[Found]]]:
-        """The query phase. Each hit says which `named` queries it matches; they change no score."""
+        """Runs the query phase. Each hit says which of the `named` queries it matches.
+
+        Those queries change no match or score. `meanwhile` is called while the engine works.
+        """
         body = _without_inner_hits(self.search.part(MATCHING | SETTING | _COUNTING))
         body |= {"size": size, "seq_no_primary_term": True}
         parameters = self._parameters(SHOWING | BESIDES)
@@ -103,12 +113,12 @@ class Fetcher:
         return envelope, found
 
     def rest(self, start: int, size: int) -> Plan[Envelope]:
-        """The request as it came, for another page."""
+        """Sends the request as it came, but for another page."""
         body = self.search.body | {"from": start * bool(size), "size": size}
         return self._ask_leniently(self._parameters(set()), body)
 
     def check_apart(self, window: list[Found], rest: Envelope) -> None:
-        """That the hits beyond the window do lie beyond it."""
+        """Raises Moved unless the hits beyond the window do lie beyond it."""
         taken = {self._key(hit)[:3] for hit in window}
         for hit in rest.hits(list[Found]):
             if (
@@ -119,12 +129,15 @@ class Fetcher:
                 raise Moved
 
     def documents(self, wanted: Sequence[Found]) -> Plan[list[EngineHit]]:
-        """Each with its whole source, whatever the request asks to be shown, as it is now."""
+        """Reads each hit's whole source as it is now, whatever the request asks to be shown."""
         if not wanted:
             return []
         if _has_many_routings(wanted):
             return (yield from _in_halves(self.documents, wanted))
-        body = self.search.part(SETTING) | {"query": _these(wanted), "seq_no_primary_term": True}
+        body = self.search.part(SETTING) | {
+            "query": _query_for(wanted),
+            "seq_no_primary_term": True,
+        }
         body |= {"size": min(2 * len(wanted), self.max_size), "track_total_hits": False}
         try:
             envelope = yield from self._ask(self._parameters(SHOWING | BESIDES | _COUNTING), body)
@@ -141,7 +154,7 @@ class Fetcher:
         return [found[key] for key in keys]
 
     def page(self, wanted: Sequence[Found]) -> Plan[list[Shown]]:
-        """The fetch phase: each hit with all that the request asks to be shown."""
+        """Runs the fetch phase: returns each hit with all that the request asks to be shown."""
         if _has_many_routings(wanted):
             return (yield from _in_halves(self.page, wanted))
         showing = self.search.part(SHOWING | {"collapse"})
@@ -160,12 +173,13 @@ class Fetcher:
     def _fetch(
         self, wanted: Sequence[Found], showing: dict[str, Any], parameters: dict[str, str]
     ) -> Plan[list[Shown]]:
+        """Gets the `wanted` hits again, in that order. Raises Moved if one is gone or changed."""
         if not wanted:
             return []
         body = self.search.part(SETTING) | showing
         # Under collapse a filter on ids would leave each group's inner hits with one document.
         collapse = showing.get("collapse")
-        chosen = _groups_of(wanted, collapse["field"]) if collapse else _these(wanted)
+        chosen = _groups_of(wanted, collapse["field"]) if collapse else _query_for(wanted)
         room = 1 if self.by_doc_values else len(wanted)  # for others with the same id
         body |= {
             "query": chosen,
@@ -191,7 +205,10 @@ class Fetcher:
         return hits
 
     def _key(self, hit: Found | _Identity) -> tuple[object, ...]:
-        """Without the query, only an unchanged document is sure to pass its filters still."""
+        """Identifies a hit across requests.
+
+        Without the query, only an unchanged document is sure to pass its filters still.
+        """
         routing = None if self.by_doc_values else hit.routing
         return hit.index, hit.id, routing, None if self.resends else hit.seq_no
 
@@ -207,6 +224,7 @@ class Fetcher:
     def _ask(
         self, parameters: dict[str, str], body: dict[str, Any], meanwhile: Any = None
     ) -> Plan[Envelope]:
+        """Sends one request. Raises Declined if a shard failed or timed out."""
         reply = yield from ask(self.search.path, parameters, body, meanwhile)
         members = wire.decode(reply.body, dict[str, Raw])
         if (
@@ -219,6 +237,7 @@ class Fetcher:
 
 
 def needs_query(search: Search) -> bool:
+    """Whether the fetch phase needs the query, as for highlights or inner hits."""
     if search.has_any({"highlight", "collapse", "script_fields"}) or is_on(
         search.body.get("explain")
     ):
@@ -239,7 +258,8 @@ def _in_halves(
     return first + second
 
 
-def _these(wanted: Sequence[Found]) -> dict[str, Any]:
+def _query_for(wanted: Sequence[Found]) -> dict[str, Any]:
+    """Builds a query for just these hits."""
     ids: dict[tuple[str, str | None], list[str]] = {}
     for hit in wanted:
         ids.setdefault((hit.index, hit.routing), []).append(hit.id)
@@ -255,6 +275,7 @@ def _these(wanted: Sequence[Found]) -> dict[str, Any]:
 
 
 def _groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:
+    """Builds a query for the collapsed groups of these hits."""
     keys = [(hit.fields.get(field) or [None])[0] for hit in wanted]
     groups: list[Any] = [{"terms": {field: [key for key in keys if key is not None]}}]
     if None in keys:
@@ -263,6 +284,7 @@ def _groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:
 
 
 def _without_inner_hits(value: Any, is_join: bool = False) -> Any:
+    """Copies a query without its inner hits, which the query phase doesn't need."""
     if isinstance(value, dict):
         return {
             name: _without_inner_hits(member, name in _JOINS)

@@ -67,12 +67,14 @@ class Ranking:
 
     @property
     def ids(self) -> list[str]:
-        """Those of the documents in `window`."""
+        """The ids of the documents in `window`."""
         return [self.found[row].id for row in self.rows]
 
 
 @dataclass(frozen=True)
 class PageHit:
+    """One rescored hit of the requested page."""
+
     found: Found
     score: float
     shown: Shown  # as the engine wrote it
@@ -82,6 +84,8 @@ class PageHit:
 
 @dataclass(frozen=True)
 class Outcome:
+    """All that the pipeline has found out for one search."""
+
     task: Task
     envelope: Envelope  # with the totals and aggregations
     ranking: Ranking | None  # None if nothing matches
@@ -91,7 +95,10 @@ class Outcome:
 
 
 class Pipeline:
-    """`cluster` has our own credential. Safe to share between threads."""
+    """Runs searches, and keeps what they share: targets, models and profiles.
+
+    `cluster` has our own credential. Safe to share between threads.
+    """
 
     def __init__(self, cluster: Cluster, cache_megabytes: float) -> None:
         self.catalog, self._cluster = Catalog(cluster), cluster
@@ -99,7 +106,10 @@ class Pipeline:
         self._ids_are_forbidden = False  # in doc values, as on Elasticsearch
 
     def run(self, scope: Scope, task_for: Callable[[Target], Task]) -> Plan[Outcome]:
-        """Raises Declined where the engine's own order has to stand."""
+        """Runs the task that `task_for` makes for the scope's target.
+
+        Raises Declined where the engine's own order has to stand.
+        """
         started = time.monotonic()
         target = yield from self.catalog.target(scope)
         try:
@@ -110,7 +120,7 @@ class Pipeline:
             return (yield from self._run(task_for, target, True))
 
     def warm_up(self) -> None:
-        """With any model, so that the first search need not wait for compiled code."""
+        """Scores a text by any stored model, so that no search waits for compiled code."""
         store = Store(self._cluster, "")
         for record in list(store.all_records().values())[-1:]:
             text, model = "the river bank", self.catalog.model(store, record.model).model
@@ -123,6 +133,7 @@ class Pipeline:
     def _run(
         self, task_for: Callable[[Target], Task], target: Target, is_recent: bool
     ) -> Plan[Outcome]:
+        """Runs a task, and again in a safer way if documents change or the engine refuses."""
         if target.hides_fields:
             raise Declined("hidden-fields")
         task = task_for(target)
@@ -165,6 +176,7 @@ class _Attempt:
         self._reading: object = task.query
 
     def run(self) -> Plan[Outcome]:
+        """Runs the query phase, scores the window, and fetches the page."""
         task, search = self._task, self._task.search
         envelope, found, tail = yield from self._query_phase()
         self._read_query()
@@ -182,7 +194,7 @@ class _Attempt:
         return Outcome(task, envelope, ranking, page, tail, scores[0])
 
     def _query_phase(self) -> Plan[tuple[Envelope, list[Found], list[Raw]]]:
-        """Beside the window, it asks for aggregations and for any hits beyond the window."""
+        """Gets the window, and beside it the aggregations and any hits beyond it."""
         task, search, fetcher = self._task, self._task.search, self._fetcher
         named = dict(task.boosts.named) if task.boosts else {}
         with_scores = bool(named)
@@ -202,6 +214,7 @@ class _Attempt:
             self._reading = next(read_queries([self._task.text], self._target.stored.model))
 
     def _rank(self, query: Query, found: list[Found], lookup: ProfileLookup) -> Plan[Ranking]:
+        """Gets the hits' profiles, and scores them."""
         task, target = self._task, self._target
         profiles = yield from lookup.profiles()
         rows = np.array([row for row, profile in enumerate(profiles) if profile], np.int64)
@@ -218,7 +231,7 @@ class _Attempt:
         return Ranking(found, rows, window, scoring, combination)
 
     def _exact_matches(self, found: list[Found], rows: Ints, lookup: ProfileLookup) -> Plan[Ints]:
-        """1 where a hit has the query as a name or code, and 2 if that is in a pwf field."""
+        """Returns 1 where a hit has the query as a name or code; 2 if in a pwf field."""
         has_phrase = [_PHRASE in (found[row].matched_queries or ()) for row in rows.tolist()]
         matches = np.array(has_phrase, np.int64)
         places = np.flatnonzero(matches)
@@ -231,6 +244,7 @@ class _Attempt:
     def _page(
         self, ranking: Ranking, rows: list[int], scores: list[float], lookup: ProfileLookup
     ) -> Plan[list[PageHit]]:
+        """Fetches the hits of the page, and explains their scores if that is asked for."""
         task, found = self._task, [ranking.found[row] for row in rows]
         shown = (yield from self._fetcher.page(found)) if task.fetches else [{} for _ in rows]
         in_window = dict(zip(ranking.rows.tolist(), range(len(ranking.rows)), strict=True))

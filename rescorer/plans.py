@@ -27,10 +27,13 @@ class Call(NamedTuple):
 
     @property
     def is_lines(self) -> bool:
+        """Whether the body is JSON lines."""
         return self.path.endswith("_msearch")
 
 
 class Reply(NamedTuple):
+    """An HTTP response."""
+
     status: int
     body: bytes
     headers: Headers = ()
@@ -54,12 +57,15 @@ class Refused(Exception):
 
 
 class OverLimit(Exception):
+    """The request is refused with this message and status."""
+
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)
         self.status = status
 
 
 def ask(path: str, parameters: dict[str, str], body: Any, meanwhile: Any = None) -> Plan[Reply]:
+    """Sends one request as the caller. Raises Refused unless the engine answers 200."""
     content = body if isinstance(body, bytes) else wire.encode(body)
     reply = yield Call(path, parameters, content, meanwhile=meanwhile)
     if reply.status != 200:
@@ -81,6 +87,7 @@ def drive_on(cluster: Cluster, plan: Plan[T]) -> T:
 
 
 def drive(plan: Plan[T], send: Callable[[Call], Reply]) -> T:
+    """Runs a plan to its end, sending its calls one after another, and returns its result."""
     resume: Callable[[Any], Step] = plan.send
     value: Any = None
     while True:
@@ -99,6 +106,7 @@ def drive(plan: Plan[T], send: Callable[[Call], Reply]) -> T:
 
 
 async def drive_async(plan: Plan[T], send: Callable[[Call], Awaitable[Reply]]) -> T:
+    """Runs a plan in an event loop, with blocking work on other threads."""
     resume: Callable[[Any], Step] = plan.send
     value: Any = None
     while True:
@@ -120,6 +128,7 @@ async def drive_async(plan: Plan[T], send: Callable[[Call], Awaitable[Reply]]) -
 
 
 async def _side_by_side(plans: list[Plan[T]], send: Callable[[Call], Awaitable[Reply]]) -> list[T]:
+    """Runs several plans at once, and raises the first failure after all have ended."""
     results: list[Any] = []
     for at in range(0, len(plans), _MAX_AT_ONCE):
         running = (drive_async(plan, send) for plan in plans[at : at + _MAX_AT_ONCE])

@@ -52,7 +52,7 @@ class Known(NamedTuple):
 
 
 def split(profiles: Profiles, model: Model) -> list[Profile]:
-    """One for each document."""
+    """Cuts a batch of profiles into one piece for each document."""
     table, rows = profiles.table, np.arange(len(profiles) + 1)
     numbers = np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys])
     order = profiles.order - _first_cells(table.offsets, profiles.order_offsets)
@@ -63,7 +63,7 @@ def split(profiles: Profiles, model: Model) -> list[Profile]:
 
 
 def join(profiles: Sequence[Profile]) -> tuple[Profiles, Floats]:
-    """The reverse of `split`, for at least one profile. Also gives their sense vectors."""
+    """Reverses `split`, for at least one profile. Also returns the documents' sense vectors."""
     columns = zip(*profiles, strict=True)
     numbers, vectors, features, counts, prominent_counts, is_concept, order, senses = (
         np.frombuffer(bytearray().join(pieces), kind)
@@ -86,20 +86,21 @@ def join(profiles: Sequence[Profile]) -> tuple[Profiles, Floats]:
 
 
 def _pieces(array: Any, kind: Any, offsets: Ints) -> list[bytes]:
+    """Cuts an array into bytes at these offsets of its rows."""
     values = np.ascontiguousarray(array, kind)
     data, row_bytes = values.tobytes(), values.nbytes // max(len(values), 1)
     return [data[start:end] for start, end in pairwise((offsets * row_bytes).tolist())]
 
 
 def _first_cells(offsets: Ints, order_offsets: Ints) -> Ints:
-    """For each word, where its document's features begin."""
+    """Returns for each word where its document's features begin."""
     return offsets[:-1].astype(np.int32).repeat(np.diff(order_offsets))
 
 
 class ProfileCache:
-    """Drops the least recently used. Safe to share between threads.
+    """Keeps profiles up to a size, and drops the least recently used.
 
-    Not one of cachetools, whose 100 look-ups would take 3% of a search.
+    It is safe to share between threads. cachetools would take 3% of a search for its 100 look-ups.
     """
 
     def __init__(self, megabytes: float = DEFAULT_MEGABYTES) -> None:
@@ -109,6 +110,7 @@ class ProfileCache:
         self._lock = threading.Lock()
 
     def get(self, keys: Sequence[Hashable]) -> list[Known | None]:
+        """Returns what is kept under each key, or None."""
         with self._lock:
             found = list(map(self._known.get, keys))
             for key in compress(keys, found):
@@ -116,6 +118,7 @@ class ProfileCache:
         return found
 
     def put(self, items: Iterable[tuple[Hashable, Known]]) -> None:
+        """Keeps each item under its key, and drops old ones to make room."""
         with self._lock:
             for key, known in items:
                 if key not in self._known:
@@ -126,6 +129,7 @@ class ProfileCache:
 
 
 def check_cache_size(megabytes: float) -> None:
+    """Raises InputError for a size in megabytes outside the limits."""
     if not 0 <= megabytes <= 1e6:
         raise InputError(f"the cache size is {megabytes} MB; it must be from 0 to 1,000,000")
 

@@ -32,6 +32,8 @@ PRIVATE_SECONDS = 60  # for how long a caller's own view of a document is kept
 
 
 class _Text(NamedTuple):
+    """A hit's text, as the caller may read it."""
+
     text: Text
     field_mask: int
     is_of_hit: bool  # not if the document was written again after the query phase
@@ -50,9 +52,10 @@ class ProfileSources:
 
 
 class ProfileLookup:
-    """For the hits of one search. Text is read as the caller, and the companion as us.
+    """Gets the profiles and texts of one search's hits.
 
-    Unless the target `is_recent`, any sign that it no longer holds raises Outdated.
+    Text is read as the caller, and the companion as us. Unless the target `is_recent`, any sign
+    that it no longer holds raises Outdated.
     """
 
     def __init__(
@@ -80,7 +83,7 @@ class ProfileLookup:
         self._texts: dict[int, _Text] = {}  # by row
 
     def profiles(self) -> Plan[list[Profile | None]]:
-        """None for a hit with no text that can be read."""
+        """Returns each hit's profile, or None if it has no text that can be read."""
         self._known = known = self._cache.get(self._keys)
         missing = [row for row, item in enumerate(known) if item is None]
         private = dict(
@@ -95,7 +98,7 @@ class ProfileLookup:
         return [item.profile if item else None for item in known]
 
     def texts(self, rows: Sequence[int]) -> Plan[list[Text]]:
-        """Raises Declined if the caller sees other text than a hit's profile was made from."""
+        """Returns some hits' texts. Raises Declined if they are not those of the profiles."""
         yield from self._read([row for row in rows if row not in self._texts])
         for row in rows:
             known, read = self._known[row], self._texts[row]
@@ -104,10 +107,11 @@ class ProfileLookup:
         return [self._texts[row].text for row in rows]
 
     def _private_key(self, row: int) -> Hashable:
+        """Returns the cache key that only this caller's searches use for a hit."""
         return self._keys[row], self._view
 
     def _from_companions(self, rows: list[int]) -> dict[int, tuple[Entry, Known]]:
-        """Takes the entries of the hits' own writes. Returns those of other writes, by row."""
+        """Takes the entries that are of the hits' own writes, and returns the others."""
         entries = dict(self._entries(rows))
         if not self._is_recent and any(
             entry.recipe != self._indexes[row].recipe for row, entry in entries.items()
@@ -133,6 +137,7 @@ class ProfileLookup:
         return stale
 
     def _entries(self, rows: list[int]) -> Iterator[tuple[int, Entry]]:
+        """Yields the row and entry of each of these hits that has one."""
         for name in {self._indexes[row].companion for row in rows} - {""}:
             own = [row for row in rows if self._indexes[row].companion == name]
             wanted = [(self._indexes[r], self._hits[r].id, self._hits[r].routing) for r in own]
@@ -144,9 +149,9 @@ class ProfileLookup:
                 yield from ((row, entry) for row, entry in zip(own, entries, strict=True) if entry)
 
     def _check_visibility(self) -> Plan[None]:
-        """A stored profile serves a caller only once the caller has read each field that is in it.
+        """Checks that the caller may read each field that is in the stored profiles.
 
-        One document shows that for all of its fields, for as long as the target is kept.
+        Reading one document shows that for all of its fields, for as long as the target is kept.
         """
         seen = dict(self._target.seen_fields)
         witnesses = []
@@ -160,7 +165,10 @@ class ProfileLookup:
             self._target.seen_fields = seen
 
     def _from_texts(self, rows: list[int], stale: dict[int, tuple[Entry, Known]]) -> Plan[None]:
-        """What this makes of the caller's view is cached for that caller alone."""
+        """Reads the hits' texts, and profiles those that their `stale` entries don't fit.
+
+        What this makes of the caller's view is cached for that caller alone.
+        """
         due: list[int] = []
         characters = size = start = 0
         count = FIRST_READ
@@ -213,6 +221,7 @@ class ProfileLookup:
         return [sum(map(len, document.source.values())) for document in documents]
 
     def _hidden_fields(self) -> Exception:
+        """Returns the error for a caller who sees other text than a profile has."""
         if not self._is_recent:  # the index may have been made again
             return Outdated()
         self._target.hides_fields = True
@@ -221,5 +230,5 @@ class ProfileLookup:
 
 @ttl_cache(ttl=60)
 def _warn(message: str) -> None:
-    """At most once a minute."""
+    """Logs a warning, but the same one at most once a minute."""
     log.warning(message)

@@ -20,7 +20,7 @@ _KEEPS_ORDER = {
 }
 # Which documents match, and their scores.
 MATCHING = {"query", "post_filter", "min_score", "indices_boost"}
-# What every trip needs in order to see the same documents and fields.
+# What every request needs in order to see the same documents and fields.
 SETTING = {"pit", "timeout", "runtime_mappings", "derived"}
 # What a hit shows.
 SHOWING = {
@@ -41,6 +41,8 @@ _WITH_Q = {
 
 @dataclass(frozen=True)
 class Search:
+    """A search request, with its paging taken out of the body and the parameters."""
+
     path: str
     parameters: dict[str, str]  # less those that are now in the body
     body: dict[str, Any]
@@ -49,16 +51,20 @@ class Search:
     keeps_order: str | None  # the reason
 
     def part(self, names: set[str]) -> dict[str, Any]:
+        """Returns the members of the body that have these names."""
         return {name: value for name, value in self.body.items() if name in names}
 
     def parameters_without(self, names: set[str]) -> dict[str, str]:
+        """Returns the parameters that don't have these names."""
         return {name: value for name, value in self.parameters.items() if name not in names}
 
     def has_any(self, names: set[str]) -> bool:
+        """Whether the body or the parameters have any of these names."""
         return not (names.isdisjoint(self.body) and names.isdisjoint(self.parameters))
 
 
 def read_object(content: bytes) -> dict[str, Any]:
+    """Decodes a JSON object. Raises Declined if it is none, and OverLimit if it is too deep."""
     try:
         body = wire.decode_exactly(content) if content.strip() else {}
     except (msgspec.DecodeError, UnicodeError):
@@ -74,6 +80,7 @@ def read_object(content: bytes) -> dict[str, Any]:
 
 
 def read_search(path: str, given: Mapping[str, str], content: bytes) -> Search:
+    """Takes a search request apart. Raises Declined if it has anything that we don't know."""
     body = read_object(content)
     parameters = {
         name: value for name, value in given.items() if name not in response_format.PARAMETERS
@@ -100,6 +107,7 @@ _PAGING = {"from": 0, "size": 10}
 
 
 def _count(value: Any) -> int:
+    """Reads a `from` or a `size`."""
     text = str(value)
     if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise Declined("unknown-feature")  # the engine will say what is wrong
@@ -107,6 +115,7 @@ def _count(value: Any) -> int:
 
 
 def _is_deep(body: Any) -> bool:
+    """Whether a body is nested more than `MAX_DEPTH` deep."""
     level = [body]
     for _ in range(MAX_DEPTH):
         members = (item.values() if isinstance(item, dict) else item for item in level)

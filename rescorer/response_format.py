@@ -15,21 +15,24 @@ _NOTHING = object()
 
 
 def is_on(value: Any) -> bool:
-    """A parameter with no value counts as true."""
+    """Whether a flag is set. As on the engine, a parameter with no value counts as true."""
     return value is True or value in ("", "true")
 
 
 def is_foreign(accepted: str) -> bool:
+    """Whether an Accept header asks for another format than JSON."""
     return any(kind in accepted for kind in ("yaml", "cbor", "smile"))
 
 
 def check(parameters: Mapping[str, str]) -> None:
+    """Raises Declined if the parameters ask for a format that we can't give."""
     paths = parameters.get("filter_path", "")
     if parameters.get("format", "json") != "json" or "\\" in paths or ",-" in f",{paths}":
         raise Declined("format")
 
 
 def formatted(answer: bytes, parameters: Mapping[str, str]) -> bytes:
+    """Applies `filter_path` and `pretty` to an answer."""
     if paths := parameters.get("filter_path"):
         patterns = {tuple(path.strip().split(".")) for path in paths.split(",")}
         kept = _filtered(wire.decode_exactly(answer), patterns)
@@ -40,6 +43,7 @@ def formatted(answer: bytes, parameters: Mapping[str, str]) -> bytes:
 
 
 def _filtered(value: Any, patterns: set[tuple[str, ...]]) -> Any:
+    """Keeps the parts of a value that the patterns lead to, or returns `_NOTHING`."""
     if () in patterns:
         return value
     if isinstance(value, list):
@@ -52,6 +56,7 @@ def _filtered(value: Any, patterns: set[tuple[str, ...]]) -> Any:
 
 
 def _below(key: str, patterns: set[tuple[str, ...]]) -> set[tuple[str, ...]]:
+    """Returns what is left of the patterns inside the member `key`."""
     below: set[tuple[str, ...]] = set()
     for pattern in patterns:
         if pattern[0] == "**":

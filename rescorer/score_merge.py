@@ -1,8 +1,12 @@
-"""Our score in the place of the words' score, so that the application's boosts still act."""
+"""Merging our scores with the engine's, so that an application's boosts keep their effect.
+
+Our score takes the place of the engine's score for the user's words. Whatever the query multiplied
+that score by, or added to it, is then applied to ours.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,11 +21,12 @@ WORDS, WEIGHTED = "senserank-words", "senserank-weighted"  # names of queries
 ENGINE_WEIGHT = 0.02  # of the engine's score of the words, as one more signal
 MIN_SPREAD = 1.5  # of the top score over the lowest
 STRONGER = 2.001  # a boost that is so many times another's keeps a leading hit ahead
+_LEAD = 0.01  # by how much it stays ahead, as a share of the two scores
 
 
 @dataclass(frozen=True)
 class Combination:
-    """Per candidate. The parts add up to its score."""
+    """The merged score of each candidate, and the parts that add up to it."""
 
     own: Floats  # what the query's other clauses add
     floor: Floats  # the least that the words give
@@ -31,6 +36,14 @@ class Combination:
     scores: Floats
 
 
+class EngineScores(NamedTuple):
+    """The engine's scores of the window's hits, in its own order."""
+
+    whole: Floats  # by the whole query
+    words: Floats  # by the clauses on the user's words alone, without their boosts
+    weighted: Floats  # by those clauses with their boosts
+
+
 @dataclass(frozen=True)
 class Boosts:
     """What an application's query does to the score of its words."""
@@ -38,8 +51,8 @@ class Boosts:
     named: dict[str, Any]  # WORDS and WEIGHTED, where they differ from the whole query
     reach: float  # the most by which it multiplies that score
 
-    def engine_scores(self, hits: Sequence[Found]) -> tuple[Floats, Floats, Floats]:
-        """That of the whole query, that of its words alone, and that with their boosts."""
+    def engine_scores(self, hits: Sequence[Found]) -> EngineScores:
+        """Collects the hits' scores. Raises Declined if they are not in the engine's order."""
         engine = np.array([hit.score for hit in hits], float)
         is_descending = (engine[:-1] >= engine[1:]).all()
         if not (np.isfinite(engine).all() and engine[-1] >= 0 and is_descending):
@@ -53,11 +66,14 @@ class Boosts:
             return np.nan_to_num(np.array(scores, float), posinf=0)
 
         plain = named(WORDS, engine)
-        return engine, plain, named(WEIGHTED, plain)
+        return EngineScores(engine, plain, named(WEIGHTED, plain))
 
 
 def in_order(hits: Sequence[Found], rows: Ints, scores: Floats) -> tuple[list[int], list[float]]:
-    """All hits' rows, best first, and their scores. Those not among `rows` keep their places."""
+    """Returns the rows of all hits, best first, and their scores.
+
+    `scores` are those of `rows`. Any other hit keeps its place.
+    """
     best_first = np.argsort(-scores, kind="stable")  # ties keep the engine's order
     if len(rows) == len(hits):
         return best_first.tolist(), scores[best_first].tolist()
@@ -69,12 +85,14 @@ def in_order(hits: Sequence[Found], rows: Ints, scores: Floats) -> tuple[list[in
     return order.tolist(), np.maximum.accumulate(merged[::-1])[::-1].tolist()
 
 
-def combine(
-    by_query: tuple[Floats, Floats, Floats], reach: float, scoring: Scoring, window: Window
-) -> Combination:
-    """From the query's score, descending; that of its words alone; and that with their boosts."""
+def combine(by_query: EngineScores, reach: float, scoring: Scoring, window: Window) -> Combination:
+    """Puts our scores in the place of the words' scores, and applies the query's boosts to them.
+
+    A hit's boost is its whole score over its words' score. Up to `reach`, that boost multiplies our
+    score, and the rest of the engine's score is added.
+    """
     engine, plain, weighted = by_query
-    by_engine = scaled(plain[:, None])[:, 0] * (ENGINE_WEIGHT + _unmet_share(window))
+    by_engine = scaled(plain[:, None])[:, 0] * (ENGINE_WEIGHT + _unmatched_share(window))
     meaning = scoring.scores + by_engine
     has_words = plain > 0
     boosts = _ratios(engine, plain)
@@ -95,21 +113,25 @@ def combine(
 
 
 def _ratios(engine: Floats, part: Floats) -> Floats:
+    """Divides the engine's scores by a part of them. With no such part, the ratio is infinite."""
     return np.divide(engine, part, out=np.where(engine > 0, np.inf, 1.0), where=part > 0)
 
 
-def _unmet_share(window: Window) -> float:
-    """Words that only the engine can match, by fuzziness or its synonyms, are its to judge."""
+def _unmatched_share(window: Window) -> float:
+    """Returns the share of the query's weight that we match in no hit.
+
+    The engine found such words by fuzziness or its own synonyms, so its score has to judge them.
+    """
     weights = window.query.weights
     return float(weights @ ~window.comparison.relevance.any(axis=0) / max(weights.sum(), 1e-9))
 
 
 def _with_leaders_ahead(scores: Floats, boosts: Floats) -> Floats:
-    """The hits that lead the engine's list stay ahead of those with a far weaker boost."""
+    """Lifts the hits that lead the engine's list above those with a far weaker boost."""
     weakest_so_far = np.minimum.accumulate(boosts)
     leaders = np.flatnonzero(weakest_so_far > STRONGER * boosts.min())
     lifted = scores.copy()
     for row in leaders[::-1]:
         rival = lifted[STRONGER * boosts < weakest_so_far[row]].max()
-        lifted[row] = max(scores[row], rival + 0.01 * (rival + scores[row]))
+        lifted[row] = max(scores[row], rival + _LEAD * (rival + scores[row]))
     return lifted

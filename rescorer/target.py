@@ -12,7 +12,10 @@ from senserank.rescorer.schema import Schema
 
 
 class Target:
-    """All hits are scored by the leading record's model, each by the fields of its own index."""
+    """The indexes of a search as one caller sees them, and the model to score their hits by.
+
+    All hits are scored by the leading record's model, each by the fields of its own index.
+    """
 
     def __init__(
         self,
@@ -44,7 +47,10 @@ class Target:
         self.has_plain_ids = False  # they may come from doc values, and no hit has a routing
 
     def index(self, name: str) -> EnrichedIndex:
-        """Its companion is "" where it has no entries that this target's model can use."""
+        """Returns how one index's entries are found.
+
+        Its companion is "" if it has no entries that this target's model can use.
+        """
         if (known := self._indexes.get(name)) is None:
             own, state = self.records.own.get(name), self._states.get(name)
             companion = own.companion if own and own.model == self.stored.id else ""
@@ -59,10 +65,13 @@ class Target:
 
     @property
     def size(self) -> int:
+        """The number of its indexes."""
         return len(self._states)
 
     def has(self, name: str) -> bool:
+        """Whether an index was among them when they were looked up."""
         return name in self._states
 
     def knows_uuid_of(self, name: str) -> bool:
+        """Whether we or the caller could read an index's settings."""
         return self.has(name) and bool(self._states[name].uuid)

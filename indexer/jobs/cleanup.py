@@ -46,7 +46,7 @@ def unenrich(
 
 
 def _remove_entries(store: Store, states: list[IndexState]) -> int:
-    """Only those of the documents that a filtered alias shows."""
+    """Removes the entries of the documents that a filtered alias shows, and counts them."""
     records, deleted = records_of(store, states).own, 0
     for state in states:
         if (record := records.get(state.name)) and record.companion:
@@ -101,6 +101,8 @@ def _remove_all(store: Store, states: list[IndexState]) -> int:
 
 @dataclass(frozen=True)
 class Pruning:
+    """What `prune` has removed, or would remove."""
+
     models: list[str]
     bytes: int  # of their own arrays, uncompressed
     records: list[str]  # of indexes and aliases that are gone
@@ -134,6 +136,7 @@ def prune(cluster: Cluster, *, dry_run: bool) -> Pruning:
 
 
 def _is_used(store: Store, record: Record, states: list[IndexState]) -> bool:
+    """Whether a record's name is an alias, or an index that goes by this record."""
     if not states:
         return False
     is_alias = states[0].name != states[0].asked_as
@@ -157,6 +160,7 @@ def _prune_companions(cluster: Cluster, used: set[str], dry_run: bool) -> int:
 
 
 def _surplus(tracker: ChangeTracker) -> Iterator[list[str]]:
+    """Yields the keys of entries whose documents are gone."""
     try:
         tracker.look()
         yield from (difference.surplus for difference in tracker.differences())

@@ -8,7 +8,10 @@ from senserank.mappings.companion import Companion
 
 
 def labels_of_deleted_indexes(companion: Companion, alive: Collection[str] = ()) -> list[str]:
-    """`alive` are labels that need no look."""
+    """Lists the deleted indexes that a companion has entries of.
+
+    `alive` are labels that are known to exist, and need no request.
+    """
     deleted = []
     for label in companion.labels():
         if label in alive:
@@ -26,5 +29,5 @@ def labels_of_deleted_indexes(companion: Companion, alive: Collection[str] = ())
 
 
 def remove_entries_of_deleted_indexes(companion: Companion, alive: Collection[str] = ()) -> int:
-    """Returns how many there were."""
+    """Deletes the entries of deleted indexes, and counts them."""
     return sum(map(companion.delete_index, labels_of_deleted_indexes(companion, alive)))

@@ -1,4 +1,4 @@
-"""One pass over some documents of an index: ids go out in orders, and results are added up."""
+"""Handing the ids of stored documents to the workers in batches, and adding up the results."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from senserank.indexer.workers.batches import Batch, BatchResult, Enrich
 
 @dataclass
 class Dispatcher:
+    """Runs batches for one job, and keeps its totals."""
+
     runner: Runner
     rejects: Rejects
     written: int = 0
@@ -24,30 +26,33 @@ class Dispatcher:
         self,
         index: str,
         refs: Iterable[Ref],
-        order_for: Callable[[list[Ref]], Batch],
+        batch_for: Callable[[list[Ref]], Batch],
         total: int | None = None,
         on_rejected: Callable[[Ref], None] | None = None,
     ) -> int:
-        """Returns how many documents it went through."""
+        """Has the workers do `batch_for` on all these documents. Returns their number."""
         done = 0
 
-        def take(batch: list[Ref], result: BatchResult) -> None:
+        def take(part: list[Ref], result: BatchResult) -> None:
             nonlocal done
-            done += len(batch)
+            done += len(part)
             self.written += result.written
             self.deleted += result.deleted
             for row, reason in result.rejected.items():
-                key = batch[row].id
+                key = part[row].id
                 self.rejects.add(Problem(f"{index}, document {key!r}", reason, id=key))
                 if on_rejected:
-                    on_rejected(batch[row])
+                    on_rejected(part[row])
 
-        groups = batches(refs, lambda _: 0, self.runner.max_batch_size)
-        self.runner.run(((order_for(batch), batch) for batch in groups), take, index, total)
+        parts = batches(refs, lambda _: 0, self.runner.max_batch_size)
+        self.runner.run(((batch_for(part), part) for part in parts), take, index, total)
         return done
 
     def enrich_new_writes(self, tracker: ChangeTracker) -> bool:
-        """Returns whether there were any."""
+        """Enriches what was written since the checkpoint, and moves that on.
+
+        Returns whether there were any writes.
+        """
         if not tracker.look():
             return False
         self._enrich(tracker, tracker.new_writes(), tracker.count_new_writes())

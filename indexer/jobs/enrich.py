@@ -26,6 +26,8 @@ MAX_PASSES = 4  # each catches up with the writes made during the one before
 
 @dataclass(frozen=True)
 class EnrichOptions:
+    """The options of `enrich`. Fields that are None stay as the index has them."""
+
     fields: Sequence[str] | None = None
     pwf_fields: Sequence[str] | None = None
     refit: bool = False
@@ -34,6 +36,8 @@ class EnrichOptions:
 
 @dataclass
 class EnrichReport:
+    """What one run of `enrich` or `unenrich` has done."""
+
     index: str
     model: str = ""
     fitted: bool = False
@@ -45,6 +49,7 @@ class EnrichReport:
     problems: list[Problem] = field(default_factory=list)  # the first of them; all are logged
 
     def add(self, dispatcher: Dispatcher, documents: int) -> None:
+        """Takes over the totals of a finished job."""
         rejects = dispatcher.rejects
         self.documents = documents
         self.written, self.deleted = dispatcher.written, dispatcher.deleted
@@ -53,7 +58,7 @@ class EnrichReport:
 
 
 class EnrichJob:
-    """Making it checks everything, and writes nothing."""
+    """One run of `enrich`. Constructing it makes all the checks, and writes nothing."""
 
     def __init__(self, cluster: Cluster, index: str, options: EnrichOptions) -> None:
         self.cluster, self.index, self.options = cluster.patient(), index, options
@@ -85,7 +90,10 @@ class EnrichJob:
             self.must_fit = True
 
     def run(self, interval: float | None = None, stop: Event | None = None) -> EnrichReport:
-        """With an interval it goes on until `stop` is set, or until Ctrl-C."""
+        """Fits a model if need be, and brings the companion up to date.
+
+        With an interval it then goes on watching, until `stop` is set or until Ctrl-C.
+        """
         runner = Runner(self.cluster, self.options.run)
         with open_rejects(self.index, self.options.run.rejects) as rejects:
             dispatcher = Dispatcher(runner, rejects)
@@ -115,6 +123,7 @@ class EnrichJob:
             field_checks.check_readable(state, own.fields if own else self.fields)
 
     def _fit(self) -> None:
+        """Fits a model on a sample of the stored documents, and puts it to use."""
         sampler = Sampler()
         training.offer_stored(sampler, self.cluster, self.states, self.fields)
         sample = sampler.sample()

@@ -39,7 +39,7 @@ class Follower:
         self.model = ""
 
     def catch_up(self, *, must_compare: bool = True) -> bool:
-        """One pass. Returns whether there were new writes."""
+        """Makes one pass over all the indexes. Returns whether there were new writes."""
         trackers = self._current_trackers()
         has_changed = [self._dispatcher.enrich_new_writes(tracker) for tracker in trackers]
         if must_compare or time.monotonic() >= self._next_comparison:
@@ -50,7 +50,11 @@ class Follower:
         return any(has_changed)
 
     def catch_up_if_possible(self) -> None:
-        """A pass that outlasts a reload, a restore or an outage. Raises only Unenriched."""
+        """Makes one pass, and only logs a failure, since a reload, a restore or an outage will
+        pass.
+
+        It raises only Unenriched.
+        """
         before = self._dispatcher.written
         try:
             self.catch_up(must_compare=False)
@@ -65,13 +69,14 @@ class Follower:
             log.info(f"{time.strftime('%X')} enriched {written:,} in {self._name}")
 
     def remove_damaged_entries(self) -> None:
-        """A comparison then finds them missing."""
+        """Deletes damaged entries, which a comparison then finds missing."""
         for tracker in self._current_trackers():
             model = self._store.load_model(tracker.index.model).model
             if tracker.companion.delete(tracker.companion.damaged(tracker.index, model)):
                 tracker.companion.refresh()
 
     def _compare(self, trackers: list[ChangeTracker]) -> None:
+        """Compares each index with its companion, and mends the differences."""
         for tracker in trackers:
             self._dispatcher.mend(tracker, tracker.differences())
         labels = {tracker.index.label for tracker in trackers}
@@ -80,7 +85,7 @@ class Follower:
             self._dispatcher.deleted += remove_entries_of_deleted_indexes(companion, labels)
 
     def _current_trackers(self) -> list[ChangeTracker]:
-        """The name may stand for other indexes than in the last pass, or those for other models."""
+        """Looks the name up again, adopts new indexes, and returns a tracker for each."""
         states = indexes.existing(self._cluster, self._name)
         records = records_of(self._store, states)
         if records.leading is None:
@@ -106,6 +111,7 @@ class Follower:
         return list(self._trackers.values())
 
     def _tracker(self, state: IndexState, record: Record) -> ChangeTracker:
+        """Returns the index's tracker of the last pass, unless its model or alias has changed."""
         index, tracker = EnrichedIndex.of(state, record), self._trackers.get(state.name)
         if tracker and (tracker.index, tracker.state.alias) == (index, state.alias):
             return tracker

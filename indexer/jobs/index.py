@@ -33,6 +33,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class IndexOptions:
+    """The options of `index`. Fields that are None stay as the index has them."""
+
     fields: Sequence[str] | None = None
     pwf_fields: Sequence[str] | None = None
     id_field: str = "_id"
@@ -45,7 +47,10 @@ class IndexOptions:
 
 @dataclass
 class IndexReport:
-    """Every document of the input is counted in one of `written`, `repeated_ids` and `rejected`."""
+    """What one run of `index` has done.
+
+    Every document of the input is counted in one of `written`, `repeated_ids` and `rejected`.
+    """
 
     index: str
     model: str = ""
@@ -63,6 +68,8 @@ class IndexReport:
 
 
 class IndexJob:
+    """One run of `index`. Constructing it checks the target, and writes nothing."""
+
     def __init__(self, cluster: Cluster, index: str, corpus: Corpus, options: IndexOptions) -> None:
         training.check_not_ours(index)
         self._cluster = cluster = cluster.patient()
@@ -85,6 +92,7 @@ class IndexJob:
         self._report = IndexReport(index)
 
     def run(self) -> IndexReport:
+        """Stores and enriches the input, which is searchable on return."""
         report, place = self._report, self._options.run.rejects
         if place and place.is_file() and any(place.samefile(s.path) for s in self._corpus.sources):
             raise InputError(f"{place} is an input; name another file for the rejected documents")
@@ -105,7 +113,10 @@ class IndexJob:
         return report
 
     def _survey(self, sampler: Sampler | None) -> int:
-        """The wrong file, or the wrong field names, must not leave an index behind."""
+        """Reads the input once to sample and count it, before anything is written.
+
+        The wrong file, or the wrong field names, must not leave an index behind.
+        """
         has_fields = bool(self._record) and not self._corpus.is_from_files
         total, has_ids = 0, self._options.id_field == "_id"
         problem, other_keys = None, set[str]()
@@ -136,6 +147,7 @@ class IndexJob:
     def _settle_model(
         self, old: Model | None, sampler: Sampler | None, stored: int, given: int
     ) -> Record:
+        """Fits a model if there is none or it is outgrown. Returns the record to use."""
         enough = training.REFIT_GROWTH * max(old.sample_size, 1) if old else 0
         if sampler and stored + given >= enough:
             if stored:
@@ -167,12 +179,13 @@ class IndexJob:
         return not reason
 
     def _load(self, record: Record, total: int, may_exist: bool, rejects: Rejects) -> None:
+        """Writes the input and its entries, and moves the checkpoint past them."""
         # Not through an alias, since each entry must name its document's index.
         state = indexes.write_index(self._index, indexes.existing(self._cluster, self._index))
         tracker = ChangeTracker(self._store, state, EnrichedIndex.of(state, record))
         was_current = not tracker.look()
         if reason := why_unreadable(state, record.fields):
-            log.warning(f"Searches of {state.name!r} will keep the engine's order: {reason}")
+            log.warning(f"Searches of {state.name!r} will keep the engine's batch: {reason}")
         # Where the engine may change the text, a profile must be made from what it has stored.
         reads_back = state.has_pipeline or state.rebuilds_source
         makes_entries = not reason and not reads_back
@@ -195,30 +208,32 @@ class IndexJob:
         makes_entries: bool,
         rejects: Rejects,
     ) -> None:
+        """Hands the input to the workers in batches, and adds up their results."""
         routing = state.alias.get("index_routing")
         report, earlier = self._report, self._index if may_exist else None
 
-        def orders() -> Iterator[tuple[Batch, list[Document]]]:
+        def loads() -> Iterator[tuple[Batch, list[Document]]]:
             documents = self._good_input(rejects)
-            for batch in batches(documents, attrgetter("size"), self._runner.max_batch_size):
-                ids, sources = [item.id for item in batch], [item.source for item in batch]
-                yield Load(index, ids, sources, routing, earlier, makes_entries), batch
+            for part in batches(documents, attrgetter("size"), self._runner.max_batch_size):
+                ids, sources = [item.id for item in part], [item.source for item in part]
+                yield Load(index, ids, sources, routing, earlier, makes_entries), part
 
-        def take(batch: list[Document], result: BatchResult) -> None:
+        def take(part: list[Document], result: BatchResult) -> None:
             report.written += result.written + result.unchanged
             report.unchanged += result.unchanged
             report.empty += result.empty
             report.in_older_index += result.in_older_index
-            for row, item in enumerate(batch):
+            for row, item in enumerate(part):
                 if row in result.rejected:
                     own_id = item.id if item.has_own_id else None
                     rejects.add(Problem(item.place, result.rejected[row], item.source, own_id))
                 else:
                     report.without_id += not item.has_own_id
 
-        self._runner.run(orders(), take, "indexing", total)
+        self._runner.run(loads(), take, "indexing", total)
 
     def _good_input(self, rejects: Rejects) -> Iterator[Document]:
+        """Yields the documents to write, and accounts for the bad and the replaced ones."""
         for item in self._corpus.documents(self._wanted):
             if isinstance(item, Problem):
                 rejects.add(item)
@@ -229,7 +244,10 @@ class IndexJob:
                 yield item
 
     def _update_stale(self) -> None:
-        """Runs every time, so that an interrupted refit is finished by the next run."""
+        """Profiles again the documents whose entries are of an older model.
+
+        It runs every time, so that the next run finishes an interrupted refit.
+        """
         states = indexes.existing(self._cluster, self._index)
         own = records_of(self._store, states).own  # another job may have changed them
         chosen = [
@@ -246,5 +264,5 @@ class IndexJob:
         self._report.updated_to_model = dispatcher.written
 
     def _dispatcher(self) -> Dispatcher:
-        """A document that gets no profile from them is no failure of this input."""
+        """Returns one for stored documents, whose failures are not this input's."""
         return Dispatcher(self._runner, Rejects(self._index, None))

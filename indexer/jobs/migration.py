@@ -69,13 +69,13 @@ def remove_old_values(cluster: Cluster, states: list[IndexState], dispatcher: Di
 
 
 def _gc_seconds(state: IndexState) -> float:
-    """For how long the engine remembers the version of a deleted document."""
+    """Returns for how long the engine remembers the version of a deleted document."""
     found = re.fullmatch(r"(\d+) *([a-z]+)", state.settings.get("index.gc_deletes", "60s").lower())
     return int(found[1]) * _SECONDS.get(found[2], 0) if found else 0
 
 
 def _rewrite_hazard(state: IndexState) -> str | None:
-    """Why reading a document and writing it back might lose or change something."""
+    """Says why reading a document and writing it back might lose or change something."""
     source, settings, types = state.mapping.get("_source", {}), state.settings, state.types.values()
     if not source.get("enabled", True):
         return "it keeps no _source"
@@ -102,7 +102,10 @@ def _rewrite_hazard(state: IndexState) -> str | None:
 
 
 def _credential_hazard(cluster: Cluster, state: IndexState) -> str | None:
-    """Both engines refuse any update from a credential that sees documents masked or filtered."""
+    """Says why our credential must not write documents back, if it must not.
+
+    Both engines refuse any update from one that sees documents masked or filtered.
+    """
     absent = f"senserank-probe-{uuid.uuid4().hex}"
     try:
         cluster.request("POST", (state.name, "_update", absent), {"doc": {}}, routing=absent)

@@ -21,7 +21,10 @@ MAX_KEPT = 1000
 
 
 class Rejects:
-    """`place` is a file to write, or a folder in which to make one at the first rejection."""
+    """Counts, logs and saves the documents that a job could not store.
+
+    `place` is a file to write, or a folder in which to make one at the first rejection.
+    """
 
     def __init__(self, index: str, place: Path | None) -> None:
         self._index, self._folder = index, place if place and place.is_dir() else None
@@ -34,9 +37,11 @@ class Rejects:
 
     @property
     def written_to(self) -> str | None:
+        """The path of the file, if any document was rejected into one."""
         return str(self.path) if self.count and self.path else None
 
     def add(self, problem: Problem) -> None:
+        """Records one rejected document."""
         log.warning("%s", problem)
         self.count += 1
         if len(self.first) < MAX_KEPT:
@@ -50,12 +55,14 @@ class Rejects:
             self._file.flush()
 
     def close(self) -> None:
+        """Closes the file, if there is one."""
         if self._file is not None:
             self._file.close()
 
 
 @contextmanager
 def open_rejects(index: str, place: Path | None) -> Iterator[Rejects]:
+    """Gives the rejects of one job, and closes their file at its end."""
     rejects = Rejects(index, place)
     try:
         yield rejects
@@ -64,6 +71,8 @@ def open_rejects(index: str, place: Path | None) -> Iterator[Rejects]:
 
 
 def _line(problem: Problem) -> bytes:
+    """Encodes a rejected document as one line of the rejects file."""
+
     def exact(value: object) -> object:
         """Only the standard library can escape bytes that weren't UTF-8."""
         return msgspec.Raw(json.dumps(value)) if isinstance(value, str) else value

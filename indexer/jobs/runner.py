@@ -1,4 +1,4 @@
-"""What all jobs share: who does the orders, at what pace, and the progress bar."""
+"""What all jobs share: who does the batches, at what pace, and the progress bar."""
 
 import logging
 import math
@@ -30,6 +30,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class RunOptions:
+    """The options that all jobs share."""
+
     broker: str | None = None
     rate: float | None = None  # documents a second
     rejects: Path | None = None
@@ -62,32 +64,37 @@ def unfinished(done: Callable[[], str], rejects: Rejects) -> Iterator[None]:
 
 
 class Runner:
+    """Has batches done by local threads or by Celery workers, at the chosen rate."""
+
     def __init__(self, cluster: Cluster, options: RunOptions) -> None:
         self._options = options
-        self._hands: Threads | Producer = Threads(cluster)
+        self._workers: Threads | Producer = Threads(cluster)
         if options.broker is not None:
             from senserank.indexer.workers import producer  # Celery is slow to import
 
-            self._hands = producer.Producer(cluster, options.broker)
+            self._workers = producer.Producer(cluster, options.broker)
         self._next_start = 0.0
 
     @property
     def max_batch_size(self) -> int | None:
-        """Small enough that a rate holds from second to second."""
+        """A size small enough that the rate holds from second to second, if there is one."""
         return None if self._options.rate is None else max(int(self._options.rate / 4), 1)
 
     def run(
         self,
-        orders: Iterable[tuple[Batch, T]],
+        batches: Iterable[tuple[Batch, T]],
         take: Callable[[T, BatchResult], None],
         stage: str,
         total: int | None,
     ) -> None:
-        """However this ends, no order is begun afterwards."""
-        sized = ((order, (size_of(order), note)) for order, note in self._paced(orders))
+        """Has each batch done, and calls `take` with the batch's note and its result.
+
+        However this ends, no batch is begun afterwards.
+        """
+        sized = ((batch, (size_of(batch), note)) for batch, note in self._paced(batches))
         bar: tqdm[None] = self.bar((), stage, total)
         done, due = 0, time.monotonic() + LOG_SECONDS
-        with bar, closing(self._hands.run(sized)) as results:
+        with bar, closing(self._workers.run(sized)) as results:
             for (size, note), result in results:
                 bar.update(size)
                 take(note, result)
@@ -97,12 +104,14 @@ class Runner:
                     due = time.monotonic() + LOG_SECONDS
 
     def bar(self, items: Iterable[T], stage: str, total: int | None = None) -> "tqdm[T]":
+        """Wraps items in a progress bar, which shows only on a terminal."""
         is_hidden = None if self._options.progress else True  # None: unless on a terminal
         return tqdm(items, stage, total, leave=False, unit=" docs", delay=0.5, disable=is_hidden)
 
-    def _paced(self, orders: Iterable[tuple[Batch, T]]) -> Iterator[tuple[Batch, T]]:
-        for order, note in orders:
+    def _paced(self, batches: Iterable[tuple[Batch, T]]) -> Iterator[tuple[Batch, T]]:
+        """Yields the batches no faster than the rate allows."""
+        for batch, note in batches:
             if self._options.rate is not None:
                 time.sleep(max(self._next_start - time.monotonic(), 0))
-                self._next_start = time.monotonic() + size_of(order) / self._options.rate
-            yield order, note
+                self._next_start = time.monotonic() + size_of(batch) / self._options.rate
+            yield batch, note

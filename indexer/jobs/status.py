@@ -33,6 +33,8 @@ _UNMERGED_SHARE = 1.4  # the engine keeps what it was sent, for recovery, until 
 
 @dataclass
 class Freshness:
+    """How many of some documents have current profiles."""
+
     documents: int = 0
     stale: int = 0
     not_enriched: int = 0
@@ -40,10 +42,12 @@ class Freshness:
 
     @property
     def current(self) -> int:
+        """The number of documents that are neither stale nor without a profile."""
         return self.documents - self.stale - self.not_enriched
 
 
 def freshness(store: Store, states: list[IndexState], records: Records) -> Freshness:
+    """Counts the current, stale and unenriched documents of some indexes."""
     total = Freshness()
     for state in states:
         documents, record = state.count(store.cluster), records.own.get(state.name)
@@ -87,7 +91,7 @@ def _checked(store: Store, tracker: ChangeTracker, documents: int, limit: int) -
 
 
 def _suspects(tracker: ChangeTracker) -> Iterator[Ref]:
-    """Each document that `enrich` would look at, once."""
+    """Yields each document that `enrich` would look at, once."""
     differing = (ref for difference in tracker.differences() for ref in difference.outdated)
     seen = set()
     for ref in chain(tracker.new_writes(), differing):
@@ -97,11 +101,12 @@ def _suspects(tracker: ChangeTracker) -> Iterator[Ref]:
 
 
 def drawn_texts(cluster: Cluster, states: list[IndexState], fields: Fields) -> list[Text]:
+    """Returns the texts of some documents chosen at random."""
     return [fields.text_of(source) for _, source in training.Draw(cluster, states, DRAWN)]
 
 
 def refit_advice(model: Model, texts: list[Text], documents: int) -> tuple[float, str | None]:
-    """The drift, and the reason to refit if there is one."""
+    """Returns how far the texts have drifted from the model, and any reason to refit."""
     measured = drift(texts, model)
     with_text = documents * sum(map(any, texts)) / max(len(texts), 1)
     if not model.sample_was_full and with_text >= training.REFIT_GROWTH * max(model.sample_size, 1):
@@ -125,7 +130,7 @@ class EnrichPlan:
 def plan(
     store: Store, states: list[IndexState], records: Records, texts: list[Text], *, fits_model: bool
 ) -> EnrichPlan:
-    """`texts` are a sample of the documents."""
+    """Estimates the work and the disk that `enrich` needs, from a sample of `texts`."""
     found = freshness(store, states, records)
     due = found.documents if fits_model else found.documents - found.current
     words = np.array([sum(len(part.split()) for part in text) for text in texts] or [0])

@@ -1,4 +1,4 @@
-"""An order is one batch of work. It is plain JSON, and doing it twice is harmless."""
+"""The kinds of batch that a job hands out. Each is plain JSON, and doing it twice is harmless."""
 
 import msgspec
 
@@ -37,13 +37,16 @@ Batch = Load | Enrich | RemoveOldValues
 
 
 class BatchResult(msgspec.Struct):
+    """What a worker has done with the documents of one batch."""
+
     written: int = 0
     unchanged: int = 0
     empty: int = 0  # of the above: with no text
     in_older_index: int = 0
     deleted: int = 0
-    rejected: dict[int, str] = {}  # the reason, by place in the order
+    rejected: dict[int, str] = {}  # the reason, by place in the batch
 
 
-def size_of(order: Batch) -> int:
-    return len(order.ids if isinstance(order, Load) else order.refs)
+def size_of(batch: Batch) -> int:
+    """Returns the number of documents in a batch."""
+    return len(batch.ids if isinstance(batch, Load) else batch.refs)

@@ -26,7 +26,7 @@ _one_large_batch = Lock()  # so that memory doesn't grow with the number of thre
 class Pending(NamedTuple):
     """A document that needs a new entry."""
 
-    row: int  # its place in the order
+    row: int  # its place in the batch
     ref: Ref
     text: Text
     field_mask: int
@@ -36,7 +36,10 @@ class Pending(NamedTuple):
 def read_changed(
     cluster: Cluster, index: EnrichedIndex, refs: Sequence[Ref]
 ) -> Iterator[tuple[int, StoredDocument, Entry | None]]:
-    """Place, document and entry for each ref that its entry's numbers don't show to be current."""
+    """Reads the documents whose entries are not of their latest writes.
+
+    Yields the place in `refs`, the document and the entry of each.
+    """
     entries = Companion(cluster, index.companion).read([(index, r.id, r.routing) for r in refs])
     rows = [
         row
@@ -49,15 +52,18 @@ def read_changed(
             yield row, document, entries[row]
 
 
-def enrich(order: Enrich, cluster: Cluster, model: Model) -> BatchResult:
-    """`written` counts new profiles. An entry that only gets new numbers is `unchanged`."""
-    index, result, gone = order.index, BatchResult(), []
-    changed = read_changed(cluster, index, order.refs)
+def enrich(batch: Enrich, cluster: Cluster, model: Model) -> BatchResult:
+    """Brings the entries of a batch of stored documents up to date.
+
+    `written` counts new profiles. An entry that only gets new numbers is `unchanged`.
+    """
+    index, result, gone = batch.index, BatchResult(), []
+    changed = read_changed(cluster, index, batch.refs)
     for part in batches(changed, lambda item: item[1].size):
         masked = index.fields.masked_in([document.source for _, document, _ in part])
         pending = []
         for row, document, entry in part:
-            asked = order.refs[row]
+            asked = batch.refs[row]
             if document.flaw:
                 result.rejected[row] = document.flaw
             elif masked and strings_at(document.source, masked):

@@ -1,6 +1,6 @@
 """What a producer and its workers agree on in Redis.
 
-An order lies under a key that its producer keeps alive, and the Celery task only names that key.
+A batch lies under a key that its producer keeps alive, and the Celery task only names that key.
 So a task that is delivered again after its job has ended finds nothing to do, where it might
 otherwise overwrite newer data.
 """
@@ -18,14 +18,16 @@ from senserank.semantics.errors import InputError
 
 QUEUE = "senserank"
 TASK = "senserank.perform"
-FORMAT = 2  # of orders and answers
-ORDER_SECONDS = 60  # how long an order outlives its producer
+FORMAT = 2  # of batches and answers
+BATCH_SECONDS = 60  # how long a batch outlives its producer
 CLAIM_SECONDS = 10  # how long a claim outlives its worker
 
 _SOCKET_SECONDS = 10
 
 
 class Answer(msgspec.Struct):
+    """What a worker posts for one batch: a result, a refusal or an error."""
+
     key: str
     worker: str
     result: BatchResult | None = None
@@ -34,14 +36,17 @@ class Answer(msgspec.Struct):
 
 
 def claim_key(key: str) -> str:
+    """Returns the key that a worker holds while it does a batch."""
     return f"{key}:claim"
 
 
 def answers_key(key: str) -> str:
+    """Returns the key of the list of answers for a batch's job."""
     return f"{key.rpartition(':')[0]}:answers"
 
 
 def checked_url(broker: str) -> str:
+    """Checks a broker's URL, and makes `rediss://` verify its certificate by default."""
     # The cause of a failure may quote a password.
     with suppress(ValueError):
         parts = urlsplit(broker)
@@ -58,16 +63,19 @@ def checked_url(broker: str) -> str:
 
 
 def shown(broker: str) -> str:
+    """Returns a broker's URL without its password."""
     parts = urlsplit(broker)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def redis_at(broker: str) -> Redis:
+    """Connects to a broker."""
     seconds = _SOCKET_SECONDS
     return Redis.from_url(broker, socket_timeout=seconds, socket_connect_timeout=seconds)
 
 
 def greet_broker(broker: str) -> None:
+    """Raises EngineError unless the broker answers."""
     try:
         with redis_at(broker) as redis:
             redis.ping()
@@ -76,6 +84,7 @@ def greet_broker(broker: str) -> None:
 
 
 def celery_app(broker: str) -> Celery:
+    """Builds the Celery application that our producers and workers use."""
     app = Celery("senserank", set_as_current=False)
     app.conf.update(
         broker_read_url=broker,  # unlike broker_url, these prevail over CELERY_BROKER_URL

@@ -21,13 +21,14 @@ from senserank.semantics.profiles import Text
 log = logging.getLogger(__name__)
 
 
-def load(order: Load, cluster: Cluster, model: Model) -> BatchResult:
-    index, earlier = order.index, _earlier(order, cluster)
-    same = {row: hit for row, hit in earlier.items() if _is_same(hit.source, order.sources[row])}
-    rows = [row for row in range(len(order.ids)) if row not in same]
-    addresses = (Ref(order.ids[row], order.routing).address for row in rows)
+def load(batch: Load, cluster: Cluster, model: Model) -> BatchResult:
+    """Stores those documents of a batch that are not there already, and makes their entries."""
+    index, earlier = batch.index, _earlier(batch, cluster)
+    same = {row: hit for row, hit in earlier.items() if _is_same(hit.source, batch.sources[row])}
+    rows = [row for row in range(len(batch.ids)) if row not in same]
+    addresses = (Ref(batch.ids[row], batch.routing).address for row in rows)
     actions = [
-        bulk.index_action(order.sources[row], **address)
+        bulk.index_action(batch.sources[row], **address)
         for row, address in zip(rows, addresses, strict=True)
     ]
     refs = {row: hit.ref for row, hit in same.items() if hit.index == index.name}
@@ -36,24 +37,25 @@ def load(order: Load, cluster: Cluster, model: Model) -> BatchResult:
         if outcome.error:
             result.rejected[row] = outcome.reason
         else:
-            refs[row] = Ref(order.ids[row], order.routing, outcome.seq_no, outcome.primary_term)
+            refs[row] = Ref(batch.ids[row], batch.routing, outcome.seq_no, outcome.primary_term)
             result.written += 1
             result.in_older_index += row in earlier and earlier[row].index != index.name
-    texts = [index.fields.text_and_mask(source) for source in order.sources]
+    texts = [index.fields.text_and_mask(source) for source in batch.sources]
     result.empty = sum(
         not mask for row, (_, mask) in enumerate(texts) if row not in result.rejected
     )
-    if order.makes_entries:
-        _store_entries(order, refs, texts, cluster, model)
+    if batch.makes_entries:
+        _store_entries(batch, refs, texts, cluster, model)
     return result
 
 
 def _store_entries(
-    order: Load, refs: dict[int, Ref], texts: list[tuple[Text, int]], cluster: Cluster, model: Model
+    batch: Load, refs: dict[int, Ref], texts: list[tuple[Text, int]], cluster: Cluster, model: Model
 ) -> None:
-    index = order.index
+    """Makes the entries that the documents lack, from the texts of the input."""
+    index = batch.index
     entries: list[Entry | None] = [None] * len(refs)
-    if order.earlier is not None:
+    if batch.earlier is not None:
         wanted = [(index, ref.id, ref.routing) for ref in refs.values()]
         entries = Companion(cluster, index.companion).read(wanted)
     pending = [
@@ -64,26 +66,26 @@ def _store_entries(
     outcome = BatchResult()
     store_entries(cluster, index, model, pending, outcome)
     for row, reason in outcome.rejected.items():  # a search profiles it on the way
-        log.warning(f"The document {order.ids[row]!r} is stored, but {reason}")
+        log.warning(f"The document {batch.ids[row]!r} is stored, but {reason}")
 
 
 def _is_same(stored: dict[str, msgspec.Raw], given: Source) -> bool:
-    """To the digit, and in the same order."""
+    """Whether two sources agree to the digit, with their members in the same order."""
     return msgspec.json.encode(without_old_values(stored)) == msgspec.json.encode(given)
 
 
-def _earlier(order: Load, cluster: Cluster) -> dict[int, EngineHit]:
-    """So that a job resumes where it stopped, even if its alias has rolled over since."""
-    if order.earlier is None:
+def _earlier(batch: Load, cluster: Cluster) -> dict[int, EngineHit]:
+    """Finds the batch's documents that are stored already, even in an older index of the alias."""
+    if batch.earlier is None:
         return {}
     try:
-        found = with_ids(cluster, order.earlier, order.ids)
+        found = with_ids(cluster, batch.earlier, batch.ids)
     except EngineError as error:
         if error.status not in (200, 400):  # we can't read them, or not so many at once
             raise
         return {}
     earlier = {}
-    for row, key in enumerate(order.ids):
-        if hits := [hit for hit in found.get(key, []) if hit.routing == order.routing]:
-            earlier[row] = max(hits, key=lambda hit: hit.index == order.index.name)
+    for row, key in enumerate(batch.ids):
+        if hits := [hit for hit in found.get(key, []) if hit.routing == batch.routing]:
+            earlier[row] = max(hits, key=lambda hit: hit.index == batch.index.name)
     return earlier

@@ -22,37 +22,38 @@ def _at_version(version: int) -> dict[str, Any]:
     return {"version": version, "version_type": "external_gte"}
 
 
-def remove_old_values(order: RemoveOldValues, cluster: Cluster) -> BatchResult:
-    """A document that changes meanwhile is left to the next pass."""
+def remove_old_values(batch: RemoveOldValues, cluster: Cluster) -> BatchResult:
+    """Rewrites a batch's documents. One that changes meanwhile is left to the next pass."""
     result = BatchResult()
-    found = enumerate(read_in_parts(cluster, order.index, order.refs))
+    found = enumerate(read_in_parts(cluster, batch.index, batch.refs))
     for part in batches(found, lambda item: item[1].size):
         result.rejected |= {row: document.flaw for row, document in part if document.flaw}
         due = {row: document for row, document in part if has_old_values(document.source)}
-        _write_back(order, due, cluster, result)
+        _write_back(batch, due, cluster, result)
     return result
 
 
 def _write_back(
-    order: RemoveOldValues,
+    batch: RemoveOldValues,
     documents: dict[int, StoredDocument],
     cluster: Cluster,
     result: BatchResult,
 ) -> None:
-    index, allowance = order.index, order.gc_seconds / 2
+    """Writes documents back without their old values, unless they have changed since."""
+    index, allowance = batch.index, batch.gc_seconds / 2
     sources = {row: without_old_values(document.source) for row, document in documents.items()}
 
     def action(row: int) -> bytes:
         old = documents[row]
         by_number = {"if_seq_no": old.seq_no, "if_primary_term": old.primary_term}
-        condition = _at_version(old.version) if order.keeps_versions else by_number
-        return bulk.index_action(sources[row], **order.refs[row].address, **condition)
+        condition = _at_version(old.version) if batch.keeps_versions else by_number
+        return bulk.index_action(sources[row], **batch.refs[row].address, **condition)
 
     def attempt() -> None:
         # A version guards a write only while the engine remembers deletions, and not against a
         # writer that reuses versions. So each attempt begins with another look.
         actions, start = {row: action(row) for row in sources}, time.monotonic()
-        now = read(cluster.once(), index, [order.refs[row] for row in actions], _source="false")
+        now = read(cluster.once(), index, [batch.refs[row] for row in actions], _source="false")
         for row, item in zip(actions, now, strict=True):
             old = documents[row]
             if (item.seq_no, item.primary_term) != (old.seq_no, old.primary_term):
@@ -69,7 +70,7 @@ def _write_back(
             del sources[row]
             if outcome.status == _CREATED:  # it was deleted, and our write was delayed
                 version = _at_version(documents[row].version)
-                revived.append(bulk.delete_action(**order.refs[row].address, **version))
+                revived.append(bulk.delete_action(**batch.refs[row].address, **version))
             elif not outcome.error:
                 result.written += 1
             elif not outcome.is_conflict:

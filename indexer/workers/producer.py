@@ -1,4 +1,4 @@
-"""Spreading orders over Celery workers, and sending again those that get lost."""
+"""Spreading batches over Celery workers, and sending again those that get lost."""
 
 import logging
 import time
@@ -16,12 +16,12 @@ from senserank.engine.cluster import Cluster
 from senserank.engine.errors import STOPPED, EngineError
 from senserank.indexer.workers import leases
 from senserank.indexer.workers.batches import Batch, BatchResult, size_of
-from senserank.indexer.workers.leases import CLAIM_SECONDS, ORDER_SECONDS, QUEUE, Answer, claim_key
+from senserank.indexer.workers.leases import BATCH_SECONDS, CLAIM_SECONDS, QUEUE, Answer, claim_key
 
 log = logging.getLogger(__name__)
 
-MIN_OPEN, MAX_OPEN = 6, 200  # orders; between these, twice what the workers are doing
-MAX_DEATHS = 5  # of workers over one order
+MIN_OPEN, MAX_OPEN = 6, 200  # batches; between these, twice what the workers are doing
+MAX_DEATHS = 5  # of workers over one batch
 _ROUND_SECONDS = 0.5
 _REFUSED_SECONDS = 10
 _IDLE_SECONDS = 600
@@ -33,7 +33,9 @@ T = TypeVar("T")
 
 @dataclass
 class _Open(Generic[T]):
-    order: Batch
+    """A batch that no worker has finished yet."""
+
+    batch: Batch
     note: T
     sent: float | None = None  # None: it must be sent
     is_claimed: bool = False
@@ -41,6 +43,8 @@ class _Open(Generic[T]):
 
 
 class Producer:
+    """Has batches done by Celery workers."""
+
     def __init__(self, cluster: Cluster, broker: str) -> None:
         self.broker = leases.checked_url(broker)
         leases.greet_broker(self.broker)
@@ -48,25 +52,25 @@ class Producer:
         self.cluster_id = cluster.request("GET", ())["cluster_uuid"]
 
     def run(
-        self, orders: Iterable[tuple[Batch, T]]
+        self, batches: Iterable[tuple[Batch, T]]
     ) -> Generator[tuple[T, BatchResult], None, None]:
-        """Each order's result, once, as it comes. Closing this withdraws the open orders."""
+        """Yields each batch's result once, as it comes. Closing this withdraws the open batches."""
         with leases.celery_app(self.broker) as app, leases.redis_at(self.broker) as redis:
-            book: _Book[T] = _Book(self, app, redis)
+            pending: _OpenBatches[T] = _OpenBatches(self, app, redis)
             try:
-                for order, note in orders:
-                    book.add(order, note)
-                    yield from book.collect(0)
-                    while len(book.open) >= book.room:
-                        yield from book.collect(_ROUND_SECONDS)
-                while book.open:
-                    yield from book.collect(_ROUND_SECONDS)
+                for batch, note in batches:
+                    pending.add(batch, note)
+                    yield from pending.collect(0)
+                    while len(pending.open) >= pending.room:
+                        yield from pending.collect(_ROUND_SECONDS)
+                while pending.open:
+                    yield from pending.collect(_ROUND_SECONDS)
             finally:
-                book.withdraw()
+                pending.withdraw()
 
 
-class _Book(Generic[T]):
-    """The open orders of one run."""
+class _OpenBatches(Generic[T]):
+    """The open batches of one run."""
 
     def __init__(self, producer: Producer, app: Any, redis: Any) -> None:
         self._producer, self._app, self._redis = producer, app, redis
@@ -78,13 +82,15 @@ class _Book(Generic[T]):
         self._outage: float | None = None
         self._refusal, self._has_warned = "", False
 
-    def add(self, order: Batch, note: T) -> None:
+    def add(self, batch: Batch, note: T) -> None:
+        """Opens a batch, which the next `collect` sends."""
         if not self.open:
             self._active = time.monotonic()
         self._count += 1
-        self.open[f"{self._prefix}:{self._count}"] = _Open(order, note)
+        self.open[f"{self._prefix}:{self._count}"] = _Open(batch, note)
 
     def collect(self, seconds: float) -> Iterator[tuple[T, BatchResult]]:
+        """Sends what is due, and yields the results that arrive within so many seconds."""
         try:
             self._send()
             waited = self._redis.blpop([self._answers], seconds) if seconds else None
@@ -105,18 +111,20 @@ class _Book(Generic[T]):
             time.sleep(_ROUND_SECONDS)
 
     def withdraw(self) -> None:
+        """Deletes the open batches, so that no worker does them later."""
         with suppress(RedisError):  # they expire anyway
             self._redis.delete(self._answers, *self.open)
 
     def _send(self) -> None:
         for key, item in self.open.items():
             if item.sent is None:
-                self._redis.set(key, msgspec.json.encode(item.order), ex=ORDER_SECONDS)
+                self._redis.set(key, msgspec.json.encode(item.batch), ex=BATCH_SECONDS)
                 arguments = (key, self._producer.cluster_id, leases.FORMAT)
                 self._app.send_task(leases.TASK, arguments, queue=QUEUE, ignore_result=True)
                 item.sent, item.is_claimed = time.monotonic(), False
 
     def _take(self, answer: Answer) -> Iterator[tuple[T, BatchResult]]:
+        """Closes the batch that a worker has finished, or deals with its refusal or error."""
         if (item := self.open.get(answer.key)) is None:  # it was done twice
             return
         if answer.error:
@@ -133,22 +141,22 @@ class _Book(Generic[T]):
         self._redis.delete(answer.key, claim_key(answer.key))
 
     def _inspect(self) -> Iterator[tuple[T, BatchResult]]:
-        """Keeps the orders alive, and finds those that no worker will finish."""
+        """Keeps the batches alive, and finds those that no worker will finish."""
         now = self._inspected = time.monotonic()
         questions = self._redis.pipeline()
         for key in self.open:
-            questions.expire(key, ORDER_SECONDS).exists(claim_key(key))
+            questions.expire(key, BATCH_SECONDS).exists(claim_key(key))
         *states, queued, answered = questions.llen(QUEUE).llen(self._answers).execute()
         if answered:  # they come first
             return
-        patience = ORDER_SECONDS if queued else CLAIM_SECONDS
+        patience = BATCH_SECONDS if queued else CLAIM_SECONDS
         for (key, item), is_kept, is_claimed in zip(
             list(self.open.items()), states[::2], states[1::2], strict=True
         ):
             has_died = is_kept and item.is_claimed and not is_claimed
             item.deaths, item.is_claimed = item.deaths + has_died, bool(is_claimed)
             if item.deaths >= MAX_DEATHS:
-                reasons = dict.fromkeys(range(size_of(item.order)), "workers died over its batch")
+                reasons = dict.fromkeys(range(size_of(item.batch)), "workers died over its batch")
                 yield self.open.pop(key).note, BatchResult(rejected=reasons)
                 self._redis.delete(key)
             elif has_died or not is_kept or (not is_claimed and now - (item.sent or 0) > patience):
@@ -159,6 +167,7 @@ class _Book(Generic[T]):
         self._check_idleness(now - self._active)
 
     def _check_idleness(self, seconds: float) -> None:
+        """Warns, and later gives up, if no worker has done anything for so long."""
         if self._refusal and seconds > _REFUSED_SECONDS:
             raise EngineError(self._refusal, STOPPED)
         if seconds > _IDLE_SECONDS:

@@ -1,4 +1,4 @@
-"""Doing orders on this machine's cores."""
+"""Doing batches on this machine's cores."""
 
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -17,22 +17,25 @@ T = TypeVar("T")
 
 
 class Threads:
-    """Not processes, which could not share the caller's client. Compiled loops run in parallel."""
+    """Has batches done by local threads, in which compiled loops run in parallel.
+
+    Processes could not share the caller's client.
+    """
 
     def __init__(self, cluster: Cluster) -> None:
-        self._cluster, self._perform = cluster, Worker()
+        self._cluster, self._worker = cluster, Worker()
 
     def run(
-        self, orders: Iterable[tuple[Batch, T]]
+        self, batches: Iterable[tuple[Batch, T]]
     ) -> Generator[tuple[T, BatchResult], None, None]:
-        """Each order's result, as it comes. Once this is closed, nothing more is written."""
+        """Yields each batch's result as it comes. Once this is closed, nothing more is written."""
         threads = min(cores() + 1, _MAX_THREADS)  # one is usually waiting for the engine
         cluster = replace(self._cluster, stop=Event())
         running: dict[Future[BatchResult], T] = {}
         with ThreadPoolExecutor(threads) as pool:
             try:
-                for order, note in orders:
-                    running[pool.submit(self._perform, order, cluster)] = note
+                for batch, note in batches:
+                    running[pool.submit(self._worker, batch, cluster)] = note
                     done, _ = wait(running, None if len(running) > threads else 0, FIRST_COMPLETED)
                     yield from ((running.pop(future), future.result()) for future in done)
                 yield from ((note, future.result()) for future, note in running.items())

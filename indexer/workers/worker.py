@@ -1,4 +1,4 @@
-"""Doing an order, wherever it runs."""
+"""Doing a batch, wherever it runs."""
 
 import threading
 
@@ -15,19 +15,19 @@ from senserank.semantics.model import Model
 
 
 class Worker:
-    """Keeps the latest models open. Safe to share between threads."""
+    """Does a batch of any kind, and keeps the latest models open. Safe to share between threads."""
 
     def __init__(self) -> None:
         self._models: LRUCache[str, Model] = LRUCache(4)
         self._loading = threading.Lock()
 
-    def __call__(self, order: Batch, cluster: Cluster) -> BatchResult:
-        if isinstance(order, RemoveOldValues):
-            return remove_old_values(order, cluster)
-        model = self._model(order.index, cluster)
-        if isinstance(order, Load):
-            return load(order, cluster, model)
-        return enrich(order, cluster, model)
+    def __call__(self, batch: Batch, cluster: Cluster) -> BatchResult:
+        if isinstance(batch, RemoveOldValues):
+            return remove_old_values(batch, cluster)
+        model = self._model(batch.index, cluster)
+        if isinstance(batch, Load):
+            return load(batch, cluster, model)
+        return enrich(batch, cluster, model)
 
     def _model(self, index: EnrichedIndex, cluster: Cluster) -> Model:
         with self._loading:

@@ -14,6 +14,8 @@ ABOUT_OUR_IDS = "Loading the fielddata on the _id field"  # a warning that the c
 
 @dataclass(frozen=True)
 class Rescored:
+    """The answer to one search, ready to be encoded."""
+
     answer: dict[str, Any]
     headers: Headers
     explanations: list[Explanation | None]  # of its first hits, if they were asked for
@@ -21,7 +23,7 @@ class Rescored:
 
 
 def answer_from(outcome: Outcome, started: float) -> Rescored:
-    """`started` is the monotonic time at which the search began."""
+    """Builds the answer to a search that began at the monotonic time `started`."""
     envelope = outcome.envelope
     hits = [*(_hit(hit, outcome) for hit in outcome.page), *outcome.tail]
     answer: dict[str, Any] = dict(envelope.members)
@@ -33,6 +35,7 @@ def answer_from(outcome: Outcome, started: float) -> Rescored:
 
 
 def _hit(hit: PageHit, outcome: Outcome) -> dict[str, Any]:
+    """Returns a hit as the engine wrote it, with our score and explanation."""
     shown: dict[str, Any] = hit.shown | {"_score": hit.score}
     if outcome.task.explains:
         by_engine = shown.get("_explanation")

@@ -24,15 +24,20 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _PATTERN = {False: re.compile(r"^[<>]|(?<!\\)[*?]"), True: re.compile(r"(?<!\\)\*$")}
 
 
-class Asked(NamedTuple):
+class QueryString(NamedTuple):
+    """The words of a query string, and what else it holds."""
+
     words: dict[str | None, list[str]]  # by the field that the text names for them, if any
     is_bare: bool  # nothing but words
     has_boosts: bool
     is_fuzzy: bool
 
 
-def parse(text: str, is_simple: bool) -> Asked:
-    """Leaves out what is negated, and wildcards, ranges and regular expressions."""
+def parse(text: str, is_simple: bool) -> QueryString:
+    """Finds the words that a query string asks for.
+
+    It leaves out what is negated, and wildcards, ranges and regular expressions.
+    """
     words: dict[str | None, list[str]] = {}
     groups: list[tuple[str | None, bool]] = [(None, False)]
     field, is_negated = groups[-1]
@@ -55,4 +60,4 @@ def parse(text: str, is_simple: bool) -> Asked:
             if mark and len(groups) > 1:
                 groups.pop()
             field, is_negated = groups[-1]
-    return Asked(words, is_bare, has_boosts, _FUZZY.search(text) is not None)
+    return QueryString(words, is_bare, has_boosts, _FUZZY.search(text) is not None)

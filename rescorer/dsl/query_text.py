@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from senserank.engine import wire
+from senserank.mappings.indexes import as_list
 from senserank.rescorer.dsl import query_string
 from senserank.rescorer.plans import Declined
 from senserank.rescorer.schema import Schema, Searched
@@ -24,7 +25,7 @@ _STRICTNESS = ("operator", "default_operator", "minimum_should_match")
 
 @dataclass(frozen=True)
 class TextClause:
-    """One that holds some of the user's words."""
+    """A clause of the query that holds some of the user's words."""
 
     node: Node  # within the request
     plain: Node  # the same on enriched fields only, with no boosts
@@ -36,7 +37,11 @@ class TextClause:
 
 
 class QueryText:
-    """With no schema, every field counts. With `keeps_boosts`, `plain` keeps those of the words."""
+    """The user's words in a query, and a query that scores by those words alone (`plain`).
+
+    With no schema, every field counts. With `keeps_boosts`, `plain` keeps the boosts on the words.
+    Raises Declined if the query has no words that we can score.
+    """
 
     def __init__(self, query: Any, schema: Schema | None, *, keeps_boosts: bool = False) -> None:
         self._schema, self._keeps_boosts = schema, keeps_boosts
@@ -51,6 +56,7 @@ class QueryText:
 
     @property
     def fields(self) -> Searched:
+        """The enriched fields that the words are looked for in."""
         groups: Searched = {}
         for clause in self.clauses:
             known = groups.setdefault(clause.nested_path, [])
@@ -58,6 +64,11 @@ class QueryText:
         return groups
 
     def _plain(self, node: Any, boost: float, path: str | None) -> Node | None:
+        """Returns the part of a query that scores the user's words, or None if it has none.
+
+        `boost` is the product of the boosts around it, and `path` the nested object that it lies
+        in.
+        """
         plain = None
         if isinstance(node, dict) and len(node) == 1:
             ((kind, body),) = node.items()
@@ -71,6 +82,7 @@ class QueryText:
     def _by_kind(
         self, node: Node, kind: str, body: Node, boost: float, path: str | None
     ) -> Node | None:
+        """Does the work of `_plain` for one kind of query."""
         match kind:
             case "bool":
                 return self._bool(body, boost, path)
@@ -99,7 +111,7 @@ class QueryText:
         return [plain for node in nodes if (plain := self._plain(node, boost, path))]
 
     def _bool(self, body: Node, boost: float, path: str | None) -> Node | None:
-        """An optional clause beside the main one is the application's boost, even with words."""
+        """Reads a `bool`. An optional clause beside the main one is a boost, even with words."""
         required = self._all(_listed(body, "must"), boost, path)
         reach = self.reach
         optional = self._all(_listed(body, "should"), boost, path)
@@ -111,12 +123,13 @@ class QueryText:
     def _under_functions(
         self, kind: str, body: Node, boost: float, path: str | None
     ) -> Node | None:
+        """Reads the inner query of a query that applies functions to its score."""
         inner = body.get("positive" if kind == "boosting" else "query")
         functions = wire.encode({name: part for name, part in body.items() if part is not inner})
         if any(name in functions for name in _VECTOR_FUNCTIONS):
             raise Declined("vector")
         if b'"random_score"' in functions and b'"seed"' not in functions:
-            raise Declined("random")  # each of our trips would see another order
+            raise Declined("random")  # each of our requests would see another order
         mode = "replace" if kind == "script_score" else body.get("boost_mode", "multiply")
         if mode == "replace" and b"_score" not in functions.replace(b'_score":', b""):
             return None  # the words only filter
@@ -126,6 +139,7 @@ class QueryText:
     def _match(
         self, node: Node, kind: str, body: Node, boost: float, path: str | None
     ) -> Node | None:
+        """Reads a match query of any kind, given in the form of a `multi_match`."""
         text = body.get("query")
         fields, is_all = self._ours_among(_listed(body, "fields"), boost)
         if not isinstance(text, str) or not fields or not text.strip():
@@ -141,6 +155,7 @@ class QueryText:
     def _string(
         self, node: Node, is_simple: bool, body: Node, boost: float, path: str | None
     ) -> Node | None:
+        """Reads a `query_string` or a `simple_query_string`."""
         if not isinstance(text := body.get("query"), str):
             return None
         if len(text) > MAX_QUERY_CHARACTERS:
@@ -163,19 +178,21 @@ class QueryText:
         return _sum_of(parts)
 
     def _ours_among(self, given: Sequence[Any], boost: float) -> tuple[list[str], bool]:
-        """The enriched fields that these names and patterns stand for, and whether that is all."""
+        """Returns the enriched fields among names and patterns, and whether all are."""
         fields, is_all = [], True
         for item in given or (self._schema.default_fields if self._schema else ["*"]):
             name, caret, weight = str(item).partition("^")
             found = self._schema.matching(name) if self._schema else [name]
             is_all &= found == [name]
             if found:
-                fields += [field + (caret + weight) * self._keeps_boosts for field in found]
+                suffix = caret + weight if self._keeps_boosts else ""
+                fields += [field + suffix for field in found]
                 self.reach = max(self.reach, boost * self._boost({"boost": weight or 1}))
         self.has_others |= not is_all
         return list(dict.fromkeys(fields)), is_all
 
     def _boost(self, body: Node) -> float:
+        """Returns a clause's own boost, and notes that the query has one."""
         try:
             boost = float(wire.encode(body["boost"]).strip(b'"')) if "boost" in body else 1.0
         except ValueError:  # a field of that name
@@ -184,16 +201,21 @@ class QueryText:
         return boost
 
     def _options(self, body: Node) -> Node:
-        dropped = ("_name", "inner_hits") + ("boost",) * (not self._keeps_boosts)
+        """Returns those members of a clause that `plain` keeps."""
+        dropped = (
+            {"_name", "inner_hits"} if self._keeps_boosts else {"_name", "inner_hits", "boost"}
+        )
         return {name: value for name, value in body.items() if name not in dropped}
 
 
 def _listed(body: Node, name: str) -> list[Any]:
+    """Returns a member that may be absent, single or a list, as a list."""
     value = body.get(name)
-    return value if isinstance(value, list) else [value] * (value is not None)
+    return [] if value is None else as_list(value)
 
 
 def _sum_of(parts: list[Node], boost: Any = None) -> Node | None:
+    """Builds a query that adds up the scores of its parts."""
     if len(parts) > 1 or (parts and boost is not None):
         return {"bool": {"should": parts, "boost": 1 if boost is None else boost}}
     return next(iter(parts), None)
@@ -204,5 +226,6 @@ def _is_phrase(plain: Node) -> bool:
 
 
 def _is_loose(body: Node) -> bool:
+    """Whether any one word is enough for a clause to match."""
     operator = str(body.get("operator") or body.get("default_operator") or "or").lower()
     return operator == "or" and "minimum_should_match" not in body and body.get("type") != "phrase"

@@ -47,6 +47,8 @@ _HEADER_KEYS = {  # those of a multi-search that mean the same as a search's par
 
 @dataclass(frozen=True)
 class Request:
+    """A search or multi-search as a caller sent it."""
+
     path: str
     parameters: Mapping[str, str]  # without our switches
     body: bytes
@@ -56,14 +58,14 @@ class Request:
 
 @dataclass(frozen=True)
 class Attempt:
-    """With no reply, the request is to go to the engine as it is."""
+    """What came of trying to rescore. With no reply, the request goes to the engine as it is."""
 
     reasons: list[str]  # one for each search
     reply: Reply | None = None
     failure: Exception | None = None
 
     def settled(self, status: int) -> list[str]:
-        """The reasons, once the engine's own answer shows whose failure it was."""
+        """Returns the reasons, once the engine's status shows whose failure it was."""
         if self.failure is None:
             return self.reasons
         if status >= 400:
@@ -75,12 +77,12 @@ class Attempt:
 
 
 def caller_of(headers: Iterable[tuple[str, str]]) -> Hashable:
-    """Who sends a request. Any header may be a credential, except those known to be none."""
+    """Tells callers apart by their headers. Any may be a credential, unless known to be none."""
     return hash(frozenset(pair for pair in headers if not pair[0].startswith(_NO_CREDENTIALS)))
 
 
 def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[str, bool]:
-    """Takes ours out of the parameters, since the engine would refuse them."""
+    """Reads our switches, and takes them out of the parameters, which the engine would refuse."""
     given = {
         name: parameters.pop(f"senserank_{name}", headers.get(f"x-senserank-{name}"))
         for name in SWITCHES
@@ -93,7 +95,10 @@ def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[
 
 
 class Rescorer:
-    """`cluster` reads the store and the companions. Safe to share between threads."""
+    """Rescores requests in query DSL. Safe to share between threads.
+
+    `cluster` reads the store and the companions.
+    """
 
     def __init__(
         self,
@@ -107,7 +112,7 @@ class Rescorer:
         self.catalog = self.pipeline.catalog
 
     def attempt(self, request: Request) -> Plan[Attempt]:
-        """Raises only OverLimit."""
+        """Tries to rescore a request, and says why not if it can't. Raises only OverLimit."""
         try:
             response_format.check(request.parameters)
             if request.path.rstrip("/").endswith("_msearch"):
@@ -131,6 +136,7 @@ class Rescorer:
             return _given_up(error)
 
     def rescore(self, request: Request) -> Plan[Rescored]:
+        """Rescores one search. Raises Declined where the engine's own answer has to stand."""
         if not request.switches.get("rescore", True):
             raise Declined("switched-off")
         search = read_search(request.path, request.parameters, request.body)
@@ -153,6 +159,7 @@ class Rescorer:
         return answer_from((yield from self.pipeline.run(scope, task)), started)
 
     def _several(self, request: Request) -> Plan[tuple[list[str], Any, Headers]]:
+        """Rescores each search of a multi-search, and sends the declined ones on together."""
         *lines, last = request.body.split(b"\n")
         if last.strip() or not lines or len(lines) % 2 or not lines[0].strip():
             raise Declined("not-json")
@@ -186,6 +193,7 @@ class Rescorer:
         )
 
     def _one_of(self, request: Request, header: bytes, body: bytes) -> Plan[Rescored | Attempt]:
+        """Rescores one search of a multi-search, given its header line and its body."""
         try:
             options = {name: _as_text(value) for name, value in read_object(header).items()}
             if not options.keys() <= _HEADER_KEYS or not options.get("index", "*").strip("."):
@@ -208,15 +216,18 @@ class _Answers(msgspec.Struct):
 
 
 def check_window(window: int) -> None:
+    """Raises InputError for a window outside the limits."""
     if not 1 <= window <= MAX_WINDOW:
         raise InputError(f"the window is {window:,}; it must be from 1 to {MAX_WINDOW:,}")
 
 
 def _given_up(error: Exception) -> Attempt:
+    """Turns an exception into the reason for passing a request through."""
     return Attempt([str(error)]) if isinstance(error, Declined) else Attempt([FAILED], None, error)
 
 
 def _as_text(value: Any) -> str:
+    """Spells a value of a multi-search's header as the parameter of a search."""
     if isinstance(value, list):
         return ",".join(map(_as_text, value))
     if not isinstance(value, str | bool):

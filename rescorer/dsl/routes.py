@@ -9,6 +9,8 @@ _SHOW_DOCUMENTS = {
 
 
 class Route(Enum):
+    """What a request is, as far as we treat it differently."""
+
     SEARCH = auto()
     MSEARCH = auto()
     SCROLL = auto()  # and other searches that keep the engine's order
@@ -17,6 +19,7 @@ class Route(Enum):
 
 
 def route_of(method: str, path: str) -> Route:
+    """Classifies a request by its method and path."""
     parts = path.strip("/").split("/")
     endpoints = set(parts[:2])
     if method in ("GET", "POST"):

@@ -9,7 +9,10 @@ MAX_WIDENED = 8  # clauses, which keeps a query within the engine's limit
 
 
 def widen(words: QueryText, weighted: QueryText | None, whole: Query, target: Target) -> None:
-    """In place. Each clause gains alternatives where it stands, so every filter still applies."""
+    """Adds synonyms and related words to the query's loose clauses, in place.
+
+    Each clause gains them where it stands, so every filter still applies.
+    """
     model, is_stemmed = target.stored.model, target.schema.is_stemmed
     loose = [row for row, clause in enumerate(words.clauses) if clause.is_loose]
     for row in loose[:MAX_WIDENED]:
@@ -27,6 +30,7 @@ def widen(words: QueryText, weighted: QueryText | None, whole: Query, target: Ta
 
 
 def _add(node: Node, others: list[Node], boost: float) -> None:
+    """Turns a clause into a `bool` that matches by it or by the `others`."""
     own = dict(node)
     node.clear()
     node["bool"] = {"should": [own, {"bool": {"should": others, "boost": boost}}]}

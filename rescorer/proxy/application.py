@@ -46,6 +46,8 @@ _OUR_PARAMETERS = tuple(f"senserank_{name}" for name in SWITCHES)
 
 
 class Application:
+    """The proxy, as uvicorn calls it."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings, self._endpoint = settings, Endpoint.parse(settings.url)
         self._cluster = Cluster.at(self._endpoint)
@@ -74,6 +76,7 @@ class Application:
         return self._metrics.seconds(kind).observe(time.perf_counter() - start)
 
     async def _live(self, receive: Any, send: Any) -> None:
+        """Opens connections and warms up at the start, and closes them at the end."""
         await receive()
         self._upstream = Upstream(self._endpoint, self._settings.timeout)
         try:
@@ -88,6 +91,7 @@ class Application:
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _serve(self, exchange: Exchange, route: Route) -> None:
+        """Answers a request that is meant for the engine."""
         if route in (Route.SEARCH, Route.MSEARCH):
             return await self._search(exchange)
         body = exchange.chunks() if exchange.has_body else None
@@ -98,6 +102,7 @@ class Application:
         return await exchange.respond(reply._replace(body=hide_old_values(reply.body)), outcome)
 
     async def _search(self, exchange: Exchange) -> None:
+        """Answers a search: rescored if possible, else as the engine does."""
         body = await exchange.body(self._settings.max_body)
         request = self._request(exchange, body)
         if exchange.is_signed:
@@ -114,6 +119,7 @@ class Application:
         await exchange.respond(reply, self._outcome(attempt.settled(reply.status)))
 
     def _request(self, exchange: Exchange, body: bytes) -> Request | None:
+        """Unpacks a search for the rescorer. Returns None if its body is not JSON."""
         parameters = exchange.parameters
         switches = switches_in(parameters, exchange.headers)
         if switches and not exchange.is_signed:
@@ -125,6 +131,7 @@ class Application:
         return Request(exchange.path, parameters, content, switches, caller)
 
     async def _serve_own(self, exchange: Exchange) -> None:
+        """Answers a request for the page, for reranking, or for health and metrics."""
         settings, rescorer, name = self._settings, self._rescorer, exchange.path[len(OUR_PATH) :]
         plan: Plan[Reply]
         if exchange.path in reranking.PATHS and exchange.method == "POST":
@@ -147,6 +154,7 @@ class Application:
             return await exchange.respond(refusal.reply)
 
     async def _without_caller(self, name: str) -> Reply:
+        """Answers those of our paths that need no credential."""
         if name == "":
             return Reply(302, b"", [("location", "_senserank/")])
         if name == "/metrics":
@@ -161,34 +169,38 @@ class Application:
         return Reply(200, b'{"status":"ok"}', [JSON])
 
     async def _drive(self, exchange: Exchange, plan: Plan[Any]) -> Any:
+        """Runs a plan, with the caller's headers on each of its calls."""
         return await drive_async(plan, partial(self._upstream.call, identity_of(exchange)))
 
     def _outcome(self, reasons: list[str]) -> list[tuple[str, str]]:
+        """Counts the outcomes of searches, and returns the headers that report them."""
         for reason in reasons:
             self._metrics.searches(reason).inc()
         if FAILED in reasons:
             self._metrics.failures.inc()
         named = reasons[:_MAX_NAMED]
         flags = ", ".join("true" if reason == RESCORED else "false" for reason in named)
-        why = [("x-senserank-reason", ", ".join(named))] * (set(reasons) != {RESCORED})
-        return [("x-senserank-rescored", flags), *why]
+        if set(reasons) == {RESCORED}:
+            return [("x-senserank-rescored", flags)]
+        return [("x-senserank-rescored", flags), ("x-senserank-reason", ", ".join(named))]
 
     async def _fail(self, exchange: Exchange, error: Exception) -> None:
+        """Answers a request for which the cluster, or the caller's upload, has failed."""
         if isinstance(cause := error.__cause__, Abandoned | OverLimit):  # while the body streamed
             reply = error_reply(408, str(cause))
         else:
             # Not the exception's repr, which would show the caller's headers.
             log.warning(f"{self._endpoint.url} did not answer: {type(error).__name__} {error}")
             self._metrics.unreachable.inc()
-            is_late = isinstance(error, TimeoutError)
-            reply = error_reply(
-                504 if is_late else 502, "the cluster did not answer" + " in time" * is_late
-            )
+            if isinstance(error, TimeoutError):
+                reply = error_reply(504, "the cluster did not answer in time")
+            else:
+                reply = error_reply(502, "the cluster did not answer")
         if not exchange.has_begun:  # otherwise the server cuts the connection, as it should
             await exchange.respond(reply)
 
 
 def _check_path(path: str) -> None:
-    """Behind a gateway, dots could climb out of the cluster's part of its paths."""
+    """Refuses a path with `..`, which behind a gateway could lead outside the cluster."""
     if not path.startswith("/") or "#" in path or ".." in map(unquote, path.split("/")):
         raise OverLimit("the path must begin with a slash, and have no `..` in it")

@@ -11,6 +11,8 @@ _BUCKETS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
 
 class Metrics:
+    """The proxy's counters and timings."""
+
     def __init__(self) -> None:
         self._registry = own = CollectorRegistry()
         searches = Counter("senserank_searches", "Searches, by outcome", ["outcome"], registry=own)
@@ -32,6 +34,7 @@ class Metrics:
         )
 
     def reply(self) -> Reply:
+        """Returns them in Prometheus's format, added up over all worker processes."""
         registry = self._registry
         if "PROMETHEUS_MULTIPROC_DIR" in environ:
             registry = CollectorRegistry()

@@ -27,7 +27,7 @@ MAX_CHARACTERS = 50_000  # that are read of each title and text
 _HALF = 2.0  # the score whose relevance is 0.5
 
 
-class _Asking(msgspec.Struct):
+class _RerankRequest(msgspec.Struct):
     query: Annotated[str, msgspec.Meta(max_length=MAX_QUERY_CHARACTERS)]
     documents: Annotated[list[str | dict[str, msgspec.Raw]], msgspec.Meta(max_length=MAX_DOCUMENTS)]
     model: str | None = None
@@ -37,24 +37,28 @@ class _Asking(msgspec.Struct):
 
 
 def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply]:
+    """Answers a request to rank the given documents for a query."""
     try:
-        asking = wire.decode(body, _Asking)
+        request = wire.decode(body, _RerankRequest)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise OverLimit(f"not a rerank request: {error}") from None
-    target = yield from _target_of(asking.model, usual_index, catalog)
-    scores = yield partial(_scores, asking, target)
+    target = yield from _target_of(request.model, usual_index, catalog)
+    scores = yield partial(_scores, request, target)
     results: list[dict[str, Any]] = [
         {"index": row, "relevance_score": float(scores[row] / (scores[row] + _HALF))}
-        for row in np.argsort(-scores, kind="stable")[: asking.top_n or None].tolist()
+        for row in np.argsort(-scores, kind="stable")[: request.top_n or None].tolist()
     ]
-    for result in results if asking.return_documents else []:
-        document = asking.documents[result["index"]]
+    for result in results if request.return_documents else []:
+        document = request.documents[result["index"]]
         result["document"] = {"text": document} if isinstance(document, str) else document
     return Reply(200, wire.encode({"id": str(uuid.uuid4()), "results": results}), [JSON])
 
 
 def _target_of(model: str | None, usual_index: str | None, catalog: Catalog) -> Plan[Target]:
-    """`model` may name an index. Either way the caller must be able to search the one we use."""
+    """Picks the index that lends its model: the one that `model` names, else the usual one.
+
+    Either way the caller must be able to search it.
+    """
     if model:
         try:
             if target := (yield from catalog.look(Scope(search_path(model)))):
@@ -69,9 +73,10 @@ def _target_of(model: str | None, usual_index: str | None, catalog: Catalog) -> 
     raise OverLimit("no enriched index lends its model; give the name of one as `model`")
 
 
-def _scores(asking: _Asking, target: Target) -> Floats:
-    model, texts = target.stored.model, list(_texts(asking))
-    query = next(read_queries([asking.query], model))
+def _scores(request: _RerankRequest, target: Target) -> Floats:
+    """Profiles the given documents, and scores them by the blend."""
+    model, texts = target.stored.model, list(_texts(request))
+    query = next(read_queries([request.query], model))
     if not isinstance(query, Query) or not texts:
         return np.zeros(len(texts))
     starts = [Text(*(part[:MAX_CHARACTERS] for part in text)) for text in texts]
@@ -79,9 +84,10 @@ def _scores(asking: _Asking, target: Target) -> Floats:
     return BLEND.score(Window(query, profiles, model), target.leading.weights).scores
 
 
-def _texts(asking: _Asking) -> Iterator[Text]:
-    fields = Fields(tuple(asking.rank_fields or ("title", "text")), ("title",))
-    for number, document in enumerate(asking.documents):
-        if not isinstance(document, str) and not (asking.rank_fields or fields.any_in(document)):
+def _texts(request: _RerankRequest) -> Iterator[Text]:
+    """Yields the text of each given document, which is a string or an object."""
+    fields = Fields(tuple(request.rank_fields or ("title", "text")), ("title",))
+    for number, document in enumerate(request.documents):
+        if not isinstance(document, str) and not (request.rank_fields or fields.any_in(document)):
             raise OverLimit(f"document {number} has no `text`; name its fields in `rank_fields`")
         yield Text("", document) if isinstance(document, str) else fields.text_of(document)

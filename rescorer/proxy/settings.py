@@ -10,6 +10,8 @@ from senserank.semantics.errors import InputError
 
 
 class Settings(msgspec.Struct, frozen=True):
+    """The options that each worker process of the proxy needs."""
+
     url: str  # may hold our own credentials
     index: str | None  # for the page and for reranking
     window: int

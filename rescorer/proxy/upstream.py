@@ -18,6 +18,8 @@ _ABOUT_THE_BODY = {"content-length", "content-encoding", "content-type", "accept
 
 
 class Upstream:
+    """The proxy's connections to the cluster."""
+
     def __init__(self, endpoint: Endpoint, search_seconds: float) -> None:
         self._url = endpoint.url  # and not its credentials
         self._searching = aiohttp.ClientTimeout(search_seconds, sock_connect=CONNECT_SECONDS)
@@ -30,10 +32,11 @@ class Upstream:
         )
 
     async def close(self) -> None:
+        """Closes all connections."""
         await self._session.close()
 
     async def call(self, caller: Headers, call: Call) -> Reply:
-        """A request of our own making. `caller` comes from `identity_of`."""
+        """Sends a request of our own making, with the caller's headers from `identity_of`."""
         accepted = next((value for name, value in caller if name == "accept"), "")
         # Elasticsearch wants a body to name the version that its client accepts.
         kind = accepted if "compatible-with" in accepted else "application/json"
@@ -44,7 +47,7 @@ class Upstream:
             return Reply(response.status, await response.read(), _headers_of(response))
 
     async def fetch(self, exchange: Exchange, body: Any, *, is_search: bool) -> Reply:
-        """The caller's own request, with the whole answer unpacked."""
+        """Sends the caller's own request, and returns the whole answer unpacked."""
         headers = _forwarded(exchange, set() if exchange.is_signed else {"accept-encoding"})
         limit = self._searching if is_search else self._session.timeout
         target = _target(exchange.path, exchange.query)
@@ -56,7 +59,7 @@ class Upstream:
             return Reply(response.status, content, answered)
 
     async def relay(self, exchange: Exchange, body: Any) -> None:
-        """The caller's own request, streamed both ways."""
+        """Sends the caller's own request, and streams both bodies through."""
         headers = _forwarded(exchange, set())
         target, limit = _target(exchange.path, exchange.query), self._session.timeout
         async with self._open(exchange.method, target, headers, body, limit) as response:
@@ -79,11 +82,12 @@ def _target(path: str, query: str) -> str:
 
 
 def identity_of(exchange: Exchange) -> Headers:
-    """All that the caller sent but for what describes its body: any header may be a credential."""
+    """Returns the caller's headers, less those about its body. Any may be a credential."""
     return _forwarded(exchange, _ABOUT_THE_BODY)
 
 
 def _forwarded(exchange: Exchange, dropped: set[str]) -> list[tuple[str, str]]:
+    """Returns the caller's headers that go on to the engine, less the `dropped` ones."""
     dropped = dropped | HOP_BY_HOP | (set() if exchange.is_signed else {"host"})
     return [(name, value) for name, value in exchange.pairs if name not in dropped]
 
