@@ -27,7 +27,8 @@ class Target:
     ) -> None:
         self.records, self.leading, self.stored, self.caller = records, leading, stored, caller
         self.looked_at = time.monotonic()
-        self._states = {state.name: state for state in states}
+        # Not the states themselves: there is a target for each caller, and mappings are large.
+        self._identities = {state.name: (state.uuid, state.history) for state in states}
         self._indexes: dict[str, EnrichedIndex] = {}
         described = [state for state in states if state.mapping]
         enriched = [record.fields for record in (leading, *records.own.values())]
@@ -52,10 +53,10 @@ class Target:
         Its companion is "" if it has no entries that this target's model can use.
         """
         if (known := self._indexes.get(name)) is None:
-            own, state = self.records.own.get(name), self._states.get(name)
+            own = self.records.own.get(name)
             companion = own.companion if own and own.model == self.stored.id else ""
-            if state and state.uuid:
-                identity = state.uuid, state.history
+            if self.knows_uuid_of(name):
+                identity = self._identities[name]
             else:  # it may have been made again, so a history is made up that no entry has
                 identity = (own.uuid if own else "") or name, uuid.uuid4().hex
             fields = (own or self.leading).fields
@@ -66,12 +67,12 @@ class Target:
     @property
     def size(self) -> int:
         """The number of its indexes."""
-        return len(self._states)
+        return len(self._identities)
 
     def has(self, name: str) -> bool:
         """Whether an index was among them when they were looked up."""
-        return name in self._states
+        return name in self._identities
 
     def knows_uuid_of(self, name: str) -> bool:
         """Whether we or the caller could read an index's settings."""
-        return self.has(name) and bool(self._states[name].uuid)
+        return self.has(name) and bool(self._identities[name][0])
