@@ -126,7 +126,7 @@ def test_if_rescoring_fails_the_engines_answer_is_returned_and_counted(guarded, 
     assert metric(proxy, "senserank_failures_total") == before + 1
 
 
-def test_a_document_that_leaves_the_filter_between_the_trips_is_not_shown(guarded, live):
+def test_a_document_that_leaves_the_filter_between_the_phases_is_not_shown(guarded, live):
     gateway, proxy = guarded
     live.create({"_id": key, "text": "water", "open": True} for key in "abc").enrich()
     changes = [("POST", "_update/a?refresh", {"doc": {"open": False}})]
