@@ -1,13 +1,15 @@
-"""Messages on standard error, and users' text made safe to print."""
+"""Prints results and messages, and makes users' text safe to print."""
 
 import io
 import logging
 import re
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+import click
 
 from senserank.engine import wire
 
@@ -15,17 +17,24 @@ _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069
 
 
 def one_line(text: str) -> str:
-    """No line break, escape sequence or direction override reaches the terminal."""
+    """Turn line breaks, control characters and direction overrides into single spaces."""
     return _SPACE_OR_CONTROL.sub(" ", text).strip()
 
 
 def as_json(value: Any) -> str:
+    """Return the value as one line of JSON."""
     return wire.encode(value).decode()
+
+
+def show(lines: Iterable[str]) -> None:
+    """Print the lines on standard output, and nothing at all if there are none."""
+    if text := "\n".join(lines):
+        click.echo(text)
 
 
 @contextmanager
 def ending_as_on_ctrl_c() -> Iterator[None]:
-    """Also when a service manager or a script asks us to stop."""
+    """Raise KeyboardInterrupt on SIGTERM too, so that a job ends as cleanly as on Ctrl-C."""
     numbers = signal.SIGINT, signal.SIGTERM
     previous = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
     try:
@@ -36,6 +45,8 @@ def ending_as_on_ctrl_c() -> Iterator[None]:
 
 
 class _AboveProgressBar(logging.Handler):
+    """Writes log messages to standard error without breaking a progress bar."""
+
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
@@ -43,6 +54,7 @@ class _AboveProgressBar(logging.Handler):
 
 
 def show_messages() -> None:
+    """Send senserank's log to standard error, and make standard output UTF-8."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # the locale's may lack a document's letters
     logger = logging.getLogger("senserank")

@@ -1,4 +1,4 @@
-"""A score's parts, in the words of the query and of the document."""
+"""Splits a score into its parts, and holds the wording that every output uses for them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,42 +10,62 @@ from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, read
 from senserank.semantics.similarity.comparison import Scoring
 
+# What each signal, and each term of an explanation, means to someone who hasn't read the papers.
 MEANINGS = {
-    "share": "how much of the query it meets",
-    "opening": "the query's words near its start",
-    "pairs": "the query's words side by side",
-    "context": "the query's words in it or in similar candidates",
-    "topic": "cosine in the corpus's SVD space",
-    "senses": "cosine of the WordNet senses",
-    "neighbours": "how well similar candidates score",
-    "feedback": "similarity to the best candidates",
-    "exact": "the query is its title, or a phrase that few others have",
-    "words": "cosine of the weighted words",
-    "meaning": "cosine of the WordNet senses",
-    "surroundings": "cosine with the words of the nearest texts added",
+    # The signals of a search.
+    "textsim": "the word-by-word score, which counts the same words, synonyms and related words",
+    "share": "how much of the query has a match in the document",
+    "opening": "how near the start of the document the query's words are",
+    "pairs": "how often words that are adjacent in the query are close in the document",
+    "context": "how often the query's words occur in the document or in similar hits",
+    "topic": "how close query and document are in topic, as learnt from your documents",
+    "senses": "how close query and document are in meaning, by the WordNet dictionary",
+    "neighbours": "how well the hits that are most like this document score",
+    "feedback": "how similar the document is to the best hits",
+    "exact": "whether the query is the document's title, or a phrase that few other hits have",
+    # The signals of a comparison of two documents.
+    "alignment": "how much of each text has a match in the other",
+    "words": "how far the texts use the same words, with rare words counting more",
+    "meaning": "how close the texts are in meaning, by the WordNet dictionary",
+    "surroundings": "how far the texts use the same words once those of similar texts are added",
+    "cosine": "the cosine of the two texts' vectors, from 0 (unrelated) to 1 (the same)",
+    # The factors within a signal.
+    "relevance": "how well two words match, from 0 (not at all) to 1 (fully)",
+    "wf": "weighting factor: a boost to textsim that grows as more of the words match",
+    "pwf": "position weighting factor: textsim's boost for words in the title (--pwf-fields)",
 }
+
+_UNKNOWN_WORD = "?"
 
 
 @dataclass(frozen=True)
 class Match:
+    """One word of the query, and the word of the document that matches it best."""
+
     query_word: str
     document_word: str | None
-    via: str | None  # "word", "sense" or "related"; None if the query word met nothing
-    sense: Sense | None
+    via: str | None  # "word", "sense" or "related"; None if nothing matches
+    sense: Sense | None  # the one that both words have, if `via` is "sense"
     relevance: float
     score: float  # wf included
+    reason: str  # `via` and `sense` in plain words
 
 
 @dataclass(frozen=True)
 class Signal:
+    """One of the measurements that a score is the sum of. `MEANINGS` says what each one is."""
+
     name: str
     value: float  # in its own unit
-    score: float
+    score: float  # what it adds to the hit's score
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """The signals' scores add up to the hit's, and the matches' to that of the first signal."""
+    """The parts of one score.
+
+    The signals' scores add up to the hit's, and the matches' to that of the first signal.
+    """
 
     signals: list[Signal]
     wf: float | None  # only TextSim has one
@@ -55,42 +75,55 @@ class Explanation:
 def explain(
     query: Text, scoring: Scoring, rows: Sequence[int], texts: Sequence[Text], model: Model
 ) -> list[Explanation]:
-    """Explain some rows of a window. Profiles hold no words, so `texts` supplies them."""
+    """Explain the scores in some `rows` of `scoring`.
+
+    Profiles hold no words, so `texts` supplies the document of each of those rows.
+    """
     comparison = scoring.by_word()
     reading = read([query, *texts], model.wordnet, model.sense_model)
-    in_query, *in_documents = spellings_by_feature(reading, model.vocabulary)
+    query_words, *words_by_document = spellings_by_feature(reading, model.vocabulary)
     explanations = []
-    for row, in_document in zip(rows, in_documents, strict=True):
-        numbers = scoring.values[row].tolist(), scoring.parts[row].tolist()
-        signals = list(map(Signal, scoring.names, *numbers))
+    for row, document_words in zip(rows, words_by_document, strict=True):
+        values, scores = scoring.values[row].tolist(), scoring.parts[row].tolist()
+        signals = list(map(Signal, scoring.names, values, scores))
         scale = signals[0].score / signals[0].value if signals[0].value else 0
         by_word: dict[str, Match] = {}
         for column in np.argsort(-comparison.parts[row], kind="stable"):
-            feature, matched = (
-                int(comparison.features[column]),
-                int(comparison.matched[row, column]),
-            )
-            word, part = in_query.get(feature, "?"), float(scale * comparison.parts[row, column])
+            feature = int(comparison.features[column])
+            word = query_words.get(feature, _UNKNOWN_WORD)
+            score = float(scale * comparison.parts[row, column])
             if earlier := by_word.get(word):  # it counts both as a word and as a sense
-                by_word[word] = replace(earlier, score=earlier.score + part)
-            else:
-                route, relevance = (
-                    _route(feature, matched, model),
-                    comparison.relevance[row, column],
-                )
-                by_word[word] = Match(
-                    word, in_document.get(matched), *route, float(relevance), part
-                )
+                by_word[word] = replace(earlier, score=earlier.score + score)
+                continue
+            matched = int(comparison.matched[row, column])
+            via, sense, reason = _kind_of_match(feature, matched, model)
+            relevance = float(comparison.relevance[row, column])
+            document_word = document_words.get(matched)
+            by_word[word] = Match(word, document_word, via, sense, relevance, score, reason)
         matches = sorted(by_word.values(), key=lambda match: -match.score)
         wf = None if comparison.wf is None else float(comparison.wf[row])
         explanations.append(Explanation(signals, wf, matches))
     return explanations
 
 
-def _route(feature: int, matched: int, model: Model) -> tuple[str | None, Sense | None]:
+def describe_match(match: Match) -> str:
+    """Word a match as one line, such as "red -> red, relevance 1.00 (same word)"."""
+    if match.via is None:
+        return f"{match.query_word}: {match.reason}"
+    words = f"{match.query_word} -> {match.document_word or _UNKNOWN_WORD}"
+    return f"{words}, relevance {match.relevance:.2f} ({match.reason})"
+
+
+def _kind_of_match(
+    feature: int, matched: int, model: Model
+) -> tuple[str | None, Sense | None, str]:
+    """Return `via`, `sense` and `reason` for a query's feature and the document's that matched."""
     vocabulary = model.vocabulary
     if matched < 0:
-        return None, None
+        return None, None, "no match"
     if vocabulary.first_sense <= matched < vocabulary.first_unseen:
-        return "sense", sense_at(matched - vocabulary.first_sense, model.wordnet.senses)
-    return ("word" if matched == feature else "related"), None
+        sense = sense_at(matched - vocabulary.first_sense, model.wordnet.senses)
+        return "sense", sense, f"sense {sense.id}: {sense.definition}"
+    if matched == feature:
+        return "word", None, "same word"
+    return "related", None, "related word"

@@ -5,33 +5,53 @@ from typing import Any
 
 import click
 
-from senserank.cli.commands import evaluate as evaluating
-from senserank.cli.commands import jobs, servers, texts
-from senserank.cli.commands import search as searching
+from senserank.cli.commands import evaluate, jobs, search, servers, texts
 from senserank.engine.errors import EngineError
 from senserank.semantics.errors import InputError, WordNetError
 from senserank.terminal import one_line, show_messages
 
+_INTERRUPTED_STATUS = 130  # as shells report Ctrl-C
+
+# click doesn't rewrap a paragraph that starts with \b.
+_COMPLETION_HELP = """\b
+For shell completion, add this to ~/.bashrc (in zsh, use zsh_source and ~/.zshrc):
+  eval "$(_SENSERANK_COMPLETE=bash_source senserank)"
+"""
+
 
 class _Commands(click.Group):
+    """A group of commands that, when interrupted, says how far the command got."""
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt as interruption:  # click would drop what it says
             click.echo(one_line(f"Interrupted: {interruption}".removesuffix(": ")), err=True)
-            sys.exit(130)
+            sys.exit(_INTERRUPTED_STATUS)
 
 
 @click.group(
     cls=_Commands,
     commands=[
-        *(servers.demo, servers.up, servers.down, servers.status, servers.serve),
-        *(jobs.index, jobs.enrich, jobs.unenrich, jobs.prune),
+        servers.demo,
+        servers.up,
+        servers.down,
+        servers.status,
+        servers.serve,
+        jobs.index,
+        jobs.enrich,
+        jobs.unenrich,
+        jobs.prune,
         jobs.worker,
-        *(searching.search, searching.similar),
-        *(texts.senses, texts.compare, texts.cluster),
-        *(evaluating.evaluate, evaluating.tune),
+        search.search,
+        search.similar,
+        texts.senses,
+        texts.compare,
+        texts.cluster,
+        evaluate.evaluate,
+        evaluate.tune,
     ],
+    epilog=_COMPLETION_HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="senserank")
@@ -40,6 +60,7 @@ def commands() -> None:
 
 
 def main() -> None:
+    """Run the command line, and turn each expected error into one line and exit status 1."""
     show_messages()
     try:
         commands(prog_name="senserank")

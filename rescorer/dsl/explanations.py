@@ -1,46 +1,63 @@
-"""A hit's score as a tree, in the form of the engine's own explanations."""
+"""Writes a hit's score as a tree, in the form of the engine's own `_explanation`."""
 
 from typing import Any
 
-from senserank.rescorer.explain import MEANINGS, Explanation, Match
+from senserank.rescorer.explain import MEANINGS, Explanation, Signal, describe_match
 from senserank.rescorer.score_merge import Combination
 
 
 def explanation_tree(
     explanation: Explanation, combination: Combination, row: int, by_engine: Any
 ) -> dict[str, Any]:
+    """Build the `_explanation` of the rescored hit in `row` of `combination`.
+
+    `by_engine` is the engine's own explanation of the hit, or None.
+    """
     scale = float(combination.scale[row])
-    first, *others = explanation.signals
-    words = [_node(scale * match.score, _meeting(match)) for match in explanation.matches]
-    textsim = f"{first.name} {first.value:.3f}, with wf = {explanation.wf or 1:.3f}"
     parts = [
-        _node(scale * first.score, f"{textsim}, sum of:" if words else first.name, words),
-        *(_node(scale * s.score, f"{s.name} {s.value:.3f}: {MEANINGS[s.name]}") for s in others),
+        _textsim_node(explanation, scale),
+        *(_node(scale * signal.score, _describe(signal)) for signal in explanation.signals[1:]),
         _node(
             scale * combination.by_engine[row],
-            "engine: its score of the words, computed from:",
-            [by_engine] * (by_engine is not None),
+            "engine: its own score for the query's words, computed from:",
+            _engine_details(by_engine),
         ),
-        _node(combination.floor[row], "the lowest score of the words among the rescored hits"),
+        _node(combination.floor[row], "the engine's lowest score for the words in a rescored hit"),
         _node(combination.own[row], "the query's other clauses"),
-        _node(combination.lift[row], "to stay ahead of hits with a weaker boost, or not rescored"),
+        _node(
+            combination.lift[row],
+            "added to keep it ahead of hits that have a weaker boost or were not rescored",
+        ),
     ]
     return _node(combination.scores[row], "senserank, sum of:", parts)
 
 
 def kept_place_tree(score: float, by_engine: Any) -> dict[str, Any]:
-    """For a hit that was not rescored."""
+    """Build the `_explanation` of a hit that was not rescored."""
     description = "senserank: its text can't be read, so it keeps the place that it had by:"
-    return _node(score, description, [] if by_engine is None else [by_engine])
+    return _node(score, description, _engine_details(by_engine))
+
+
+def _textsim_node(explanation: Explanation, scale: float) -> dict[str, Any]:
+    """Build the node of the first signal, with one child for each word of the query."""
+    signal = explanation.signals[0]
+    if not explanation.matches:
+        return _node(scale * signal.score, _describe(signal))
+    description = (
+        f"{signal.name} {signal.value:.3f}, with wf = {explanation.wf or 1:.3f} "
+        f"({MEANINGS[signal.name]}; wf, the {MEANINGS['wf']}), sum of:"
+    )
+    words = [_node(scale * match.score, describe_match(match)) for match in explanation.matches]
+    return _node(scale * signal.score, description, words)
+
+
+def _describe(signal: Signal) -> str:
+    return f"{signal.name} {signal.value:.3f}: {MEANINGS[signal.name]}"
+
+
+def _engine_details(by_engine: Any) -> list[Any]:
+    return [] if by_engine is None else [by_engine]
 
 
 def _node(value: Any, description: str, details: list[Any] | None = None) -> dict[str, Any]:
     return {"value": float(value), "description": description, "details": details or []}
-
-
-def _meeting(match: Match) -> str:
-    if match.via is None:
-        return f"{match.query_word}: not met"
-    route = f"sense {match.sense.id}: {match.sense.definition}" if match.sense else match.via
-    pair = f"{match.query_word} -> {match.document_word or '?'}"
-    return f"{pair}, relevance {match.relevance:.2f} ({route})"

@@ -1,8 +1,7 @@
-"""`evaluate` and `tune`."""
+"""The commands `evaluate` and `tune`."""
 
 import logging
 import os
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +9,22 @@ import click
 
 import senserank
 from senserank.cli.commands.options import (
+    PATH,
     comma_list,
     field_options,
     format_option,
     index_option,
     measure_options,
-    show,
     url_option,
 )
 from senserank.evaluation.papers import EXPERIMENT_NAMES
 from senserank.semantics.errors import InputError
 from senserank.semantics.similarity import MEASURE_NAMES
-from senserank.terminal import as_json, one_line
+from senserank.terminal import as_json, show
 
 log = logging.getLogger(__name__)
+
+_MAX_NAME_LENGTH = 50  # of the collection, in the name of its plot
 
 
 @click.group()
@@ -32,12 +33,12 @@ def evaluate() -> None:
 
 
 @evaluate.command()
-@click.argument("folder", metavar="DIR", type=Path)
-@index_option(False, "Use this index, or make and keep it. Default: a temporary one.")
+@click.argument("folder", metavar="DIR", type=PATH)
+@index_option("Use this index, or make and keep it. Default: a temporary one.")
 @click.option("--split", help="The file of judgments in qrels/. Default: test, else dev.")
 @measure_options(MEASURE_NAMES)
 @field_options
-@click.option("--plot", type=Path, help="A .png, .svg or .pdf file. Default: a new file here.")
+@click.option("--plot", type=PATH, help="A .png, .svg or .pdf file. Default: a new file here.")
 @click.option("--no-plot", is_flag=True, help="Write no plot.")
 @format_option("json")
 @url_option
@@ -47,7 +48,10 @@ def retrieval(
     """Compare senserank with BM25 on DIR, a collection in BEIR's layout."""
     from senserank.cli.render import evaluations
 
-    plot = None if no_plot else plot or _new_plot_path(folder)
+    if no_plot:
+        plot = None
+    elif plot is None:
+        plot = _new_plot_path(folder)
     result = senserank.evaluate_retrieval(folder, name, plot=plot, progress=True, **options)
     show([as_json(result)] if form == "json" else evaluations.evaluation_lines(result))
     if plot:
@@ -55,21 +59,26 @@ def retrieval(
 
 
 def _new_plot_path(folder: Path) -> Path | None:
+    """Choose a new file in the current folder for a collection's plot, if it may be written."""
     if not os.access(".", os.W_OK):
         log.info("No plot, as this folder is read-only; name a file with --plot")
         return None
-    return _unused_path(f"senserank-{folder.resolve().name[:50]}", ".png")
+    return _unused_path(f"senserank-{folder.resolve().name[:_MAX_NAME_LENGTH]}", ".png")
 
 
 def _unused_path(stem: str, suffix: str) -> Path:
-    paths = (Path(f"{stem}{f'-{number}' if number > 1 else ''}{suffix}") for number in count(1))
-    return next(path for path in paths if not os.path.lexists(path))
+    """Return the first of stem, stem-2, stem-3 and so on that doesn't exist with this suffix."""
+    path, number = Path(f"{stem}{suffix}"), 1
+    while os.path.lexists(path):
+        number += 1
+        path = Path(f"{stem}-{number}{suffix}")
+    return path
 
 
 @evaluate.command()
-@click.argument("data", metavar="DATA.xml", type=Path)
-@click.option("--gold", type=Path, help="The right keys. Default: DATA.gold.key.txt, if it exists.")
-@click.option("--keys-out", type=Path, help="Write `instance-id sense-key` lines to this file.")
+@click.argument("data", metavar="DATA.xml", type=PATH)
+@click.option("--gold", type=PATH, help="The right keys. Default: DATA.gold.key.txt, if it exists.")
+@click.option("--keys-out", type=PATH, help="Write `instance-id sense-key` lines to this file.")
 @format_option("json")
 def senses(data: Path, gold: Path | None, keys_out: Path | None, form: str) -> None:
     """Disambiguate an all-words task, and score it if there are gold keys."""
@@ -81,12 +90,12 @@ def senses(data: Path, gold: Path | None, keys_out: Path | None, form: str) -> N
     elif result.accuracy:
         show(evaluations.accuracy_lines(result))
     elif not keys_out:
-        show(map(one_line, result.key_lines()))
+        show(evaluations.key_lines(result))
 
 
 @evaluate.command()
-@click.argument("data", type=Path)
-@click.option("--out", type=Path, help="The folder for tables and figures. Default: a new one.")
+@click.argument("data", type=PATH)
+@click.option("--out", type=PATH, help="The folder for tables and figures. Default: a new one.")
 @click.option(
     "--only",
     callback=comma_list,
@@ -104,8 +113,8 @@ def papers(data: Path, out: Path | None, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=Path, required=False)
-@index_option(False, "The index to tune; made if absent. Default: only report, store nothing.")
+@click.argument("folder", metavar="DIR", type=PATH, required=False)
+@index_option("The index to tune; made if absent. Default: only report, store nothing.")
 @click.option("--split", help="The file of judgments in qrels/. Default: train, dev, else test.")
 @field_options
 @click.option("--reset", is_flag=True, help="Put the index back on the default weights.")

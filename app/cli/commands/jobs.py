@@ -1,4 +1,4 @@
-"""`index`, `enrich`, `unenrich`, `prune` and `worker`."""
+"""The commands `index`, `enrich`, `unenrich`, `prune` and `worker`."""
 
 import sys
 from collections.abc import Callable
@@ -9,6 +9,9 @@ import click
 
 import senserank
 from senserank.cli.commands.options import (
+    PATH,
+    Decorator,
+    combined,
     field_options,
     format_option,
     index_option,
@@ -19,27 +22,35 @@ from senserank.cli.render import jobs
 from senserank.terminal import as_json, ending_as_on_ctrl_c
 
 
-def _broker_option(help_text: str, required: bool = False) -> Callable[[Any], Any]:
+def _broker_option(help_text: str, required: bool = False) -> Decorator:
     help_text += " Default: SENSERANK_BROKER."
     return click.option(
         "--broker", metavar="URL", envvar="SENSERANK_BROKER", required=required, help=help_text
     )
 
 
-def _job_options(command: Any) -> Any:
-    rejects = "The file for rejected documents. Default: a new one in this folder."
-    for option in (
-        url_option,
-        format_option("json"),
-        click.option("--rejects", type=Path, default=".", help=rejects),
-        click.option("--rate", type=float, help="At most so many documents a second."),
-        _broker_option("Use the workers of this Redis."),
-    ):
-        command = option(command)
-    return command
+_job_options = combined(
+    _broker_option("Use the workers of this Redis."),
+    click.option("--rate", type=float, help="At most so many documents a second."),
+    click.option(
+        "--rejects",
+        type=PATH,
+        default=".",
+        help="The file for rejected documents. Default: a new one in this folder.",
+    ),
+    format_option("json"),
+    url_option,
+)
 
 
-def _run(job: Any, summary: Any, form: str, *arguments: Any, **options: Any) -> None:
+def _run(
+    job: Callable[..., Any],
+    summary: Callable[[Any], str],
+    form: str,
+    *arguments: Any,
+    **options: Any,
+) -> None:
+    """Run a job, print its report, and exit with status 1 if it rejected any document."""
     with ending_as_on_ctrl_c():
         report = job(*arguments, progress=True, **options)
     click.echo(as_json(report) if form == "json" else summary(report))
@@ -48,8 +59,8 @@ def _run(job: Any, summary: Any, form: str, *arguments: Any, **options: Any) -> 
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=Path)
-@index_option(True, "The index to create or add to.")
+@click.argument("paths", nargs=-1, required=True, type=PATH)
+@index_option("The index to create or add to.", required=True)
 @field_options
 @click.option("--encoding", help="Of files with no byte order mark. Default: utf-8.")
 @_job_options
@@ -60,16 +71,18 @@ def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None
     standard input as "-". Fits a model if the index has none. A bad document goes to a file with
     its reason, the rest are stored, and the exit status is 1.
     """
-    _run(senserank.index, jobs.of_index, form, paths, name, **options)
+    _run(senserank.index, jobs.index_summary, form, paths, name, **options)
 
 
 @click.command()
-@index_option(True, "An index, alias or data stream.")
+@index_option("An index, alias or data stream.", required=True)
 @text_field_options
 @click.option("--refit", is_flag=True, help="Move to a new model, or to other fields.")
 @click.option("--dry-run", is_flag=True, help="Report the work and the disk; write nothing.")
 @click.option("--watch", is_flag=True, help="Go on enriching what changes, until stopped.")
-@click.option("--interval", default=2.0, show_default=True, help="Seconds between looks.")
+@click.option(
+    "--interval", default=2.0, show_default=True, help="Seconds between checks for changes."
+)
 @_job_options
 def enrich(
     name: str, form: str, dry_run: bool, watch: bool, interval: float, **options: Any
@@ -83,19 +96,20 @@ def enrich(
         for unused in ("broker", "rate", "rejects"):
             del options[unused]
         plan = senserank.plan_enrich(name, **options)
-        click.echo(as_json(plan) if form == "json" else jobs.of_plan(plan))
+        click.echo(as_json(plan) if form == "json" else jobs.plan_summary(plan))
     else:
         options["watch"] = interval if watch else None
-        _run(senserank.enrich, jobs.of_enrich, form, name, **options)
+        _run(senserank.enrich, jobs.enrich_summary, form, name, **options)
 
 
 @click.command()
-@index_option(True, "An index, alias or data stream.")
+@index_option("An index, alias or data stream.", required=True)
 @click.option("--old-values", is_flag=True, help="Only clean what 0.1 and 0.2 put in documents.")
 @_job_options
-def unenrich(name: str, form: str, **options: Any) -> None:
+def unenrich(name: str, form: str, old_values: bool, **options: Any) -> None:
     """Remove all that senserank has stored for an index."""
-    _run(senserank.unenrich, jobs.of_unenrich, form, name, **options)
+    summary = jobs.old_values_summary if old_values else jobs.unenrich_summary
+    _run(senserank.unenrich, summary, form, name, old_values=old_values, **options)
 
 
 @click.command()
@@ -103,7 +117,7 @@ def unenrich(name: str, form: str, **options: Any) -> None:
 @url_option
 def prune(dry_run: bool, url: str | None) -> None:
     """Remove unused models, and the profiles of deleted documents and indexes."""
-    click.echo(jobs.of_pruning(senserank.prune(dry_run=dry_run, url=url), dry_run))
+    click.echo(jobs.prune_summary(senserank.prune(dry_run=dry_run, url=url), dry_run))
 
 
 @click.command()

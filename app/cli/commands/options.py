@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -12,71 +12,102 @@ import click
 from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.similarity import DEFAULT_MEASURE
 
+Decorator = Callable[[Any], Any]
 
-def _use_ca(_context: Any, _option: Any, path: str | None) -> None:
+# click's own type makes the shell complete file names. The code that opens a path checks it.
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def combined(*options: Decorator) -> Decorator:
+    """Make one decorator of several options, which `--help` lists in this order."""
+
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def comma_list(_context: Any, _option: Any, value: str | None) -> list[str] | None:
+    """Parse an option's value such as "title, text" into a list of names."""
+    return None if value is None else [name.strip() for name in value.split(",") if name.strip()]
+
+
+def _comma_numbers(_context: Any, _option: Any, value: str) -> tuple[float, ...]:
+    return tuple(click.FLOAT(part) for part in value.split(","))
+
+
+def _export_ca_cert(_context: Any, _option: Any, path: str | None) -> None:
+    """Put the certificate's path in the environment, where our child processes find it too."""
     if path is not None:
-        os.environ["SENSERANK_CA_CERT"] = path  # where the processes that we start find it too
+        os.environ["SENSERANK_CA_CERT"] = path
 
 
-def url_option(command: Any) -> Any:
-    trust = "The certificate of its private CA. Default: SENSERANK_CA_CERT."
-    place = "The cluster. Default: SENSERANK_URL, else the local stack."
-    click.option("--ca-cert", metavar="FILE", callback=_use_ca, expose_value=False, help=trust)(
-        command
-    )
-    return click.option("--url", metavar="URL", help=place)(command)
-
-
-def index_option(required: bool, help_text: str) -> Callable[[Any], Any]:
+def index_option(help_text: str, *, required: bool = False) -> Decorator:
+    """Make the option `--index`, which reaches the command as `name`."""
     return click.option("--index", "name", metavar="NAME", required=required, help=help_text)
 
 
-def format_option(*formats: str) -> Callable[[Any], Any]:
+def format_option(*formats: str) -> Decorator:
+    """Make the option `--format` for text and `formats`. It reaches the command as `form`."""
     choice = click.Choice(["text", *formats], case_sensitive=False)
     return click.option("--format", "form", type=choice, default="text", show_default=True)
 
 
-def comma_list(_context: Any, _option: Any, value: str | None) -> list[str] | None:
-    return None if value is None else [name.strip() for name in value.split(",") if name.strip()]
+url_option = combined(
+    click.option(
+        "--url", metavar="URL", help="The cluster. Default: SENSERANK_URL, else the local stack."
+    ),
+    click.option(
+        "--ca-cert",
+        metavar="FILE",
+        type=click.Path(readable=False),
+        callback=_export_ca_cert,
+        expose_value=False,
+        help="The certificate of its private CA. Default: SENSERANK_CA_CERT.",
+    ),
+)
 
+text_field_options = combined(
+    click.option("--fields", callback=comma_list, help="The text fields. Default: title,text."),
+    click.option(
+        "--pwf-fields",
+        callback=comma_list,
+        help="The text fields in which a word counts more, as with a field boost; pwf stands for "
+        "position weighting factor. Default: title.",
+    ),
+)
 
-def field_options(command: Any) -> Any:
-    option = click.option("--id-field", default="_id", show_default=True, help="The id's field.")
-    return text_field_options(option(command))
+field_options = combined(
+    text_field_options,
+    click.option("--id-field", default="_id", show_default=True, help="The field with the id."),
+)
 
+hit_options = combined(
+    click.option("--size", default=10, show_default=True, help="Hits to show."),
+    click.option("--window", default=100, show_default=True, help="Candidates to rescore."),
+    click.option("--explain", is_flag=True, help="Show each score's parts, and what they mean."),
+)
 
-def text_field_options(command: Any) -> Any:
-    for option in (
-        click.option("--pwf-fields", callback=comma_list, help="Weightier ones. Default: title."),
-        click.option("--fields", callback=comma_list, help="The text fields. Default: title,text."),
-    ):
-        command = option(command)
-    return command
-
-
-def show(lines: Iterable[str]) -> None:
-    if text := "\n".join(lines):
-        click.echo(text)
-
-
-def _numbers(_context: Any, _option: Any, value: str) -> tuple[float, ...]:
-    return tuple(click.FLOAT(part) for part in value.split(","))
-
-
+# The settings of the option for each field of `Parameters`.
 _PARAMETERS: dict[str, dict[str, Any]] = {
-    "sigma": {"help": "Papers A and B: the relevance from which a term counts towards wf."},
-    "key_share": {"help": "Paper A: the share of a text's senses that are key senses."},
+    "sigma": {
+        "help": "Papers A and B: how well a word must match, from 0 to 1, to count towards wf, "
+        "the boost for matching more of the words."
+    },
+    "key_share": {"help": "Paper A: the share of a text's senses to keep as its key senses."},
     "rank": {"type": int, "help": "Paper B: the SVD rank. Default: the turning point."},
     "smoothing": {"help": "Paper B: its alpha."},
-    "hownet": {"type": Path, "help": "Paper C: a folder with your copy of HowNet."},
+    "hownet": {"type": PATH, "help": "Paper C: a folder with your copy of HowNet."},
     "alpha": {"help": "Paper C: the weight of depth in the sememe tree."},
     "betas": {
         "default": ",".join(map(str, DEFAULTS.betas)),
-        "callback": _numbers,
+        "callback": _comma_numbers,
         "help": "Paper C: the weights of a definition's four parts.",
     },
     "training": {
-        "type": Path,
+        "type": PATH,
         "help": "Paper C, vsm, gvsm: labelled documents to select features by.",
     },
     "label_field": {"help": "The field with their labels."},
@@ -84,32 +115,26 @@ _PARAMETERS: dict[str, dict[str, Any]] = {
 }
 
 
-def measure_options(
-    names: Sequence[str], default: str | None = DEFAULT_MEASURE
-) -> Callable[[Any], Any]:
-    """`--measure` and the papers' parameters, which reach the command as one `parameters`."""
+def measure_options(names: Sequence[str], default: str | None = DEFAULT_MEASURE) -> Decorator:
+    """Make `--measure` and the papers' parameters, which reach the command as one `parameters`."""
+    options = [
+        click.option(
+            "--measure",
+            type=click.Choice(names, case_sensitive=False),
+            default=default,
+            help=f"Default: {default or 'topic vectors'}.",
+        )
+    ]
+    for name, details in _PARAMETERS.items():
+        settings = {"default": getattr(DEFAULTS, name), "show_default": True, **details}
+        options.append(click.option(f"--{name.replace('_', '-')}", **settings))
 
     def decorate(command: Any) -> Any:
         @wraps(command)
-        def with_parameters(**options: Any) -> Any:
-            values = {item.name: options.pop(item.name) for item in fields(Parameters)}
-            return command(parameters=Parameters(**values), **options)
+        def with_parameters(**given: Any) -> Any:
+            values = {item.name: given.pop(item.name) for item in fields(Parameters)}
+            return command(parameters=Parameters(**values), **given)
 
-        for name, details in reversed(_PARAMETERS.items()):
-            settings = {"default": getattr(DEFAULTS, name), "show_default": True, **details}
-            click.option(f"--{name.replace('_', '-')}", **settings)(with_parameters)
-        choice = click.Choice(names, case_sensitive=False)
-        note = f"Default: {default or 'topic vectors'}."
-        return click.option("--measure", type=choice, default=default, help=note)(with_parameters)
+        return combined(*options)(with_parameters)
 
     return decorate
-
-
-def hit_options(command: Any) -> Any:
-    for option in (
-        click.option("--explain", is_flag=True, help="Show the parts of each score."),
-        click.option("--window", default=100, show_default=True, help="Candidates to rescore."),
-        click.option("--size", default=10, show_default=True, help="Hits to show."),
-    ):
-        command = option(command)
-    return command

@@ -1,4 +1,4 @@
-"""`search` and `similar`."""
+"""The commands `search` and `similar`."""
 
 import logging
 from pathlib import Path
@@ -8,24 +8,24 @@ import click
 
 import senserank
 from senserank.cli.commands.options import (
+    PATH,
     format_option,
     hit_options,
     index_option,
     measure_options,
-    show,
     url_option,
 )
 from senserank.semantics.errors import InputError
 from senserank.semantics.similarity import DOCUMENT_MEASURES, MEASURE_NAMES
-from senserank.terminal import as_json, one_line
+from senserank.terminal import show
 
 log = logging.getLogger(__name__)
 
 
 @click.command()
 @click.argument("words", nargs=-1)
-@index_option(True, "The index to search.")
-@click.option("--queries", type=Path, help="A file of queries, with _id and text.")
+@index_option("The index to search.", required=True)
+@click.option("--queries", type=PATH, help="A file of queries, with _id and text.")
 @hit_options
 @measure_options(MEASURE_NAMES)
 @format_option("json", "trec")
@@ -44,33 +44,35 @@ def search(
         raise InputError("give either words to search for or --queries FILE")
     if explain and form == "trec":
         raise InputError("a TREC run has no room for --explain; use --format json")
-    from senserank.cli.render import hits as output
+    from senserank.cli.render import explanations, hits
 
     batch = None if queries is None else _usable_queries(queries)
     searcher = senserank.Searcher(name, **options)
+    query = " ".join(words)
     if batch is None:
-        results = iter([("1", searcher.search(" ".join(words), size=size, explain=explain))])
+        results = iter([("1", searcher.search(query, size=size, explain=explain))])
     else:
         results = searcher.search_batch(batch, size=size, explain=explain, sources=form != "trec")
-    for query_id, hits in results:
+    explanation = None  # any one will do for the legend, as all have the same signals
+    for query_id, found in results:
         if form == "trec":
-            show(output.trec_lines(query_id, hits))
+            show(hits.trec_lines(query_id, found))
+        elif form == "json" and batch:
+            show([hits.hits_as_json(found, query_id=query_id, query=batch[query_id])])
         elif form == "json":
-            heading = (
-                {"query_id": query_id, "query": batch[query_id]}
-                if batch
-                else {"query": " ".join(words)}
-            )
-            show([as_json({**heading, "hits": output.hits_as_json(hits)})])
+            show([hits.hits_as_json(found, query=query)])
         else:
             if batch:
-                show([one_line(f"# {query_id}: {batch[query_id]}")])
-            elif not hits:
+                show([hits.query_heading(query_id, batch[query_id])])
+            elif not found:
                 log.info("No document matches")
-            show(output.page_lines(hits, searcher.text_of))
+            show(hits.page_lines(found, searcher.text_of))
+            explanation = explanation or hits.first_explanation(found)
+    show(explanations.legend_lines(explanation))
 
 
 def _usable_queries(path: Path) -> dict[str, str]:
+    """Read a file of queries, and warn of each line that is no query."""
     from senserank.indexer.readers.query_file import read_query_file
 
     queries, problems = read_query_file(path)
@@ -81,20 +83,21 @@ def _usable_queries(path: Path) -> dict[str, str]:
 
 @click.command()
 @click.argument("key", metavar="ID")
-@index_option(True, "The index that holds the document.")
+@index_option("The index that holds the document.", required=True)
 @hit_options
 @measure_options(DOCUMENT_MEASURES)
 @format_option("json")
 @url_option
 def similar(key: str, name: str, size: int, explain: bool, form: str, **options: Any) -> None:
     """Find the documents most like the one with this ID."""
-    from senserank.cli.render import hits as output
+    from senserank.cli.render import explanations, hits
 
     searcher = senserank.Searcher(name, **options)
-    hits = searcher.similar(key, size=size, explain=explain)
+    found = searcher.similar(key, size=size, explain=explain)
     if form == "json":
-        show([as_json({"id": key, "hits": output.hits_as_json(hits)})])
-    elif hits:
-        show(output.page_lines(hits, searcher.text_of))
+        show([hits.hits_as_json(found, id=key)])
+    elif found:
+        show(hits.page_lines(found, searcher.text_of))
+        show(explanations.legend_lines(hits.first_explanation(found)))
     else:
         log.info("No document is like it")

@@ -1,4 +1,4 @@
-"""`demo`, `up`, `down`, `status` and `serve`."""
+"""The commands `demo`, `up`, `down`, `status` and `serve`."""
 
 import logging
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 import senserank
-from senserank.cli.commands.options import format_option, index_option, show, url_option
-from senserank.terminal import as_json, ending_as_on_ctrl_c
+from senserank.cli.commands.options import format_option, index_option, url_option
+from senserank.terminal import as_json, ending_as_on_ctrl_c, show
 
 log = logging.getLogger(__name__)
 
@@ -17,12 +17,11 @@ log = logging.getLogger(__name__)
 @url_option
 def demo(queries: tuple[str, ...], url: str | None) -> None:
     """Index WordNet's definitions; show BM25 beside senserank."""
-    from senserank.api import demo as showcase
-    from senserank.cli.render import hits
+    from senserank.api.demo import DEMO_INDEX, QUERIES
+    from senserank.cli.render.demo import demo_lines
 
-    for result in showcase.demo(queries or showcase.QUERIES, progress=True, url=url):
-        show(hits.side_by_side_lines(result))
-    log.info(f'Try your own: senserank search --index {showcase.DEMO_INDEX} --explain "words"')
+    show(demo_lines(senserank.demo(queries or QUERIES, progress=True, url=url)))
+    log.info(f'Try your own: senserank search --index {DEMO_INDEX} --explain "words"')
 
 
 @click.command()
@@ -42,15 +41,15 @@ def down() -> None:
 
 
 @click.command()
-@index_option(False, "Also report on this index.")
+@index_option("Also report on this index.")
 @format_option("json")
 @url_option
 def status(name: str | None, form: str, url: str | None) -> None:
     """Report on the cluster, and on an index."""
-    from senserank.cli.render import hits
+    from senserank.cli.render.status import status_lines
 
     state = senserank.status(name, url=url)
-    show([as_json(state)] if form == "json" else hits.status_lines(state))
+    show([as_json(state)] if form == "json" else status_lines(state))
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""`senses`, `compare` and `cluster`, which need no cluster."""
+"""The commands `senses`, `compare` and `cluster`, which need no cluster."""
 
 import logging
 import os
@@ -12,24 +12,24 @@ import click
 
 import senserank
 from senserank.cli.commands.options import (
+    PATH,
     field_options,
     format_option,
     index_option,
     measure_options,
-    show,
     url_option,
 )
 from senserank.semantics.clustering import ALGORITHM_NAMES, DEFAULT_ALGORITHM
 from senserank.semantics.errors import InputError
 from senserank.semantics.similarity import DOCUMENT_MEASURES
-from senserank.terminal import as_json
+from senserank.terminal import as_json, show
 
 log = logging.getLogger(__name__)
 
 
 @click.command()
 @click.argument("words", nargs=-1)
-@index_option(False, "Use this index's model. Default: WordNet and the text alone, no cluster.")
+@index_option("Use this index's model. Default: WordNet and the text alone, no cluster.")
 @click.option("--id", "key", metavar="ID", help="Show what is stored for this document of --index.")
 @format_option("json")
 @url_option
@@ -37,7 +37,7 @@ def senses(
     words: tuple[str, ...], name: str | None, key: str | None, form: str, url: str | None
 ) -> None:
     """Show the WordNet sense of each of WORDS, or a document's stored senses and vector."""
-    from senserank.cli.render import hits
+    from senserank.cli.render.senses import sense_lines, stored_sense_lines
 
     if bool(words) == (key is not None):
         raise InputError("give either words, or a document by --index NAME --id ID")
@@ -45,30 +45,36 @@ def senses(
         if name is None:
             raise InputError("--id needs the document's --index")
         stored = senserank.stored_senses(key, name, url=url)
-        show([as_json(stored)] if form == "json" else hits.stored_sense_lines(stored))
+        show([as_json(stored)] if form == "json" else stored_sense_lines(stored))
         return
     found = senserank.senses(" ".join(words), name, url=url)
     if not found:
         raise InputError("the text has no words other than stop words")
-    show([as_json(found)] if form == "json" else hits.sense_lines(found))
+    show([as_json(found)] if form == "json" else sense_lines(found))
 
 
 @click.command()
-@click.argument("inputs", metavar="FILE | TEXT TEXT", nargs=-1, required=True)
+@click.argument(
+    "inputs",
+    metavar="FILE | TEXT TEXT",
+    nargs=-1,
+    required=True,
+    shell_complete=PATH.shell_complete,
+)
 @measure_options(DOCUMENT_MEASURES)
-@click.option("--background", type=Path, help="More documents to fit the model on.")
+@click.option("--background", type=PATH, help="More documents to fit the model on.")
 @field_options
 @format_option("json")
 def compare(inputs: tuple[str, ...], form: str, id_field: str, **options: Any) -> None:
     """Compare all pairs of a JSON Lines FILE; or two texts or text files, with an explanation."""
-    from senserank.cli.render import comparisons, hits
+    from senserank.cli.render import comparisons
 
-    if len(inputs) > 2 or (len(inputs) == 1 and not os.path.lexists(inputs[0])):
-        problem = (
-            "there are too many texts" if len(inputs) > 2 else f"there is no file {inputs[0]!r}"
-        )
-        raise InputError(f"{problem}; give one file, or two texts in quotes")
+    advice = "give one file, or two texts in quotes"
+    if len(inputs) > 2:
+        raise InputError(f"there are too many texts; {advice}")
     if len(inputs) == 1:
+        if not os.path.lexists(inputs[0]):
+            raise InputError(f"there is no file {inputs[0]!r}; {advice}")
         pairs = senserank.compare(inputs[0], id_field=id_field, **options)
         if form == "json":
             sys.stdout.writelines(comparisons.matrix_as_json(pairs))
@@ -77,13 +83,17 @@ def compare(inputs: tuple[str, ...], form: str, id_field: str, **options: Any) -
         return
     result = senserank.compare_texts(*_texts(inputs), **options)
     if form == "json":
-        show([as_json({"ids": ["1", "2"], **vars(result), "matrix": result.matrix.tolist()})])
+        show([comparisons.two_texts_as_json(result)])
     else:
-        show([f"{result.score:.3f}", *hits.explanation_lines(result.explanation)])
+        show(comparisons.two_texts_lines(result))
 
 
 def _texts(inputs: tuple[str, ...]) -> Iterator[str]:
-    """A file's name stands for its content; but one word may be a file's name by chance."""
+    """Yield each argument as a text, or the content of the file that it names.
+
+    One word may be a file's name by chance, so an argument counts as a file only if it ends in .txt
+    or .md, or if both arguments are files.
+    """
     from senserank.indexer.texts import read_whole
 
     for given in inputs:
@@ -98,7 +108,7 @@ def _texts(inputs: tuple[str, ...]) -> Iterator[str]:
 
 
 @click.command()
-@click.argument("path", metavar="FILE", type=Path)
+@click.argument("path", metavar="FILE", type=PATH)
 @click.option("--clusters", type=int, required=True, help="How many to make.")
 @click.option(
     "--algorithm",
@@ -108,12 +118,12 @@ def _texts(inputs: tuple[str, ...]) -> Iterator[str]:
 )
 @measure_options(DOCUMENT_MEASURES, default=None)
 @click.option("--seed", default=0, show_default=True)
-@click.option("--plot", type=Path, help="Draw the clusters in a .png, .svg or .pdf file.")
+@click.option("--plot", type=PATH, help="Draw the clusters in a .png, .svg or .pdf file.")
 @field_options
 @format_option("json")
 def cluster(path: Path, form: str, **options: Any) -> None:
     """Group the documents of a JSON Lines FILE, and show each group's key terms."""
-    from senserank.cli.render import comparisons
+    from senserank.cli.render.clusters import cluster_lines
 
     result = senserank.cluster(path, **options)
-    show([as_json(result.assignments)] if form == "json" else comparisons.cluster_lines(result))
+    show([as_json(result.assignments)] if form == "json" else cluster_lines(result))

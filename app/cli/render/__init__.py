@@ -1,1 +1,1 @@
-"""Results as text, as JSON and as TREC runs."""
+"""Turns results into text, JSON and TREC runs. Each file renders one kind of result."""

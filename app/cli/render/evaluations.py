@@ -1,8 +1,8 @@
-"""Evaluations and tunings as text for people."""
+"""Renders the results of `evaluate` and `tune`."""
 
 from collections.abc import Iterator
 
-from senserank.cli.render.hits import summary
+from senserank.cli.render.text import excerpt
 from senserank.evaluation.metrics import NDCG
 from senserank.evaluation.retrieval import Evaluation
 from senserank.evaluation.senses import SenseEvaluation
@@ -10,11 +10,13 @@ from senserank.evaluation.tuning import FOLDS, Tuning
 from senserank.semantics.ranking.blend import DEFAULT_WEIGHTS
 from senserank.terminal import one_line
 
-_SHOWN_QUERIES = 5
+_MAX_QUERIES = 5
+_QUERY_WIDTH = 72
 
 
 def evaluation_lines(result: Evaluation) -> Iterator[str]:
-    ranker = f"{result.measure}{' with tuned weights' if result.tuned else ''}"
+    """Yield a table of the metrics, and the queries that gained and lost the most."""
+    ranker = f"{result.measure} with tuned weights" if result.tuned else result.measure
     yield f"{one_line(result.title)}, {ranker}"
     yield f"\n{'':<12}{'BM25':>7}{'senserank':>11}{'change':>9}{'p':>8}"
     for name, metric in result.metrics.items():
@@ -27,12 +29,13 @@ def evaluation_lines(result: Evaluation) -> Iterator[str]:
         ("lost", [query for query in reversed(result.queries) if query.gain < 0]),
     ):
         yield f"\nQueries that {verb} in {NDCG}: {len(queries):,}"
-        for query in queries[:_SHOWN_QUERIES]:
+        for query in queries[:_MAX_QUERIES]:
             numbers = f"{query.gain:+.3f} ({query.bm25:.3f} to {query.senserank:.3f})"
-            yield f"  {numbers}  {summary((query.id, query.text), 72)}"
+            yield f"  {numbers}  {excerpt((query.id, query.text), _QUERY_WIDTH)}"
 
 
 def accuracy_lines(result: SenseEvaluation) -> Iterator[str]:
+    """Yield a table of how often senserank and the first-sense baseline chose the right sense."""
     yield f"{'accuracy':<12}{'instances':>10}{'senserank':>11}{'first sense':>13}{'raw text':>10}"
     for name, row in result.accuracy.items():
         figures = f"{row.senserank:11.4f}{row.first_sense:13.4f}{row.raw_text:10.4f}"
@@ -40,7 +43,13 @@ def accuracy_lines(result: SenseEvaluation) -> Iterator[str]:
     yield "Raw text: senserank without the given lemma and part of speech, as when it indexes."
 
 
+def key_lines(result: SenseEvaluation) -> Iterator[str]:
+    """Yield an `instance-id sense-key` line for each disambiguated word."""
+    return map(one_line, result.key_lines())
+
+
 def tuning_lines(result: Tuning, index: str | None) -> Iterator[str]:
+    """Yield what tuning gained, the weights, and whether they were stored for `index`."""
     gain = result.tuned_ndcg - result.default_ndcg
     yield one_line(f"{NDCG} on {result.queries:,} queries ({result.split})")
     yield f"  default weights  {result.default_ndcg:.4f}"

@@ -10,6 +10,7 @@ from helpers import run_process, write_lines
 
 import senserank
 from senserank.api import demo
+from senserank.rescorer.explain import MEANINGS
 from senserank.semantics.ranking.blend import PART_NAMES
 
 QUERIES = [{"_id": "q1", "text": "car"}, {"_id": 2, "text": "river banks"}]
@@ -44,7 +45,7 @@ def test_text_output_has_one_line_for_each_hit(search):
 
 def test_explain_shows_words_senses_relevance_and_wf(search):
     out = search("red car zorblat", "--explain", "--measure", "query-side").out
-    for part in ("red -> red", "car -> automobile, relevance", "02958343-n", "not met", "wf = "):
+    for part in ("red -> red", "car -> automobile, relevance", "02958343-n", "no match", "wf = "):
         assert part in out
 
 
@@ -54,6 +55,13 @@ def test_explain_shows_every_signal(search):
     assert tuple(part[1] for part in parts) == PART_NAMES
     total = float(lines[0].split()[1])
     assert sum(float(part[0]) for part in parts) == pytest.approx(total, abs=0.006)
+
+
+def test_explain_says_once_what_each_term_means(search, queries):
+    out = search("--queries", queries, "--explain").out
+    assert out.count("wf = ") > 1
+    for name in (*PART_NAMES, "relevance", "wf", "pwf"):
+        assert out.count(MEANINGS[name]) == 1
 
 
 def test_json_output_equals_the_librarys_hits(search, client, everyday_index):
@@ -98,6 +106,17 @@ def test_status_reports_on_an_index(run_on_cluster, everyday_index):
     (state,) = run_on_cluster(*arguments, "--format", "json").json_lines
     assert (state["state"], state["index"]["current"]) == ("running", len(EVERYDAY))
     assert f"documents: {len(EVERYDAY)}" in " ".join(run_on_cluster(*arguments).out.split())
+
+
+def test_status_says_what_each_signal_means(run_on_cluster, everyday_index):
+    out = run_on_cluster("status", "--index", everyday_index).out
+    for name in (*PART_NAMES, "wf", "pwf"):
+        assert out.count(MEANINGS[name]) == 1
+
+
+def test_taking_out_old_values_reports_no_profiles(run_on_cluster, everyday_index):
+    outcome = run_on_cluster("unenrich", "--index", everyday_index, "--old-values")
+    assert outcome.out == f"Took old values out of 0 documents of {everyday_index}\n"
 
 
 def test_the_url_option_beats_the_environment(run, cluster_url, monkeypatch):

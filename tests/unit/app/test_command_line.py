@@ -1,7 +1,10 @@
 """What each command prints, and where."""
 
 import os
+import subprocess
+import sys
 
+import pytest
 from corpora import RIVER
 from helpers import run_process
 
@@ -21,3 +24,33 @@ def test_a_real_process_fails_with_one_line(tmp_path):
 def test_output_is_utf_8_whatever_the_locale():
     outcome = run_process("senses", "漢", env={**os.environ, "PYTHONIOENCODING": "cp1252"})
     assert (outcome.status, outcome.out.split()[0]) == (0, "漢")
+
+
+def test_help_shows_how_to_turn_on_completion(run, monkeypatch):
+    assert 'eval "$(_SENSERANK_COMPLETE=bash_source senserank)"' in run("--help").out
+    monkeypatch.setenv("_SENSERANK_COMPLETE", "bash_source")
+    assert "-F _senserank_completion senserank" in run().out
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("senserank sea", "plain,search"),
+        ("senserank search --exp", "plain,--explain"),
+        ("senserank search --measure que", "plain,query-side"),
+        ("senserank index corp", "file,corp"),
+        ("senserank compare corp", "file,corp"),
+    ],
+)
+def test_the_shell_completes_commands_options_and_files(run, monkeypatch, typed, offered):
+    monkeypatch.setenv("_SENSERANK_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", typed)
+    monkeypatch.setenv("COMP_CWORD", str(typed.count(" ")))
+    assert run().out.split() == [offered]
+
+
+def test_the_commands_load_without_the_slow_libraries():
+    program = "import sys, senserank.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "senserank.cli.commands.search" in loaded
+    assert not {"numba", "numpy", "opensearchpy", "scipy", "sklearn"} & set(loaded)

@@ -34,6 +34,20 @@ def test_two_texts_come_with_an_explanation_that_adds_up(run):
     assert "car -> automobile" in out
 
 
+@pytest.mark.parametrize(
+    ("measure", "terms"),
+    [
+        ("blend", ["alignment", "relevance", "words", "meaning", "surroundings"]),
+        ("paper-a", ["textsim", "relevance", "wf", "pwf"]),
+        ("tfidf", ["cosine", "relevance"]),
+    ],
+)
+def test_the_legend_has_the_terms_of_the_measure(run, measure, terms):
+    out = run("compare", "A red car", "A red automobile", "--measure", measure).out
+    _heading, *legend = out.partition("\n\n")[2].splitlines()
+    assert [line.split()[0] for line in legend] == terms
+
+
 def test_a_long_explanation_sums_up_its_smallest_parts(run):
     text = " ".join(f"w{number}" for number in range(50))
     lines = run("compare", text, text).out.splitlines()
