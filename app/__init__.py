@@ -4,19 +4,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from senserank.api.compare import cluster, compare, compare_texts
+    from senserank.api.cluster import cluster
+    from senserank.api.compare import compare
+    from senserank.api.compare_texts import compare_texts
     from senserank.api.demo import demo
-    from senserank.api.evaluate_retrieval import (
-        evaluate_papers,
-        evaluate_retrieval,
-        evaluate_senses,
-        reset_weights,
-        tune,
-    )
-    from senserank.api.index import enrich, index, plan_enrich, prune, unenrich, worker
-    from senserank.api.search import Searcher, search, senses, similar, stored_senses
+    from senserank.api.down import down
+    from senserank.api.enrich import enrich
+    from senserank.api.evaluate_papers import evaluate_papers
+    from senserank.api.evaluate_retrieval import evaluate_retrieval
+    from senserank.api.evaluate_senses import evaluate_senses
+    from senserank.api.index import index
+    from senserank.api.plan_enrich import plan_enrich
+    from senserank.api.prune import prune
+    from senserank.api.reset_weights import reset_weights
+    from senserank.api.search import search
+    from senserank.api.searcher import Searcher
+    from senserank.api.senses import senses
     from senserank.api.serve import serve
-    from senserank.api.status import down, status, up
+    from senserank.api.similar import similar
+    from senserank.api.status import status
+    from senserank.api.stored_senses import stored_senses
+    from senserank.api.tune import tune
+    from senserank.api.unenrich import unenrich
+    from senserank.api.up import up
+    from senserank.api.worker import worker
     from senserank.engine.errors import EngineError
     from senserank.rescorer.client import last_outcomes, wrap
     from senserank.semantics.errors import InputError, WordNetError
@@ -55,32 +66,23 @@ __all__ = [
     "wrap",
 ]
 
-_HOMES = {
-    "api.compare": ("cluster", "compare", "compare_texts"),
-    "api.demo": ("demo",),
-    "api.evaluate_retrieval": (
-        "evaluate_papers",
-        "evaluate_retrieval",
-        "evaluate_senses",
-        "reset_weights",
-        "tune",
-    ),
-    "api.index": ("enrich", "index", "plan_enrich", "prune", "unenrich", "worker"),
-    "api.search": ("Searcher", "search", "senses", "similar", "stored_senses"),
-    "api.serve": ("serve",),
-    "api.status": ("down", "status", "up"),
-    "engine.errors": ("EngineError",),
-    "rescorer.client": ("last_outcomes", "wrap"),
-    "semantics.errors": ("InputError", "WordNetError"),
-    "semantics.parameters": ("Parameters",),
+# The modules of the public names that have no file of their own in api/.
+_MODULES = {
+    "EngineError": "engine.errors",
+    "InputError": "semantics.errors",
+    "Parameters": "semantics.parameters",
+    "WordNetError": "semantics.errors",
+    "last_outcomes": "rescorer.client",
+    "wrap": "rescorer.client",
 }
 
 
 def __getattr__(name: str) -> Any:
+    """Import a public name when it is first used, so that `import senserank` is quick."""
     if name not in __all__:
         raise AttributeError(f"module 'senserank' has no attribute {name!r}")
-    home = next(home for home, names in _HOMES.items() if name in names)
-    return getattr(import_module(f"senserank.{home}"), name)
+    module = _MODULES.get(name, f"api.{name.lower()}")
+    return getattr(import_module(f"senserank.{module}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,3 +1,5 @@
+"""Runs the command line as `python -m senserank`."""
+
 from senserank.cli.main import main
 
 main()

@@ -1,4 +1,4 @@
-"""Which cluster a call talks to."""
+"""Chooses the cluster that a call talks to."""
 
 import logging
 import os
@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def named_cluster(client: "OpenSearch | None", url: str | None) -> Cluster | None:
-    """The caller's client, else `url`, else SENSERANK_URL."""
+    """Return the cluster of `client`, else of `url`, else of SENSERANK_URL, else None."""
     if client is not None:
         if url is not None:
             raise InputError("give a client or a URL, not both")
@@ -26,12 +26,17 @@ def named_cluster(client: "OpenSearch | None", url: str | None) -> Cluster | Non
 
 
 def named_url(url: str | None) -> str | None:
+    """Return `url`, else SENSERANK_URL, else None."""
     if url == "":  # most likely an unset shell variable; the local stack would be the wrong target
         raise InputError("the URL is empty")
     return url or os.environ.get("SENSERANK_URL") or None
 
 
 def connect(client: "OpenSearch | None", url: str | None, *, may_install: bool = False) -> Cluster:
+    """Connect to the cluster that the caller named, or else start the local stack and use that.
+
+    The local stack is a large download, so it is installed only with `may_install`.
+    """
     cluster = named_cluster(client, url)
     if cluster is None:
         from senserank.local_stack.services import LocalStack
@@ -46,5 +51,6 @@ def connect(client: "OpenSearch | None", url: str | None, *, may_install: bool =
 
 
 def greet(cluster: Cluster) -> Cluster:
+    """Check that the cluster answers, log its URL and version, and return it."""
     log.info(f"Cluster: {cluster.url} ({cluster.version()})")
     return cluster

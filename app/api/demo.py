@@ -1,4 +1,4 @@
-"""The demo: WordNet's definitions, searched by BM25 and by senserank."""
+"""`senserank.demo`, which searches WordNet's definitions with BM25 and with senserank."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,13 +26,15 @@ _MIN_DEFINITION_WORDS = 6
 
 @dataclass(frozen=True)
 class SideBySide:
+    """The best hits of BM25 and of senserank for one query."""
+
     query: str
     bm25: list[Text]
     senserank: list[tuple[Text, Hit]]
 
 
 def definitions() -> Iterator[dict[str, str]]:
-    """One document for each noun that has a definition of some length."""
+    """Yield a document for each WordNet noun whose definition is more than a few words."""
     senses = load_wordnet().senses
     columns = (senses.ids.astype(str).tolist(), senses.names.tolist(), senses.definitions.tolist())
     for sense_id, names, definition in zip(*columns, strict=True):
@@ -47,7 +49,16 @@ def demo(
     client: OpenSearch | None = None,
     url: str | None = None,
 ) -> list[SideBySide]:
-    """Fill the index `senserank-demo` unless it is full, and run each query both ways."""
+    """Index WordNet's definitions, and run each query with BM25 and with senserank.
+
+    The index `senserank-demo` is filled only once. The local stack is installed if it is needed.
+
+    :param queries: The queries to run.
+    :param progress: Whether to show a progress bar on standard error.
+    :param client: An opensearch-py client of the cluster. Give this or `url`.
+    :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.
+    :return: The two rankings for each query.
+    """
     cluster = connect(client, url, may_install=True)
     documents = list(definitions())
     if not _is_filled(cluster, len(documents)):
@@ -65,11 +76,12 @@ def demo(
     results = []
     for query, baseline in zip(queries, plain, strict=True):
         hits = searcher.search(query, SearchOptions(_SIZE, explain=True))
-        ours = [(text_of(hit.raw_source), hit) for hit in hits]
-        results.append(SideBySide(query, [text_of(hit.source) for hit in baseline], ours))
+        rescored = [(text_of(hit.raw_source), hit) for hit in hits]
+        results.append(SideBySide(query, [text_of(hit.source) for hit in baseline], rescored))
     return results
 
 
 def _is_filled(cluster: Cluster, size: int) -> bool:
+    """Tell whether the demo's index is enriched and has at least `size` documents."""
     record = records_of(Store(cluster, DEMO_INDEX), indexes.resolve(cluster, DEMO_INDEX)).leading
     return bool(record and record.companion) and count(cluster, DEMO_INDEX) >= size

@@ -1,4 +1,4 @@
-"""The Python equivalents of the commands that read judged data."""
+"""`senserank.evaluate_retrieval`, the Python form of the command `evaluate retrieval`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,16 +7,13 @@ from opensearchpy import OpenSearch
 
 from senserank.api.connection import connect
 from senserank.api.measure_choice import check_measure, query_ranker
-from senserank.evaluation import all_words, plots, retrieval, senses, tuning
+from senserank.evaluation import plots, retrieval
 from senserank.evaluation.collection import read_collection
-from senserank.evaluation.papers import EXPERIMENT_NAMES, runner
-from senserank.evaluation.papers.results import Table
 from senserank.evaluation.workspace import indexed
 from senserank.indexer.jobs.index import IndexOptions
 from senserank.indexer.jobs.runner import RunOptions
 from senserank.indexer.readers.corpus import PathName
 from senserank.mappings.records import open_index
-from senserank.semantics.errors import InputError
 from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.similarity import DEFAULT_MEASURE
 
@@ -36,10 +33,23 @@ def evaluate_retrieval(
     client: OpenSearch | None = None,
     url: str | None = None,
 ) -> retrieval.Evaluation:
-    """senserank against BM25 on a collection in BEIR's layout.
+    """Compare senserank's ranking with BM25's on judged queries.
 
-    An `index` that exists is only read. Otherwise the corpus is indexed: into `index`, or with
-    none into one that is deleted afterwards.
+    :param folder: A collection in BEIR's layout: corpus.jsonl, queries.jsonl and qrels/.
+    :param index: An index that exists is only read. Otherwise the corpus is indexed under this
+        name. Default: a temporary index.
+    :param split: The file of judgments in qrels/. Default: test, else dev.
+    :param measure: The name of the measure that scores, such as "blend" or "paper-a".
+    :param parameters: The settings of the papers' measures.
+    :param fields: The text fields. Default: those that the index was enriched with, else title and
+        text.
+    :param pwf_fields: The text fields in which a word counts more. Default: title.
+    :param id_field: The field that holds a document's id.
+    :param plot: A .png, .svg or .pdf file to draw the result in.
+    :param progress: Whether to show a progress bar on standard error.
+    :param client: An opensearch-py client of the cluster. Give this or `url`.
+    :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.
+    :return: The metrics of both rankers, and what each query gained or lost.
     """
     check_measure(measure, parameters)
     if plot is not None:
@@ -54,54 +64,3 @@ def evaluate_retrieval(
     if plot is not None:
         plots.plot(evaluation, plot)
     return evaluation
-
-
-def evaluate_senses(
-    data: PathName, gold: PathName | None = None, *, keys_out: PathName | None = None
-) -> senses.SenseEvaluation:
-    """Disambiguate an all-words task. `gold` defaults to the key file beside it, if any."""
-    gold_file = Path(gold) if gold else all_words.gold_beside(Path(data))
-    documents = all_words.read_task(Path(data))
-    keys = all_words.read_keys(gold_file) if gold_file else None
-    out = None if keys_out is None else Path(keys_out)
-    if out and out.exists() and any(out.samefile(path) for path in (data, gold_file) if path):
-        raise InputError(f"{out} is an input; name another file for the keys")
-    evaluation = senses.evaluate(documents, keys)
-    if out:
-        out.write_text("".join(f"{line}\n" for line in evaluation.key_lines()), "utf-8")
-    return evaluation
-
-
-def evaluate_papers(
-    data: PathName, out: PathName, *, only: Sequence[str] = EXPERIMENT_NAMES, seeds: int = 5
-) -> list[Table]:
-    """Run the papers' experiments on a data folder, and write tables and figures to `out`."""
-    return list(runner.run(Path(data), Path(out), only, seeds))
-
-
-def tune(
-    folder: PathName,
-    index: str | None = None,
-    *,
-    split: str | None = None,
-    fields: Sequence[str] | None = None,
-    pwf_fields: Sequence[str] | None = None,
-    id_field: str = "_id",
-    progress: bool = False,
-    client: OpenSearch | None = None,
-    url: str | None = None,
-) -> tuning.Tuning:
-    """Fit the blend's weights to a collection; store them for `index` if they beat the defaults.
-
-    The index is chosen as by `evaluate_retrieval`. With none, nothing is stored.
-    """
-    options = IndexOptions(fields, pwf_fields, id_field, RunOptions(progress=progress))
-    collection = read_collection(Path(folder), split, ["train", "dev", "test"])
-    cluster = connect(client, url)
-    with indexed(cluster, collection, index, options) as name:
-        return tuning.tune(cluster, name, collection, store=index is not None)
-
-
-def reset_weights(index: str, *, client: OpenSearch | None = None, url: str | None = None) -> None:
-    """Put an index back on the default weights."""
-    tuning.store_weights(connect(client, url), index, {})

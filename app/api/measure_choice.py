@@ -1,4 +1,4 @@
-"""A measure's name and parameters → what scores with it."""
+"""Turns a measure's name and parameters into the object that scores with it."""
 
 from typing import TYPE_CHECKING
 
@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 
 
 def check_measure(name: str, parameters: Parameters) -> None:
+    """Raise InputError for an unknown measure, or for a parameter that the measure doesn't use."""
     check_choice("measure", name, MEASURE_NAMES)
     parameters.check_for(name)
 
 
 def document_measure(name: str, parameters: Parameters, fields: Fields) -> "ChosenMeasure":
+    """Build a measure between two documents, reading its training documents if it has any."""
     from senserank.semantics.similarity.registry import ChosenMeasure  # slow to import
 
     path = parameters.training
@@ -31,19 +33,24 @@ def document_measure(name: str, parameters: Parameters, fields: Fields) -> "Chos
 
 
 def query_ranker(name: str, parameters: Parameters, fields: Fields, model: Model) -> Ranker:
+    """Build the ranker that scores documents against a query."""
     return QUERY_RANKERS.get(name) or document_ranker(name, parameters, fields, model)
 
 
 def document_ranker(name: str, parameters: Parameters, fields: Fields, model: Model) -> Ranker:
-    ranks = model.space.word_vectors.shape[1]
+    """Build a ranker from a measure between two documents, with the query as one of them.
+
+    Raises InputError for a parameter that asks for more than the index's model has kept.
+    """
+    stored_rank = model.space.word_vectors.shape[1]
     if parameters.smoothing != SMOOTHING:
         raise InputError(
             "an index's model is fitted already; --smoothing is for compare and cluster"
         )
     if parameters.key_share > KEY_SHARE:
         raise InputError(f"an index keeps a --key-share of up to {KEY_SHARE}")
-    if (parameters.rank or 0) > ranks:
-        raise InputError(f"this index keeps a --rank of up to {ranks}")
+    if (parameters.rank or 0) > stored_rank:
+        raise InputError(f"this index keeps a --rank of up to {stored_rank}")
     measure = document_measure(name, parameters, fields)
 
     def score(window: Window, _tuned: Weights) -> Scoring:

@@ -1,10 +1,11 @@
-"""The Python equivalent of `serve`."""
+"""`senserank.serve`, the Python form of the command `serve`."""
 
 import logging
 import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from http import HTTPStatus
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 from typing import TYPE_CHECKING
@@ -30,7 +31,10 @@ log = logging.getLogger(__name__)
 
 SHUTDOWN_SECONDS = 30
 _IDLE_SECONDS = 120  # longer than clients and load balancers keep a connection
-_SETTINGS = "SENSERANK_SERVE"  # how they reach each worker process
+_HEALTH_CHECK_SECONDS = 60  # a worker process may be compiling
+_BACKLOG = 2048  # connections that wait to be accepted
+_MEGABYTE = 1e6
+_SETTINGS_VARIABLE = "SENSERANK_SERVE"  # carries the settings to each worker process
 
 
 def serve(
@@ -47,37 +51,52 @@ def serve(
     timeout: float = 60,
     url: str | None = None,
 ) -> None:
-    """Run the rescoring proxy until it is told to stop. Sizes are in megabytes.
+    """Run the proxy that rescores an application's own searches, until it is told to stop.
 
-    With `enrich_writes` it also keeps the companions of all enriched indexes current.
+    :param host: The address to listen on.
+    :param port: The port to listen on; 0 takes any free one.
+    :param workers: The number of processes that serve.
+    :param widen: Whether a search also matches documents by synonyms and related words.
+    :param window: How many of the engine's best hits to rescore.
+    :param enrich_writes: Whether to keep the companions of all enriched indexes current.
+    :param cache_size: The megabytes of document profiles to keep in memory.
+    :param index: The default index for the page and for reranking.
+    :param max_body: The most megabytes in the body of a search.
+    :param timeout: The seconds to wait for the cluster to answer a search.
+    :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.
     """
     url = named_url(url) or connect(None, None).url
-    settings = Settings(url, index, window, widen, cache_size, int(max_body * 1e6), timeout)
+    settings = Settings(url, index, window, widen, cache_size, int(max_body * _MEGABYTE), timeout)
     endpoint = Endpoint.parse(url)
-    with _listening(host, port) as listener, TemporaryDirectory(prefix="senserank-") as counts:
+    with (
+        _listening(host, port) as listener,
+        TemporaryDirectory(prefix="senserank-") as metrics_folder,
+    ):
         bound = f"[{host}]" if ":" in host else host
         address = f"http://{bound}:{listener.getsockname()[1]}"
         if endpoint.url in (address, address.replace("127.0.0.1", "localhost")):
             raise InputError("the proxy would send requests to itself; check --url and --port")
-        _check(endpoint)
+        _check_model_store(endpoint)
         log.info(f"Cluster: {endpoint.url}")
         log.info(f"Serving at {address}; the page is {address}/_senserank/")
-        os.environ[_SETTINGS] = msgspec.json.encode(settings).decode()
+        os.environ[_SETTINGS_VARIABLE] = msgspec.json.encode(settings).decode()
         if workers > 1:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder
         with _watching(endpoint) if enrich_writes else nullcontext():
             _run(listener, workers)
 
 
 def application() -> "Application":
+    """Build the proxy from the settings in the environment. uvicorn calls it in each process."""
     from senserank.rescorer.proxy.application import Application
 
     if not logging.getLogger("senserank").hasHandlers():  # as in a worker process
         show_messages()
-    return Application(msgspec.json.decode(os.environ[_SETTINGS], type=Settings))
+    return Application(msgspec.json.decode(os.environ[_SETTINGS_VARIABLE], type=Settings))
 
 
 def _run(listener: socket.socket, workers: int) -> None:
+    """Serve on the socket with uvicorn, in this process or in several."""
     config = uvicorn.Config(
         f"{__name__}:application",
         factory=True,
@@ -91,7 +110,7 @@ def _run(listener: socket.socket, workers: int) -> None:
         lifespan="on",
         timeout_keep_alive=_IDLE_SECONDS,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-        timeout_worker_healthcheck=60,  # it may be compiling
+        timeout_worker_healthcheck=_HEALTH_CHECK_SECONDS,
     )
     if workers > 1:
         Multiprocess(config, sockets=[listener]).run()
@@ -100,19 +119,20 @@ def _run(listener: socket.socket, workers: int) -> None:
             uvicorn.Server(config).run([listener])
 
 
-def _check(endpoint: Endpoint) -> None:
+def _check_model_store(endpoint: Endpoint) -> None:
+    """Raise EngineError now if the proxy would be unable to read models."""
     try:
         check_store(Cluster.at(endpoint))
     except EngineError as error:
-        hint = "; the proxy needs its own right to read the model store" * (
-            error.status in (401, 403)
-        )
-        raise EngineError(f"{error}{hint}", error.status) from error
+        message = str(error)
+        if error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            message += "; the proxy needs its own right to read the model store"
+        raise EngineError(message, error.status) from error
 
 
 @contextmanager
 def _watching(endpoint: Endpoint) -> Iterator[None]:
-    """In this process alone, however many workers serve."""
+    """Keep all companions current, in one thread of this process however many workers serve."""
     from senserank.indexer.jobs.watch import watch_all
 
     stop = Event()
@@ -125,9 +145,10 @@ def _watching(endpoint: Endpoint) -> Iterator[None]:
 
 @contextmanager
 def _listening(host: str, port: int) -> Iterator[socket.socket]:
+    """Open the socket that all worker processes share."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host}, port {port}: {error}") from error
     with listener:

@@ -1,4 +1,4 @@
-"""The Python equivalents of `up`, `down` and `status`."""
+"""`senserank.status`, the Python form of the command `status`."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -12,20 +12,10 @@ if TYPE_CHECKING:
     from opensearchpy import OpenSearch
 
 
-def up(*, redis: bool = False) -> str:
-    """Install and start the local stack as needed. Returns its URL; `status` has the broker's."""
-    if redis:
-        LocalRedis().up()
-    return LocalStack().up()
-
-
-def down() -> bool:
-    """Stop the local stack and keep its data. Returns whether it was running."""
-    return LocalRedis().down() | LocalStack().down()
-
-
 @dataclass(frozen=True)
 class IndexStatus:
+    """How much of an index is enriched, and facts of its model if it has one."""
+
     name: str
     documents: int
     current: int
@@ -47,6 +37,8 @@ class IndexStatus:
 
 @dataclass(frozen=True)
 class Status:
+    """The state of a cluster, and of one index if one was named."""
+
     state: str  # "running", "stopped" or "not installed"
     url: str | None = None
     engine: str | None = None
@@ -58,7 +50,13 @@ class Status:
 def status(
     index: str | None = None, *, client: "OpenSearch | None" = None, url: str | None = None
 ) -> Status:
-    """The state of the cluster, and of one index. Never starts the local stack."""
+    """Report on the cluster, and on one index. It never starts the local stack.
+
+    :param index: An index, alias or data stream to report on too.
+    :param client: An opensearch-py client of the cluster. Give this or `url`.
+    :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.
+    :return: The state of the cluster, with that of the index in its `index`.
+    """
     cluster, folder, broker = named_cluster(client, url), None, None
     if cluster is None:
         stack, broker = LocalStack(), LocalRedis().url
@@ -74,21 +72,22 @@ def status(
 
 
 def _index_status(cluster: Cluster, name: str) -> IndexStatus:
+    """Count the index's documents by freshness, and check whether its model still fits them."""
     # These are slow to import, and `up` and `down` need none of them.
-    from senserank.indexer.jobs import status as assessing
+    from senserank.indexer.jobs import status as checks
     from senserank.mappings.indexes import existing
     from senserank.mappings.model_store import Store
     from senserank.mappings.records import records_of
 
     states, store = existing(cluster, name), Store(cluster, name)
     records = records_of(store, states)
-    found, record = assessing.freshness(store, states, records), records.leading
+    found, record = checks.freshness(store, states, records), records.leading
     counts = found.documents, found.current, found.stale, found.not_enriched, found.unchecked
     if record is None:
         return IndexStatus(name, *counts)
     model = store.load_model(record.model).model
-    texts = assessing.drawn_texts(cluster, states, record.fields)
-    drift, refit = assessing.refit_advice(model, texts, found.documents)
+    texts = checks.drawn_texts(cluster, states, record.fields)
+    drift, refit = checks.refit_advice(model, texts, found.documents)
     return IndexStatus(
         name,
         *counts,

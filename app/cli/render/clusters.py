@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from senserank.api.compare import Clustering
+from senserank.api.cluster import Clustering
 from senserank.cli.render.text import WIDTH, shortened
 from senserank.terminal import one_line
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from senserank.api.compare import Likeness, Similarities
+from senserank.api.compare import Similarities
+from senserank.api.compare_texts import TextComparison
 from senserank.cli.render.explanations import explanation_lines, legend_lines
 from senserank.terminal import as_json, one_line
 
@@ -12,12 +13,12 @@ _MAX_PAIRS = 20
 _JSON_DECIMALS = 6
 
 
-def two_texts_as_json(result: Likeness) -> str:
+def two_texts_as_json(result: TextComparison) -> str:
     """Return the comparison of two texts as one JSON object."""
     return as_json({"ids": ["1", "2"], **vars(result), "matrix": result.matrix.tolist()})
 
 
-def two_texts_lines(result: Likeness) -> Iterator[str]:
+def two_texts_lines(result: TextComparison) -> Iterator[str]:
     """Yield the score of two texts, its explanation and the legend."""
     yield f"{result.score:.3f}"
     yield from explanation_lines(result.explanation)
