@@ -1,4 +1,4 @@
-"""A model and profiles for some texts, with no cluster."""
+"""Fits a model and profiles texts in memory, with no cluster."""
 
 from senserank.indexer.batch_size import batches
 from senserank.indexer.texts import sample_of
@@ -10,6 +10,7 @@ from senserank.semantics.wordnet_compiler.loader import load_wordnet
 
 
 def fit_and_profile(texts: list[Text], parameters: Parameters = DEFAULTS) -> tuple[Model, Profiles]:
+    """Fit a model to a sample of the texts, and return it with the profiles of all of them."""
     model = fit(sample_of(texts), load_wordnet(), parameters)
     groups = batches(texts, lambda text: text.size)
     return model, joined([profile_texts(batch, model, parameters.key_share) for batch in groups])

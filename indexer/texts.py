@@ -1,4 +1,4 @@
-"""A whole input in memory, for the commands that need no cluster."""
+"""Reads a whole input into memory, for the commands that need no cluster."""
 
 from pathlib import Path
 
@@ -14,12 +14,16 @@ from senserank.semantics.similarity.feature_selection import Training
 
 MAX_DOCUMENTS = 100_000
 MAX_TOTAL_CHARACTERS = 200_000_000
+_MAX_SHOWN_FIELDS = 10
 
 
 def read_documents(
     given: Input, fields: Fields, id_field: str = "_id", limit: int = MAX_DOCUMENTS
 ) -> dict[str, Document]:
-    """By id, or by line number where there is none. A bad line is an error: it changes the rest."""
+    """Read all the documents, keyed by id or, where one has no id, by its line number.
+
+    A bad line raises InputError, since leaving it out would change the results for the others.
+    """
     documents: dict[str, Document] = {}
     characters = 0
     with open_corpus(given) as corpus:
@@ -41,7 +45,7 @@ def read_documents(
     if id_field != "_id" and not any(document.has_own_id for document in documents.values()):
         raise InputError(f"no document has an id in {id_field!r}; see --id-field")
     if not any(fields.text_of(document.source).size for document in documents.values()):
-        found = ", ".join(list(next(iter(documents.values())).source)[:10])
+        found = ", ".join(list(next(iter(documents.values())).source)[:_MAX_SHOWN_FIELDS])
         raise InputError(
             f"no document has text in {' or '.join(fields.names)}; "
             f"name the text fields with --fields (found: {found})"
@@ -52,13 +56,16 @@ def read_documents(
 def read_texts(
     given: Input, fields: Fields, id_field: str = "_id", limit: int = MAX_DOCUMENTS
 ) -> dict[str, Text]:
+    """Read the text of all the documents, keyed as by `read_documents`."""
     documents = read_documents(given, fields, id_field, limit)
     return {key: fields.text_of(document.source) for key, document in documents.items()}
 
 
 def read_labelled(given: Input, fields: Fields, label_field: str) -> Training:
-    documents, label_of = read_documents(given, fields).values(), Fields((label_field,), ()).text_of
-    labels = [label_of(document.source).body for document in documents]
+    """Read the text and the label of each document. A missing label raises InputError."""
+    documents = read_documents(given, fields).values()
+    label_fields = Fields((label_field,), ())
+    labels = [label_fields.text_of(document.source).body for document in documents]
     for document, label in zip(documents, labels, strict=True):
         if not label:
             raise InputError(f"{document.place}: no {label_field!r}; see --label-field")
@@ -66,6 +73,7 @@ def read_labelled(given: Input, fields: Fields, label_field: str) -> Training:
 
 
 def read_whole(path: Path) -> str:
+    """Read a whole file as one text."""
     with open_text(path) as stream:
         text = stream.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
@@ -75,6 +83,7 @@ def read_whole(path: Path) -> str:
 
 
 def sample_of(texts: list[Text]) -> Sample:
+    """Draw the sample of the texts that a model is fitted on."""
     sampler = Sampler()
     for number, text in enumerate(texts):
         sampler.offer(str(number), text)

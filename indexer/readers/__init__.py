@@ -1,1 +1,1 @@
-"""Files of every kind that we read, as records."""
+"""Reads documents from files, with one reader for each format. `corpus` is the way in."""

@@ -1,4 +1,4 @@
-"""The input of one run: documents that can be read twice, once to survey and once to write."""
+"""The documents of one run, which can be read twice: once to survey them and once to write them."""
 
 import os
 import sqlite3
@@ -31,6 +31,10 @@ PathName = str | os.PathLike[str]
 Input = PathName | Iterable[PathName] | Iterable[Mapping[str, Any]]
 
 _IDS_PER_INSERT = 10_000
+_INSERT = "INSERT INTO ids VALUES (?)"
+_CONTENT_ID_LENGTH = 24  # hexadecimal digits
+# For each document whose id is not unique: its position, its id, which occurrence of the id it is,
+# and how many there are.
 _REPEATS = """
     SELECT rowid, id, row_number() OVER (PARTITION BY id ORDER BY rowid), count(*) OVER same
     FROM ids WHERE id IN (SELECT id FROM ids GROUP BY id HAVING count(*) > 1)
@@ -40,45 +44,57 @@ _REPEATS = """
 
 @dataclass(slots=True)
 class Document:
-    place: str
+    """A record with its id settled. `source` has each field's JSON exactly as it was written."""
+
+    place: str  # such as "corpus.jsonl, line 7"
     id: str
     source: dict[str, msgspec.Raw]
-    size: int
-    has_own_id: bool
+    size: int  # in characters
+    has_own_id: bool  # or else its id is made from its content
     is_replaced: bool = False  # by a later one with its id
 
 
-class _Dicts(InputFile):
-    def records(self, wanted: ReadOptions) -> Iterator[ParsedRecord | Problem]:
+class _DictsFile(InputFile):
+    """The temporary JSON Lines file that holds documents which were given as dicts."""
+
+    def records(self, options: ReadOptions) -> Iterator[ParsedRecord | Problem]:
         with open_text(self.path) as stream:
             yield from json_files.read_lines(stream, "document ")
 
 
 class Corpus:
+    """Reads the documents of some files in order, and finds the ids that are repeated."""
+
     def __init__(self, sources: list[InputFile], ids: sqlite3.Connection) -> None:
         self.sources, self._ids = sources, ids
 
     @property
     def is_from_files(self) -> bool:
-        return not isinstance(self.sources[0], _Dicts)
+        """Whether the caller gave paths rather than dicts."""
+        return not isinstance(self.sources[0], _DictsFile)
 
-    def survey(self, wanted: ReadOptions) -> Iterator[Document | Problem]:
-        """The first reading, which notes the ids. Repeats are not marked yet."""
+    def survey(self, options: ReadOptions) -> Iterator[Document | Problem]:
+        """Yield every document and problem, and note the ids for `documents`."""
         self._ids.executescript("DROP TABLE IF EXISTS ids; CREATE TABLE ids (id TEXT)")
         ids: list[tuple[str | None]] = []
-        for item in chain(self.read(wanted), [None]):
-            if item is None or len(ids) == _IDS_PER_INSERT:
-                self._ids.executemany("INSERT INTO ids VALUES (?)", ids)
+        for item in self.read(options):
+            # A problem gets a row too, so that a row's number is the item's position.
+            ids.append((item.id if isinstance(item, Document) else None,))
+            if len(ids) == _IDS_PER_INSERT:
+                self._ids.executemany(_INSERT, ids)
                 ids.clear()
-            if item is not None:
-                ids.append((item.id if isinstance(item, Document) else None,))
-                yield item
+            yield item
+        self._ids.executemany(_INSERT, ids)
 
-    def documents(self, wanted: ReadOptions) -> Iterator[Document | Problem]:
-        """After a survey. Just one document has each id, so the order of writing can't matter."""
+    def documents(self, options: ReadOptions) -> Iterator[Document | Problem]:
+        """Yield every document and problem again after `survey`, with repeated ids resolved.
+
+        Of documents with the same own id, all but the last are marked as replaced. Equal ids made
+        from the content get a number. So the order in which documents are written doesn't matter.
+        """
         repeats = self._ids.execute(_REPEATS)
         repeat = repeats.fetchone()
-        for position, item in enumerate(self.read(wanted), 1):
+        for position, item in enumerate(self.read(options), 1):
             if repeat and repeat[0] == position:
                 _, key, occurrence, total = repeat
                 if not isinstance(item, Document) or item.id != key:
@@ -90,32 +106,37 @@ class Corpus:
                 repeat = repeats.fetchone()
             yield item
 
-    def read(self, wanted: ReadOptions) -> Iterator[Document | Problem]:
+    def read(self, options: ReadOptions) -> Iterator[Document | Problem]:
+        """Yield every document and problem, without checking for repeated ids."""
         for source in self.sources:
-            for record in source.records(wanted):
+            for record in source.records(options):
                 if isinstance(record, Problem):
                     yield record
                     continue
                 try:
-                    yield _document(record, wanted.id_field)
+                    yield _document(record, options.id_field)
                 except RECORD_ERRORS as error:
                     yield Problem(record.place, reason_for(error), record.members)
 
 
 def _document(record: ParsedRecord, id_field: str) -> Document:
+    """Make a document of a record, with the id in `id_field` or else one made from its content."""
     source = without_old_values(record.members)  # which an export of an old index has
     key = member_named(source, id_field)
     own_id = None if key is None else id_from(source[key])
     if key is not None and key.lower() == "_id":
         del source[key]
     # Made from the content, so that loading a file again adds nothing.
-    chosen = own_id or xxh3_128_hexdigest(msgspec.json.encode(source))[:24]
+    chosen = own_id or xxh3_128_hexdigest(msgspec.json.encode(source))[:_CONTENT_ID_LENGTH]
     return Document(record.place, chosen, source, record.size, own_id is not None)
 
 
 @contextmanager
 def open_corpus(given: Input) -> Iterator[Corpus]:
-    """Checks that every file opens. Pipes and mappings are copied to a temporary file."""
+    """Open paths or dicts as a corpus, and check that every file can be read.
+
+    Pipes and dicts are copied to temporary files, since they can be read only once.
+    """
     if isinstance(given, Mapping):
         raise InputError("give a list of documents, not one document")
     items: Iterator[Any] = iter([given] if isinstance(given, str | os.PathLike) else given)
@@ -127,7 +148,7 @@ def open_corpus(given: Input) -> Iterator[Corpus]:
     with TemporaryDirectory(prefix="senserank-") as scratch, closing(sqlite3.connect("")) as ids:
         if isinstance(first, Mapping):
             spooled = _spool(chain([first], items), Path(scratch, "dicts"))
-            yield Corpus([_Dicts(spooled, "")], ids)
+            yield Corpus([_DictsFile(spooled, "")], ids)
         else:
             paths = [_path(item) for item in chain([first], items)]
             yield Corpus(input_files_of(paths, Path(scratch)), ids)
@@ -140,6 +161,7 @@ def _path(item: object) -> Path:
 
 
 def _spool(documents: Iterable[Mapping[str, Any]], path: Path) -> Path:
+    """Write the documents to `path` as JSON Lines, and return the path."""
     encode = msgspec.json.Encoder(decimal_format="number").encode
     with path.open("wb") as target:
         for number, document in enumerate(documents, 1):

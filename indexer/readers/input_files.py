@@ -1,4 +1,4 @@
-"""Paths → the files that they stand for → records, by the reader that each file needs."""
+"""Finds the files that some paths stand for, and reads each with the reader for its format."""
 
 import logging
 import os
@@ -24,7 +24,8 @@ from senserank.semantics.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_HEAD_CHARACTERS = 1 << 18
+_HEAD_CHARACTERS = 256 * 1024  # the start of a file, by which its format is told
+_ZIP_SIGNATURE = "PK\3\4"  # as of an .xlsx or .docx file
 _JSON_START = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*["}]')
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
@@ -32,13 +33,14 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the caller knows of the files."""
+    """The fields to look for in the files, and their encoding if the user stated it."""
 
     fields: Sequence[str]
     id_field: str = "_id"
     encoding: str | None = None
 
     def found_in(self, item: ParsedRecord | Problem) -> set[str]:
+        """Return those of the text fields and the id field that a record has."""
         members = item.members if isinstance(item, ParsedRecord) else {}
         return {
             name
@@ -49,29 +51,34 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class InputFile:
+    """One file to read. Its name and its first lines tell its format."""
+
     path: Path  # can be read twice
     name: str  # as the user gave it
     folder: Path | None = None  # the one that the user named, if any
 
     @property
     def suffix(self) -> str:
+        """The lower-case suffix of its name, such as ".csv", ignoring a final ".gz"."""
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
-    def records(self, wanted: ReadOptions) -> Iterator[ParsedRecord | Problem]:
+    def records(self, options: ReadOptions) -> Iterator[ParsedRecord | Problem]:
+        """Yield each record of the file, and a problem for each one that can't be read."""
         if self.folder or (self.suffix in pages.SUFFIXES and self.suffix != ".txt"):
-            yield self._page(wanted)
+            yield self._read_page(options)
             return
-        with open_text(self.path, wanted.encoding) as stream:
+        with open_text(self.path, options.encoding) as stream:
             head = stream.read(_HEAD_CHARACTERS)
             stream = rewound(stream)
             if self._is_json(head):
-                yield from self._json(stream, head, wanted)
-            elif self.suffix != ".txt" or _is_unicode_text(head, wanted):
-                yield from self._table(stream, head, wanted)
+                yield from self._read_json(stream, head, options)
+            elif self.suffix != ".txt" or _is_tsv_saved_as_txt(head, options):
+                yield from self._read_table(stream, head, options)
             else:
-                yield self._page(wanted)
+                yield self._read_page(options)
 
     def _is_json(self, head: str) -> bool:
+        """Tell whether the file is JSON or JSON Lines, by its suffix or else by its start."""
         if self.suffix in _JSON_SUFFIXES or not head.strip():
             return True
         if self.suffix in (".txt", *_TABLE_SUFFIXES):
@@ -79,9 +86,10 @@ class InputFile:
             return bool(_JSON_START.match(head)) and (is_json or "\n" not in head)
         return bool(_JSON_START.match(head)) or json_files.is_json_lines(head)
 
-    def _json(
-        self, stream: TextIO, head: str, wanted: ReadOptions
+    def _read_json(
+        self, stream: TextIO, head: str, options: ReadOptions
     ) -> Iterator[ParsedRecord | Problem]:
+        """Read JSON or JSON Lines. A lone object that wraps a list of documents is unwrapped."""
         if json_files.spans_lines(head):
             items = json_files.read_values(stream, self.name)
         else:
@@ -89,36 +97,41 @@ class InputFile:
         first = list(islice(items, 2))
         if len(first) == 1 and isinstance(only := first[0], ParsedRecord):
             inner = list(json_files.unwrapped(only) or [])
-            own = wanted.found_in(only)
-            if inner and wanted.id_field not in own and wanted.found_in(inner[0]) - own:
+            outer = options.found_in(only)
+            # The object is a wrapper if it has no id, and its list has fields that it lacks.
+            if inner and options.id_field not in outer and options.found_in(inner[0]) - outer:
                 return iter(inner)
         return chain(first, items)
 
-    def _table(
-        self, stream: TextIO, head: str, wanted: ReadOptions
+    def _read_table(
+        self, stream: TextIO, head: str, options: ReadOptions
     ) -> Iterator[ParsedRecord | Problem]:
-        if "\0" in head.partition("\n")[0] or head.startswith("PK\3\4"):
+        """Read CSV or TSV. Raises InputError if no row names one of the fields."""
+        if "\0" in head.partition("\n")[0] or head.startswith(_ZIP_SIGNATURE):
             raise InputError(
                 f"{self.name} is not a text file; give JSON Lines, JSON, CSV, TSV, text, Markdown "
                 "or HTML, and --encoding if it is UTF-16 with no byte order mark"
             )
-        layout = tables.find_layout(head, [*wanted.fields, wanted.id_field])
+        layout = tables.find_layout(head, [*options.fields, options.id_field])
         if layout is None:
             check_utf_8(head.partition("\n")[0], self.name)
             raise InputError(
-                f"{self.name} has no column named {' or '.join(wanted.fields)}; "
+                f"{self.name} has no column named {' or '.join(options.fields)}; "
                 f"name the text columns with --fields (found: {tables.columns_in(head)})"
             )
         if layout.separator == "\t":
             layout = tables.with_quoting_settled(layout, stream)
             stream = rewound(stream)
-        return tables.read_rows(stream, layout, self.name, wanted.id_field)
+        return tables.read_rows(stream, layout, self.name, options.id_field)
 
-    def _page(self, wanted: ReadOptions) -> ParsedRecord | Problem:
-        """Its id is its path from the folder's name on, wherever the folder lies."""
+    def _read_page(self, options: ReadOptions) -> ParsedRecord | Problem:
+        """Read the whole file as one document.
+
+        Its id is its path from the named folder's name on, so moving the folder changes no id.
+        """
         is_html = self.suffix in pages.HTML_SUFFIXES
         try:
-            with open_text(self.path, wanted.encoding, is_html=is_html) as stream:
+            with open_text(self.path, options.encoding, is_html=is_html) as stream:
                 content = stream.read(records.MAX_CHARACTERS + 1)
         except InputError as error:
             return Problem(self.name, str(error))
@@ -132,16 +145,19 @@ class InputFile:
         return record_of(self.name, {"_id": key, "title": title or path.stem, "text": text})
 
 
-def _is_unicode_text(head: str, wanted: ReadOptions) -> bool:
-    """A spreadsheet saves this kind of TSV as .txt."""
-    layout = tables.find_layout(head, [*wanted.fields, wanted.id_field])
+def _is_tsv_saved_as_txt(head: str, options: ReadOptions) -> bool:
+    """Tell whether a .txt file is a table, as a spreadsheet's "Unicode Text" is."""
+    layout = tables.find_layout(head, [*options.fields, options.id_field])
     if layout is None or layout.separator != "\t" or len(layout.names) < 2:
         return False
-    return layout.header_line == 1 or len({*layout.names} & {*wanted.fields, wanted.id_field}) > 1
+    return layout.header_line == 1 or len({*layout.names} & {*options.fields, options.id_field}) > 1
 
 
 def input_files_of(paths: Sequence[Path], scratch: Path) -> list[InputFile]:
-    """Checks that each opens. A pipe is copied, since it can be read only once."""
+    """List the files that the paths stand for, and check that each one opens.
+
+    A pipe is copied into the folder `scratch`, since it can be read only once.
+    """
     sources = []
     for number, path in enumerate(paths):
         copy = scratch / str(number)
@@ -165,24 +181,26 @@ def input_files_of(paths: Sequence[Path], scratch: Path) -> list[InputFile]:
 
 
 def _pages_in(folder: Path) -> list[InputFile]:
+    """List the text, Markdown and HTML files under a folder, and warn of the other files."""
+
     def fail(error: OSError) -> None:
         raise error
 
     whole = Path(os.path.abspath(folder))  # noqa: PTH100
     found: list[InputFile] = []
-    others = []
+    skipped = []
     for parent, folders, files in os.walk(folder, onerror=fail):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        others += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
+        skipped += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
         for path in (Path(parent, name) for name in sorted(files) if not name.startswith(".")):
             source = InputFile(path, str(path), whole)
             if source.suffix in pages.SUFFIXES and path.is_file():
                 found.append(source)
             else:
-                others.append(path)
+                skipped.append(path)
     if not found:
-        hint = f"; name files such as {others[0]} one by one" if others else ""
+        hint = f"; name files such as {skipped[0]} one by one" if skipped else ""
         raise InputError(f"the folder {folder} has no text, Markdown or HTML files{hint}")
-    if others:
-        log.warning(f"Skipped {len(others):,} other files or linked folders, such as {others[0]}")
+    if skipped:
+        log.warning(f"Skipped {len(skipped):,} other files or linked folders, such as {skipped[0]}")
     return found

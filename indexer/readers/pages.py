@@ -1,4 +1,4 @@
-"""A file of text, Markdown or HTML is one document: a title and a text."""
+"""Reads a text, Markdown or HTML file as one document with a title and a text."""
 
 import re
 from html.parser import HTMLParser
@@ -14,25 +14,28 @@ _FRONT_MATTER = re.compile(r"---\n.*?\n---\n", re.DOTALL)
 _TITLE_KEY = re.compile(r"^title: *(\S.*)", re.MULTILINE | re.IGNORECASE)
 _FENCE = re.compile(r"^(?:```|~~~)", re.MULTILINE)
 _HEADING = re.compile(r"^#+[ \t]+(\S.*)|^(\S.*)\n=+[ \t]*$", re.MULTILINE)
-_UNSEEN = {"script", "style", "template", "noscript", "svg"}
-_INLINE = set(
+_HIDDEN_TAGS = {"script", "style", "template", "noscript", "svg"}
+_INLINE_TAGS = set(
     "a abbr b bdi bdo cite code del dfn em font i ins kbd mark q s samp small span strong sub sup "  # noqa: SIM905
     "time tt u var wbr".split()
 )
 
 
 def title_and_text(content: str, suffix: str) -> tuple[str, str]:
-    """The title is empty if the file states none."""
+    """Return a file's title, which is empty if it states none, and its text."""
     if suffix in HTML_SUFFIXES:
         page = _Page()
         page.feed(content)
         page.close()
         title = " ".join("".join(page.title).split()) or page.heading
         return title, PARAGRAPH.join(page.blocks)
-    return _markdown_title(content) if suffix in MARKDOWN_SUFFIXES else "", content
+    if suffix in MARKDOWN_SUFFIXES:
+        return _markdown_title(content), content
+    return "", content
 
 
 def _markdown_title(content: str) -> str:
+    """Return the title in the front matter, or else the first heading before any code block."""
     front = _FRONT_MATTER.match(content)
     if front and (stated := _TITLE_KEY.search(front[0])):
         return stated[1].strip("\"' ")
@@ -42,7 +45,7 @@ def _markdown_title(content: str) -> str:
 
 
 class _Page(HTMLParser):
-    """Keeps the text that a browser would show, in blocks."""
+    """Collects an HTML page's title, its first heading, and the text that a browser would show."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,10 +53,10 @@ class _Page(HTMLParser):
         self.heading = ""
         self.blocks: list[str] = []
         self._pieces: list[str] = []
-        self._inside = ""  # the element whose text is not the page's
+        self._inside = ""  # the open title or hidden element, if any
 
     def handle_starttag(self, tag: str, attrs: Any) -> None:
-        if not self._inside and (tag in _UNSEEN or tag == "title"):
+        if not self._inside and (tag in _HIDDEN_TAGS or tag == "title"):
             self._inside = tag
         self._end_block(tag)
 
@@ -64,15 +67,18 @@ class _Page(HTMLParser):
             self.heading = self.heading or text
 
     def handle_data(self, data: str) -> None:
-        if self._inside in ("", "title"):
-            (self.title if self._inside else self._pieces).append(data)
+        if self._inside == "title":
+            self.title.append(data)
+        elif not self._inside:
+            self._pieces.append(data)
 
     def close(self) -> None:
         super().close()
         self._end_block("")
 
     def _end_block(self, tag: str) -> str:
-        if tag in _INLINE:
+        """End the current paragraph, unless `tag` is inline, and return the paragraph's text."""
+        if tag in _INLINE_TAGS:
             return ""
         text, self._pieces = " ".join("".join(self._pieces).split()), []
         if text:

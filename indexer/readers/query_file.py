@@ -1,4 +1,4 @@
-"""A file of queries, each with `_id` and `text`."""
+"""Reads a file of queries, each with `_id` and `text`."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ _TEXT = Fields(("text",), ())
 
 
 def read_query_file(path: Path) -> tuple[dict[str, str], list[Problem]]:
-    """The text of each query by id, and the lines that are no query."""
+    """Return the text of each query by its id, and a problem for each line that is no query."""
     queries: dict[str, str] = {}
     problems: list[Problem] = []
     with open_corpus(path) as corpus:
@@ -20,7 +20,7 @@ def read_query_file(path: Path) -> tuple[dict[str, str], list[Problem]]:
             if isinstance(item, Problem):
                 problems.append(item)
             elif not item.has_own_id or not _TEXT.any_in(item.source):
-                found = ", ".join(["_id"] * item.has_own_id + list(item.source))
+                found = ", ".join(["_id", *item.source] if item.has_own_id else item.source)
                 problems.append(
                     Problem(item.place, f"a query needs _id and text; this has {found}")
                 )

@@ -1,4 +1,4 @@
-"""What every reader yields: records, and problems that cost only themselves."""
+"""Defines what every reader yields: a record, or a problem in place of one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,13 +16,17 @@ RECORD_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 
 @dataclass(slots=True)
 class ParsedRecord:
+    """One JSON object, table row or page, with each field's value as JSON."""
+
     place: str  # such as "corpus.jsonl, line 7"
     members: dict[str, msgspec.Raw]
-    size: int
+    size: int  # in characters
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """A record that can't be used, and why. The records after it are still read."""
+
     place: str
     reason: str
     content: str | Mapping[str, object] | None = None  # what was read, or the document
@@ -33,11 +37,12 @@ class Problem:
 
 
 def record_of(place: str, values: Mapping[str, str]) -> ParsedRecord | Problem:
+    """Make a record of fields that are all text, unless they are too long or badly encoded."""
     size = sum(map(len, values.values()))
     if size > MAX_CHARACTERS:
         return Problem(place, TOO_LONG)
     try:
-        "".join(values).encode()
+        "".join(values).encode()  # fails if a name has bytes that could not be decoded
         members = {key: msgspec.Raw(msgspec.json.encode(value)) for key, value in values.items()}
     except UnicodeError as error:
         return Problem(place, reason_for(error), values)
@@ -45,6 +50,7 @@ def record_of(place: str, values: Mapping[str, str]) -> ParsedRecord | Problem:
 
 
 def reason_for(error: Exception) -> str:
+    """Word an error from reading a record for the user."""
     if isinstance(error, UnicodeError):
         return "not UTF-8 text; save the file as UTF-8, or give `index` its --encoding, as cp1252"
     if isinstance(error, RecursionError):
@@ -55,14 +61,14 @@ def reason_for(error: Exception) -> str:
 
 
 def member_named(members: dict[str, msgspec.Raw], name: str) -> str | None:
-    """The key that is `name`, in any letter case."""
+    """Return the key that spells `name` in any letter case, or None."""
     if name in members:
         return name
     return next((key for key in members if key.lower() == name.lower()), None)
 
 
 def id_from(raw: msgspec.Raw) -> str | None:
-    """A number keeps its digits. Null and "" are no id."""
+    """Turn a JSON value into an id. A number keeps its digits; null and "" give None."""
     value = msgspec.json.decode(raw)
     if value is None or value == "":
         return None

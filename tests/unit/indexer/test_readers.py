@@ -117,10 +117,11 @@ def test_random_tables_and_arrays_come_back_whole(saved, monkeypatch, seed):
     assert read(saved("a.json", json.dumps(array, indent=seed or None))) == (expected, [])
 
 
-def test_numbers_in_an_array_keep_their_digits(saved):
-    with open_corpus(saved("a.json", '[\n{"text": "a", "price": 1.10}]')) as corpus:
+@pytest.mark.parametrize("number", ["1.10", "1e3", "-0", "0.00000010"])
+def test_numbers_in_an_array_keep_their_digits(saved, number):
+    with open_corpus(saved("a.json", f'[\n{{"text": "a", "price": {number}}}]')) as corpus:
         assert [bytes(item.source["price"]) for item in corpus.read(ReadOptions(["text"]))] == [
-            b"1.10"
+            number.encode()
         ]
 
 
