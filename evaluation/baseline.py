@@ -1,4 +1,4 @@
-"""Plain BM25 on the same cluster: the `english` analyzer, with all the text in one field."""
+"""Runs plain BM25 on the same cluster: the `english` analyzer, with all the text in one field."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -21,7 +21,10 @@ _QUERIES_PER_REQUEST = 32
 
 @contextmanager
 def plain_copy(cluster: Cluster, index: str, fields: Fields) -> Iterator[str]:
-    """A copy, since the index's own analyzer and fields might make a weaker baseline."""
+    """Copy an index's text into a temporary index for BM25, and yield its name.
+
+    The index's own analyzer and fields might make a weaker baseline.
+    """
     with scratch_index(cluster) as name:
         indexes.create(cluster, name, indexes.definition("baseline"))
         for batch in batches(_texts(cluster, index, fields), lambda pair: len(pair[1])):
@@ -34,24 +37,27 @@ def plain_copy(cluster: Cluster, index: str, fields: Fields) -> Iterator[str]:
 
 
 def _texts(cluster: Cluster, index: str, fields: Fields) -> Iterator[tuple[str, str]]:
+    """Yield each document's id, and all its text as one string."""
     for state in indexes.existing(cluster, index):
         for ref, source in stored_sources(cluster, state.name, state.refs(cluster)):
             yield ref.id, " ".join(fields.text_of(source))
 
 
 def bm25_run(cluster: Cluster, index: str, queries: Mapping[str, str]) -> Run:
+    """Rank the index's documents for each query by BM25."""
     with plain_copy(cluster, index, open_index(cluster, index).leading.fields) as copy:
         return engine_run(cluster, copy, {key: bm25_query(text) for key, text in queries.items()})
 
 
 def bm25_query(text: str) -> dict[str, Any]:
+    """Build the engine's query for a text, to run on a `plain_copy`."""
     return {"match": {"text": text.encode(errors="replace").decode()}}
 
 
 def engine_run(
     cluster: Cluster, index: str, queries: Mapping[str, Any]
 ) -> dict[str, dict[str, float]]:
-    """For each engine query, the score of each hit, best first."""
+    """Run queries in the engine's DSL, and return each one's scores by document id, best first."""
     bodies = [{"query": query, "size": DEPTH, "_source": False} for query in queries.values()]
     pages = (
         {hit.id: hit.score or 0.0 for hit in hits}

@@ -1,4 +1,4 @@
-"""A folder in BEIR's layout: corpus.jsonl, queries.jsonl and qrels/SPLIT.tsv."""
+"""Reads a folder in BEIR's layout: corpus.jsonl, queries.jsonl and qrels/SPLIT.tsv."""
 
 import logging
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _TABLE_SUFFIXES = (".tsv", ".csv", ".txt", ".qrels", "")
 
 @dataclass(frozen=True)
 class Collection:
-    """Holds only the queries that have a relevant document."""
+    """A test collection, with only those queries that have a relevant document."""
 
     folder: Path
     split: str
@@ -25,14 +25,17 @@ class Collection:
 
     @property
     def name(self) -> str:
+        """The name of its folder."""
         return self.folder.resolve().name
 
     @property
     def corpus(self) -> Path:
+        """The path of its file of documents."""
         return _member(self.folder, "corpus.jsonl")
 
 
 def read_collection(folder: Path, split: str | None, usual_splits: Sequence[str]) -> Collection:
+    """Read the queries and the judgments of `split`, or else of the first usual split there is."""
     table = _split_file(_member(folder, "qrels"), split, usual_splits)
     judged = {key: grades for key, grades in read_judgments(table).items() if any(grades.values())}
     if not judged:
@@ -55,6 +58,7 @@ def read_collection(folder: Path, split: str | None, usual_splits: Sequence[str]
 
 
 def _listing(folder: Path) -> list[Path]:
+    """List a folder in order, without its hidden files."""
     try:
         return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     except OSError as error:
@@ -62,7 +66,7 @@ def _listing(folder: Path) -> list[Path]:
 
 
 def _member(folder: Path, name: str) -> Path:
-    """In any letter case."""
+    """Find the file or folder that has this name in any letter case."""
     found = [path for path in _listing(folder) if path.name.lower() == name]
     if not found:
         raise InputError(
@@ -73,6 +77,7 @@ def _member(folder: Path, name: str) -> Path:
 
 
 def _split_file(folder: Path, split: str | None, usual_splits: Sequence[str]) -> Path:
+    """Choose the file of judgments: that of `split`, else of a usual split, else the only one."""
     files = [path for path in _listing(folder) if path.suffix.lower() in _TABLE_SUFFIXES]
     for name in [split.lower()] if split else usual_splits:
         found = [path for path in files if name in (path.stem.lower(), path.name.lower())]

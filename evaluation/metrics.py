@@ -1,4 +1,4 @@
-"""trec_eval's measures, and whether two rankers differ in them."""
+"""Computes trec_eval's metrics, and tests whether two rankers differ in them."""
 
 from collections.abc import Iterable, Mapping
 
@@ -12,12 +12,13 @@ from senserank.semantics.arrays import Floats
 Run = Mapping[str, Iterable[str]]  # query id → document ids, best first
 
 NDCG = "nDCG@10"
-DEPTH = 100
+DEPTH = 100  # hits for each query
+_MAX_CELLS = 1_000_000  # permutations × queries in memory at a time
 _TREC_NAMES = {NDCG: "ndcg_cut_10", "MAP": "map", "recall@100": "recall_100"}
 
 
 def per_query(run: Run, judgments: Judgments) -> dict[str, Floats]:
-    """Each measure, in the order of the judgments. A query with no hits scores 0."""
+    """Compute each metric for each query, in the order of the judgments. No hits score 0."""
     grades, ranks = {}, {}
     for row, (query, judged) in enumerate(judgments.items()):
         # trec_eval takes C strings and reorders ties, so it gets numbers for ids and for scores.
@@ -34,7 +35,10 @@ def per_query(run: Run, judgments: Judgments) -> dict[str, Floats]:
 
 
 def paired_p_value(first: Floats, second: Floats) -> float:
-    """Two-sided randomisation test: how often swapping each pair at random differs as much."""
+    """Return how often swapping each pair at random gives a difference of means this large.
+
+    This is the two-sided paired randomisation test.
+    """
     differences = first - second
     if len(differences) < 2 or not differences.any():
         return 1.0
@@ -42,7 +46,7 @@ def paired_p_value(first: Floats, second: Floats) -> float:
         (differences,),
         np.mean,
         permutation_type="samples",
-        batch=max(1_000_000 // len(differences), 1),
+        batch=max(_MAX_CELLS // len(differences), 1),
         random_state=0,
     )
     return float(result.pvalue)

@@ -1,4 +1,4 @@
-"""senserank against BM25 on one collection."""
+"""Compares senserank with BM25 on one collection."""
 
 import logging
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Metric:
+    """One metric's mean under each ranker, and the p-value of the difference."""
+
     bm25: float
     senserank: float
     p_value: float
@@ -27,7 +29,7 @@ class Metric:
 
 @dataclass(frozen=True)
 class QueryResult:
-    """Its nDCG@10 under each ranker."""
+    """One query's nDCG@10 under each ranker."""
 
     id: str
     text: str
@@ -36,11 +38,14 @@ class QueryResult:
 
     @property
     def gain(self) -> float:
+        """By how much senserank beats BM25; negative for a loss."""
         return self.senserank - self.bm25
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The result of comparing senserank with BM25 on a collection."""
+
     collection: str
     split: str
     measure: str
@@ -50,24 +55,25 @@ class Evaluation:
 
     @property
     def title(self) -> str:
+        """A heading with the collection, the split and the number of queries."""
         return f"{self.collection} ({self.split}): {len(self.queries):,} queries"
 
 
 class Scorer:
-    """Measures runs on a collection."""
+    """Computes the metrics of runs on a collection, ignoring a hit that is the query itself."""
 
     def __init__(self, cluster: Cluster, index: str, fields: Fields, judged: Collection) -> None:
         self._judgments = judged.judgments
         # Some collections hold each query as a document too. Finding that is no answer.
-        suspects = [key for key, grades in judged.judgments.items() if key not in grades]
-        self._copies = {
-            key
-            for key, hits in with_ids(cluster, index, suspects).items()
-            for text in [fields.text_of(hits[0].source)]
-            if judged.queries[key].split() in (text.body.split(), " ".join(text).split())
-        }
+        not_judged = [key for key, grades in judged.judgments.items() if key not in grades]
+        self._copies = set()
+        for key, hits in with_ids(cluster, index, not_judged).items():
+            text = fields.text_of(hits[0].source)
+            if judged.queries[key].split() in (text.body.split(), " ".join(text).split()):
+                self._copies.add(key)
 
     def __call__(self, run: Run) -> dict[str, Floats]:
+        """Return each metric's value for each query."""
         without_copies = {
             query: [key for key in ids if key != query or key not in self._copies]
             for query, ids in run.items()
@@ -76,6 +82,7 @@ class Scorer:
 
 
 def senserank_run(searcher: IndexSearcher, queries: dict[str, str], ranker: Ranker) -> Run:
+    """Rank the index's documents for each query with `ranker`."""
     options = SearchOptions(size=DEPTH, ranker=ranker, sources=False)
     return {key: [hit.id for hit in hits] for key, hits in searcher.search_each(queries, options)}
 
@@ -83,14 +90,15 @@ def senserank_run(searcher: IndexSearcher, queries: dict[str, str], ranker: Rank
 def evaluate(
     cluster: Cluster, index: str, collection: Collection, measure: str, ranker: Ranker
 ) -> Evaluation:
+    """Run a collection's queries with `ranker`, whose name is `measure`, and with BM25."""
     searcher = IndexSearcher(cluster, index)
     record, queries = searcher.target().leading, collection.queries
     scorer = Scorer(cluster, index, record.fields, collection)
     log.info(f"Running {len(queries):,} queries with senserank and with BM25")
-    ours = scorer(senserank_run(searcher, queries, ranker))
-    theirs = scorer(bm25_run(cluster, index, queries))
+    by_senserank = scorer(senserank_run(searcher, queries, ranker))
+    by_bm25 = scorer(bm25_run(cluster, index, queries))
     results = map(
-        QueryResult, queries, queries.values(), theirs[NDCG].tolist(), ours[NDCG].tolist()
+        QueryResult, queries, queries.values(), by_bm25[NDCG].tolist(), by_senserank[NDCG].tolist()
     )
     return Evaluation(
         collection=collection.name,
@@ -99,11 +107,11 @@ def evaluate(
         tuned=bool(record.weights),
         metrics={
             name: Metric(
-                float(np.mean(theirs[name])),
-                float(np.mean(ours[name])),
-                paired_p_value(ours[name], theirs[name]),
+                float(np.mean(by_bm25[name])),
+                float(np.mean(by_senserank[name])),
+                paired_p_value(by_senserank[name], by_bm25[name]),
             )
-            for name in ours
+            for name in by_senserank
         },
         queries=sorted(results, key=lambda result: -result.gain),
     )

@@ -1,4 +1,4 @@
-"""Weights for one index, kept only if they beat the defaults on queries they weren't fitted to."""
+"""Tunes the weights for one index, and keeps them only if they win on held-out queries."""
 
 import logging
 from dataclasses import dataclass
@@ -32,11 +32,16 @@ log = logging.getLogger(__name__)
 FOLDS = 5
 MIN_QUERIES = 10
 MAX_P_VALUE = 0.2  # two-sided: luck alone gives such a gain one time in ten
-_PULL = 5.0  # towards the defaults; shared among the queries, so more of them can move further
+# How strongly weights are held near the defaults. It is divided by the number of queries, so that
+# more evidence can move them further.
+_REGULARISATION = 5.0
+_WEIGHT_DECIMALS = 3
 
 
 @dataclass(frozen=True)
 class Tuning:
+    """The result of tuning: the fitted weights, and how they compare with the defaults."""
+
     split: str
     queries: int
     default_ndcg: float
@@ -48,6 +53,7 @@ class Tuning:
 
 
 def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -> Tuning:
+    """Fit weights to a collection, and with `store` save them if they win in cross-validation."""
     searcher = IndexSearcher(cluster, index)
     log.info(f"Running {len(collection.queries):,} queries")
     ids, windows = _judged_windows(searcher, collection)
@@ -62,9 +68,10 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
     scorer = Scorer(cluster, index, searcher.target().leading.fields, collection)
 
     def fit(keys: list[str]) -> Floats:
-        return fit_weights([windows[key] for key in keys], defaults, _PULL / len(keys))
+        return fit_weights([windows[key] for key in keys], defaults, _REGULARISATION / len(keys))
 
     def ndcg(weights: dict[str, Floats]) -> Floats:
+        """Return each query's nDCG@10 when it is ranked with the weights given for it."""
         run = {
             key: [ids[key][row] for row in windows[key].ranking(w)] for key, w in weights.items()
         }
@@ -76,7 +83,9 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
     before, after = ndcg(dict.fromkeys(windows, defaults)), ndcg(held_out)
     p_value = paired_p_value(after, before)
     is_better = bool(after.mean() > before.mean() and p_value <= MAX_P_VALUE)
-    weights = dict(zip(SIGNAL_NAMES, fit(list(windows)).round(3).tolist(), strict=True))
+    weights = dict(
+        zip(SIGNAL_NAMES, fit(list(windows)).round(_WEIGHT_DECIMALS).tolist(), strict=True)
+    )
     if store and is_better:
         store_weights(cluster, index, weights)
     return Tuning(
@@ -94,6 +103,7 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
 def _judged_windows(
     searcher: IndexSearcher, collection: Collection
 ) -> tuple[dict[str, list[str]], dict[str, JudgedWindow]]:
+    """Run each query once, and return its candidates' ids, and their signals and grades."""
     ids, windows = {}, {}
     for key, text in collection.queries.items():
         if ranking := searcher.ranking(text):
@@ -105,7 +115,7 @@ def _judged_windows(
 
 
 def store_weights(cluster: Cluster, index: str, weights: dict[str, float]) -> None:
-    """No weights stand for the defaults."""
+    """Save the weights that searches of the index use. An empty mapping means the defaults."""
     opened = open_index(cluster, index)
     chosen = with_companions(opened.states, opened.records)
     adopt(Store(cluster, index), [(state, replace(old, weights=weights)) for state, old in chosen])

@@ -1,4 +1,4 @@
-"""Fitting the blend's weights to judged windows, by a smooth stand-in for nDCG@10."""
+"""Fits the signals' weights to judged queries, by maximising a smooth form of nDCG@10."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +13,20 @@ from senserank.semantics.ranking.blend import scaled
 from senserank.semantics.ranking.window import CORE
 
 _SHARPNESS = 15  # scores a tenth apart are nearly certain to stay in that order
-_CUTOFF, _CUTOFF_SOFTNESS = 11, 3
+_PAGE_SIZE = 10  # the 10 of nDCG@10
+_CUTOFF = _PAGE_SIZE + 1  # the rank that counts as half on the page
+_CUTOFF_SOFTNESS = 3  # in ranks
+_EXACT_MATCH_LEAD = 1e3  # more than any weights can make up
+_PADDING_SCORE = -1e4  # ranks last
+_TOLERANCE = 1e-6
 _MIN_OF_PRIOR = 0.1  # so that no signal drops out of the explanations
 _MAX_RELEVANT = 30  # per query; bounds the work
 
 
 @dataclass(frozen=True)
 class JudgedWindow:
+    """The candidates of one query, with their signals and how relevant each is."""
+
     signals: Floats  # candidate × signal, scaled
     exactness: Ints
     gains: Floats  # each candidate's grade over the query's ideal DCG@10
@@ -28,45 +35,54 @@ class JudgedWindow:
     def of(
         cls, ids: Sequence[str], values: Floats, exactness: Ints, grades: dict[str, int]
     ) -> Self:
-        best = sorted(grades.values(), reverse=True)[:10]
+        """Build one from the candidates' ids, their unscaled signals and the query's grades."""
+        best = sorted(grades.values(), reverse=True)[:_PAGE_SIZE]
         ideal = best @ (1 / np.log2(np.arange(len(best)) + 2))
         gains = np.array([grades.get(key, 0) for key in ids]) / ideal
         return cls(scaled(values).astype(np.float32), exactness, gains)
 
     def ranking(self, weights: Floats) -> Ints:
+        """Return the candidates' positions from best to worst, with exact matches first."""
         return np.lexsort((-self.signals @ weights, -self.exactness))
 
 
 class SmoothNdcg:
-    """A candidate's rank is 1 plus the chance of each other one's being ahead of it."""
+    """A form of nDCG@10 that has a gradient in the weights.
+
+    A candidate's rank is taken as 1 plus the probability of each other one's being ahead of it.
+    `importance` weighs the windows in the mean.
+    """
 
     def __init__(self, windows: Sequence[JudgedWindow], importance: Floats) -> None:
         width = windows[0].signals.shape[1]
         self._signals = np.zeros((len(windows), CORE, width), np.float32)
-        self._offsets = np.full((len(windows), CORE), -1e4, np.float32)  # padding ranks last
+        self._offsets = np.full((len(windows), CORE), _PADDING_SCORE, np.float32)
         gains = np.zeros((len(windows), CORE), np.float32)
         for row, window in enumerate(windows):
             size = min(len(window.gains), CORE)
             self._signals[row, :size] = window.signals[:size]
-            self._offsets[row, :size] = 1e3 * window.exactness[:size]
+            self._offsets[row, :size] = _EXACT_MATCH_LEAD * window.exactness[:size]
             best = np.argsort(-window.gains[:size], kind="stable")[:_MAX_RELEVANT]
             gains[row, best] = window.gains[best] * importance[row] / importance.sum()
+        # The window and the position of each relevant candidate.
         self._rows, self._columns = np.nonzero(gains)
         self._gains = gains[self._rows, self._columns]
 
     def __call__(self, weights: Floats) -> tuple[float, Floats]:
-        """The mean over the windows, and its gradient."""
+        """Return the mean smooth nDCG@10 over the windows, and its gradient."""
         scores = self._signals @ (_SHARPNESS * weights).astype(np.float32) + self._offsets
+        # Relevant candidate × rival: the probability that the rival is ahead.
         ahead = expit(scores[self._rows] - scores[self._rows, self._columns][:, None])
         ranks = ahead.sum(axis=1) + 0.5  # a candidate is half ahead of itself
         on_page = expit((_CUTOFF - ranks) / _CUTOFF_SOFTNESS)
         worth = self._gains * on_page / np.log2(1 + ranks)
-        slopes = -worth * ((1 - on_page) / _CUTOFF_SOFTNESS + 1 / ((1 + ranks) * np.log1p(ranks)))
-        pulls = slopes[:, None] * ahead * (1 - ahead)
-        pulls[np.arange(len(pulls)), self._columns] -= pulls.sum(axis=1)
+        # The chain rule: from worth to ranks, from ranks to scores, from scores to weights.
+        by_rank = -worth * ((1 - on_page) / _CUTOFF_SOFTNESS + 1 / ((1 + ranks) * np.log1p(ranks)))
+        by_rival = by_rank[:, None] * ahead * (1 - ahead)
+        by_rival[np.arange(len(by_rival)), self._columns] -= by_rival.sum(axis=1)
         by_score = np.zeros_like(scores)
         starts = np.flatnonzero(np.diff(self._rows, prepend=-1))
-        by_score[self._rows[starts]] = np.add.reduceat(pulls, starts)
+        by_score[self._rows[starts]] = np.add.reduceat(by_rival, starts)
         gradient = by_score.ravel() @ self._signals.reshape(scores.size, -1)
         return float(worth.sum()), _SHARPNESS * gradient.astype(float)
 
@@ -74,7 +90,11 @@ class SmoothNdcg:
 def fit_weights(
     windows: Sequence[JudgedWindow], prior: Floats, pull: float, importance: Floats | None = None
 ) -> Floats:
-    """Positive weights that add up to 1. `pull` holds them near the prior."""
+    """Find the positive weights, adding up to 1, that rank the windows best.
+
+    `pull` is the strength of the penalty for moving away from `prior`. `importance` weighs the
+    windows, which otherwise count equally.
+    """
     smooth_ndcg = SmoothNdcg(windows, np.ones(len(windows)) if importance is None else importance)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
@@ -83,5 +103,5 @@ def fit_weights(
         return pull * float(away @ away) - value, 2 * pull * away - gradient
 
     bounds = [(_MIN_OF_PRIOR * weight, None) for weight in prior]
-    fitted = minimize(loss, prior, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
+    fitted = minimize(loss, prior, jac=True, bounds=bounds, options={"ftol": _TOLERANCE}).x
     return fitted / fitted.sum()

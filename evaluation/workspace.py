@@ -1,4 +1,4 @@
-"""The indexes that an evaluation runs on."""
+"""Provides the indexes that an evaluation runs on."""
 
 import logging
 import uuid
@@ -25,7 +25,7 @@ _MAX_TERMS = 60_000  # in one query, below the engine's default limit
 
 @contextmanager
 def scratch_index(cluster: Cluster) -> Iterator[str]:
-    """A name for an index that is deleted afterwards, with its companion and model."""
+    """Yield a name for a temporary index, and afterwards delete it with its companion and model."""
     name = f"{SCRATCH_PREFIX}{uuid.uuid4().hex[:12]}"
     try:
         yield name
@@ -34,6 +34,7 @@ def scratch_index(cluster: Cluster) -> Iterator[str]:
 
 
 def _delete(cluster: Cluster, *names: str) -> None:
+    """Delete the indexes, and only warn of one that can't be deleted."""
     for name in names:
         try:
             cluster.request("DELETE", (name,), ignore_unavailable="true")
@@ -45,7 +46,11 @@ def _delete(cluster: Cluster, *names: str) -> None:
 def indexed(
     cluster: Cluster, collection: Collection, index: str | None, options: IndexOptions
 ) -> Iterator[str]:
-    """An index that exists is only read. Otherwise the corpus is indexed, for good if named."""
+    """Yield the name of an index that holds the collection's corpus.
+
+    If `index` exists, it is only read. If it doesn't, it is made and kept. If it is None, a
+    temporary index is used.
+    """
     if index is None:
         with scratch_index(cluster) as name:
             _load(cluster, name, collection, options)
@@ -67,6 +72,7 @@ def indexed(
 
 
 def _load(cluster: Cluster, index: str, collection: Collection, options: IndexOptions) -> None:
+    """Index the collection's corpus."""
     with open_corpus(collection.corpus) as corpus:
         report = IndexJob(cluster, index, corpus, options).run()
     if report.rejected:
@@ -75,6 +81,7 @@ def _load(cluster: Cluster, index: str, collection: Collection, options: IndexOp
 
 
 def _check_ids(cluster: Cluster, index: str, collection: Collection) -> None:
+    """Warn if some relevant documents are not in the index, and raise InputError if none is."""
     judged = collection.judgments.values()
     relevant = sorted({key for grades in judged for key, grade in grades.items() if grade})
     found = sum(

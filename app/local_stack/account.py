@@ -1,4 +1,7 @@
-"""OpenSearch refuses to run as root, so root runs it as `nobody`, in a folder that it can reach."""
+"""Chooses the account that the servers run as.
+
+OpenSearch refuses to run as root, so root runs it as `nobody`, in a folder that `nobody` can reach.
+"""
 
 import os
 import subprocess
@@ -10,7 +13,7 @@ _FOLDER_FOR_ROOT = Path("/var/lib/senserank")
 
 
 def as_server_account() -> dict[str, Any]:
-    """Arguments for `subprocess.Popen`."""
+    """Return the arguments that make `subprocess.Popen` run as `nobody`, if we are root."""
     if os.geteuid() != 0:
         return {}
     import pwd
@@ -20,7 +23,7 @@ def as_server_account() -> dict[str, Any]:
 
 
 def make_reachable_folder(folder: Path) -> None:
-    """Create `folder`; as a link to one elsewhere, if it lies where only root may go."""
+    """Create `folder`, as a link to a folder elsewhere if the server's account can't reach it."""
     if folder.exists():
         return
     folder.unlink(missing_ok=True)  # a link to a folder that was deleted
@@ -35,7 +38,7 @@ def make_reachable_folder(folder: Path) -> None:
 
 
 def hand_over(folder: Path) -> None:
-    """Make a folder that only the server may enter."""
+    """Create a folder if need be, and let only the server's account enter it."""
     folder.mkdir(exist_ok=True)
     folder.chmod(0o700)
     if account := as_server_account():

@@ -1,4 +1,4 @@
-"""Installing from conda-forge."""
+"""Installs a server's packages from conda-forge."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +10,8 @@ from senserank.engine.errors import EngineError
 
 
 def install_packages(title: str, packages: tuple[str, ...], prefix: Path) -> None:
+    """Install conda packages into the folder `prefix`. `title` names them in an error."""
+
     async def run() -> None:
         records = await solve(["conda-forge"], packages, virtual_packages=VirtualPackage.detect())
         await install(records, prefix, show_progress=False)

@@ -1,4 +1,4 @@
-"""A server from conda-forge that runs in the background: installing, finding and stopping it."""
+"""Installs, starts, finds and stops a server from conda-forge that runs in the background."""
 
 import contextlib
 import logging
@@ -22,9 +22,14 @@ log = logging.getLogger(__name__)
 HOST = "127.0.0.1"
 _START_SECONDS = 180
 _STOP_SECONDS = 60
+_POLL_SECONDS = 0.1
+_COMMAND_LINE_TRIES = 3
+_COMMAND_LINE_PAUSE_SECONDS = 0.02
 
 
 class Server(ABC):
+    """A local server. Its folder holds its programs, its data, its port and its process id."""
+
     title: str
     folder_name: str
     scheme: str
@@ -36,19 +41,21 @@ class Server(ABC):
 
     @property
     def folder(self) -> Path:
+        """The server's own folder, within SENSERANK_HOME."""
         return (self.home / self.folder_name).resolve()
 
     @property
     def is_installed(self) -> bool:
+        """Whether an installation ran to its end."""
         return (self.folder / "installed").exists()
 
     @property
     def url(self) -> str | None:
-        """Where it listens, if it runs."""
+        """The URL that it listens on, or None if it isn't running."""
         return f"{self.scheme}://{HOST}:{self._number('port')}" if self._process() else None
 
     def up(self) -> str:
-        """Install and start it as needed, and wait until it answers."""
+        """Install and start it as needed, wait until it answers, and return its URL."""
         if os.name != "posix":
             raise EngineError("the local stack needs Linux or macOS; give --url")
         self.home.mkdir(parents=True, exist_ok=True)
@@ -74,23 +81,25 @@ class Server(ABC):
                 while not _has_ended(process):
                     if time.monotonic() > deadline:
                         process.kill()
-                    time.sleep(0.1)
+                    time.sleep(_POLL_SECONDS)
             return True
 
     @property
     @abstractmethod
     def _marker(self) -> str:
-        """The argument that tells our server from a stranger who now has its process id."""
+        """The argument that tells our server from another process that reuses its process id."""
 
     @abstractmethod
-    def _configure(self) -> None: ...
+    def _configure(self) -> None:
+        """Write the server's configuration, once, after it is installed."""
 
     @abstractmethod
     def _command(self, port: int) -> tuple[list[Any], dict[str, str]]:
-        """Its arguments and environment."""
+        """Return the arguments and the environment that start it on `port`."""
 
     @abstractmethod
-    def _is_ready(self, url: str) -> bool: ...
+    def _is_ready(self, url: str) -> bool:
+        """Tell whether the server can take requests yet."""
 
     def _install(self) -> None:
         from senserank.local_stack.installer import install_packages
@@ -106,6 +115,7 @@ class Server(ABC):
         (self.folder / "installed").touch()
 
     def _launch(self) -> None:
+        """Start it in a session of its own, so that it outlives this process."""
         log.info(f"Starting the local {self.title}")
         folder, port = self.folder, _free_port(self._number("port"))
         (folder / "port").write_text(str(port))
@@ -124,37 +134,42 @@ class Server(ABC):
         (folder / "pid").write_text(str(process.pid))
 
     def _number(self, name: str) -> int:
+        """Read the number in a file of the folder, such as "port". It is 0 if there is none."""
         try:
             return int((self.folder / name).read_text())
         except (FileNotFoundError, ValueError):
             return 0
 
     def _process(self) -> psutil.Process | None:
+        """Find the server's process, if it is running."""
         with contextlib.suppress(psutil.Error):
             process = psutil.Process(self._number("pid"))
-            for _ in range(3):  # the command line is empty for an instant while it becomes Java
+            # The command line is empty for an instant while the start script becomes Java.
+            for _ in range(_COMMAND_LINE_TRIES):
                 if arguments := process.cmdline():
                     return process if self._marker in arguments else None
-                time.sleep(0.02)
+                time.sleep(_COMMAND_LINE_PAUSE_SECONDS)
         return None
 
     def _wait(self) -> str:
+        """Wait until it is ready, and return its URL."""
         deadline = time.monotonic() + _START_SECONDS
         while (url := self.url) and time.monotonic() < deadline:
             with contextlib.suppress(EngineError):
                 if self._is_ready(url):
                     return url
-            time.sleep(0.2)
+            time.sleep(_POLL_SECONDS)
         outcome = f"was not ready after {_START_SECONDS} s" if url else "stopped while starting"
         raise EngineError(f"the local {self.title} {outcome}; see {self.folder / 'console.log'}")
 
 
 def _has_ended(process: psutil.Process) -> bool:
+    """Tell whether all the threads of a process have ended, though no parent has reaped it."""
     return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
 
 
 def _free_port(preferred: int) -> int:
-    """The last run's port if it is free, so that the URL lasts."""
+    """Return `preferred` if it is free, so that the URL stays the same, or else any free port."""
     try:
         probe = socket.create_server((HOST, preferred))
     except OSError:

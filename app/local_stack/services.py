@@ -12,11 +12,16 @@ from senserank.local_stack.server import HOST, Server
 
 
 class LocalStack(Server):
-    title, folder_name, scheme = "OpenSearch", "stack", "http"
+    """A single OpenSearch node that listens only on this machine."""
+
+    title = "OpenSearch"
+    folder_name = "stack"
+    scheme = "http"
     packages: tuple[str, ...] = ("opensearch ==3.5.0", "openjdk 21.*")
 
     @property
     def _distribution(self) -> Path:
+        """The folder of OpenSearch's own files."""
         return self.folder / "env" / "libexec" / "opensearch"
 
     @property
@@ -52,15 +57,18 @@ class LocalStack(Server):
         }
 
     def _is_ready(self, url: str) -> bool:
+        """Tell whether the shards have recovered, even if the cluster stays red."""
         health = Cluster.at(url).once().request("GET", ("_cluster", "health"))
         is_recovering = health["initializing_shards"] or health["number_of_pending_tasks"]
         return health["status"] != "red" or bool(health["active_shards"] and not is_recovering)
 
 
 class LocalRedis(Server):
-    """It stores nothing on disk: a job sends again whatever the broker loses."""
+    """A Redis for the workers' tasks. It keeps nothing on disk, as a job resends what is lost."""
 
-    title, folder_name, scheme = "Redis", "redis", "redis"
+    title = "Redis"
+    folder_name = "redis"
+    scheme = "redis"
     packages = ("redis-server",)
 
     @property
