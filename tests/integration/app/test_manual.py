@@ -38,7 +38,9 @@ _SH_COMMAND = re.compile(r"[^\n]*<<'END'\n.*?\nEND$|(?:\\\n|[^\n])+", re.M | re.
 _CONSOLE_COMMAND = re.compile(r"^\$ ((?:\\\n|.)+)\n((?:(?!\$ ).*\n)*)", re.M)
 _DECIMAL = re.compile(r"\d+\.\d+")
 _HASH = re.compile(r"\b[0-9a-f]{16}\b")
-_SOURCE_FOLDERS = "app|benchmarks|docker|engine|evaluation|indexer|mappings|rescorer|semantics|tests"
+_SOURCE_FOLDERS = (
+    "app|benchmarks|docker|engine|evaluation|indexer|mappings|rescorer|semantics|tests"
+)
 _SOURCE_PATH = re.compile(rf"(?<![\w/.-])(?:{_SOURCE_FOLDERS}|\.ci)/(?:[\w./-]*[\w/])?")
 
 
@@ -134,7 +136,9 @@ def reader_shell(cluster_url, tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("reader_shell")
-@pytest.mark.parametrize(("page", "index"), [("README.md", "ads"), ("docs/tutorial.md", "products")])
+@pytest.mark.parametrize(
+    ("page", "index"), [("README.md", "ads"), ("docs/tutorial.md", "products")]
+)
 def test_the_commands_print_what_the_page_shows(client, page, index):
     assert any(step.shown for step in steps_of(ROOT / page))
     try:
