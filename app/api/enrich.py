@@ -38,7 +38,7 @@ def enrich(
     :param index: The name of an index, alias or data stream.
     :param fields: The text fields. Default: those that the index was enriched with, else title and
         text.
-    :param pwf_fields: The text fields in which a word counts more. Default: title.
+    :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
     :param refit: Whether to fit a new model, which is also how to change the fields.
     :param watch: Go on checking for changes, with this many seconds between checks.
     :param stop: An event that ends the watching when it is set.

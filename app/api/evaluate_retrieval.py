@@ -43,7 +43,7 @@ def evaluate_retrieval(
     :param parameters: The settings of the papers' measures.
     :param fields: The text fields. Default: those that the index was enriched with, else title and
         text.
-    :param pwf_fields: The text fields in which a word counts more. Default: title.
+    :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
     :param id_field: The field that holds a document's id.
     :param plot: A .png, .svg or .pdf file to draw the result in.
     :param progress: Whether to show a progress bar on standard error.

@@ -36,7 +36,7 @@ def index(
     :param index: The index to create or add to.
     :param fields: The text fields. Default: those that the index was enriched with, else title and
         text.
-    :param pwf_fields: The text fields in which a word counts more. Default: title.
+    :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
     :param id_field: The field that holds a document's id.
     :param encoding: The encoding of files that have no byte order mark. Default: UTF-8.
     :param broker: The URL of a Redis whose workers do the work. Default: this process does it.

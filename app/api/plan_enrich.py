@@ -28,7 +28,7 @@ def plan_enrich(
     :param index: The name of an index, alias or data stream.
     :param fields: The text fields. Default: those that the index was enriched with, else title and
         text.
-    :param pwf_fields: The text fields in which a word counts more. Default: title.
+    :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
     :param refit: Whether to fit a new model, which is also how to change the fields.
     :param client: An opensearch-py client of the cluster. Give this or `url`.
     :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.

@@ -34,7 +34,7 @@ def tune(
     :param split: The file of judgments in qrels/. Default: train, else dev, else test.
     :param fields: The text fields. Default: those that the index was enriched with, else title and
         text.
-    :param pwf_fields: The text fields in which a word counts more. Default: title.
+    :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
     :param id_field: The field that holds a document's id.
     :param progress: Whether to show a progress bar on standard error.
     :param client: An opensearch-py client of the cluster. Give this or `url`.
