@@ -1,8 +1,12 @@
-"""Array building blocks. A ragged table is flat values plus `offsets`, one more than its rows."""
+"""Array building blocks.
+
+A *ragged table* has rows of different lengths. It is kept as flat arrays of *cells* plus `offsets`:
+the cells of row `i` are at `offsets[i]:offsets[i + 1]`.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numba import njit
@@ -14,10 +18,29 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 
+EPSILON = 1e-12  # the smallest divisor, so that 0 / 0 gives 0
+LOW_BITS = 33  # of a packed pair: enough for any feature, which may be a 32-bit hash plus an offset
+LOW_MASK = (1 << LOW_BITS) - 1
+
+_GUESSES = 3  # by interpolation, before `locate` walks the rest of the way
 _JOIN_SLOTS = 1 << 13
 
 
+class SparseRows(NamedTuple):
+    """A sparse matrix in compressed row format, which a Numba kernel can take as an argument."""
+
+    offsets: Ints
+    columns: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, matrix: Any) -> Self:
+        """Share the arrays of a SciPy CSR matrix. A CSC matrix gives its transpose."""
+        return cls(matrix.indptr, matrix.indices, matrix.data)
+
+
 def offsets_of(lengths: ArrayLike) -> Ints:
+    """Return the offsets of a ragged table whose rows have these lengths."""
     sizes = np.asarray(lengths, np.int64)
     offsets = np.zeros(len(sizes) + 1, np.int64)
     sizes.cumsum(out=offsets[1:])
@@ -25,43 +48,55 @@ def offsets_of(lengths: ArrayLike) -> Ints:
 
 
 def offsets_of_rows(sorted_rows: Ints, row_count: int) -> Ints:
+    """Return the offsets of a ragged table, given the row of each of its cells."""
     return sorted_rows.searchsorted(np.arange(row_count + 1))
 
 
 def rows_of(offsets: Ints) -> Ints:
-    """The row that each value of a ragged table belongs to."""
+    """Return the row of each cell of a ragged table."""
     return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
 
 
-def rows_at(offsets: Ints, positions: Ints) -> Ints:
-    """The rows of only some values."""
-    return offsets.searchsorted(positions, "right") - 1
+def rows_at(offsets: Ints, sorted_positions: Ints) -> Ints:
+    """Return the rows of the cells at the given positions."""
+    return rows_of(sorted_positions.searchsorted(offsets))
 
 
 def spans(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """Every position of every range `start:end`, and the offsets of the ranges among them."""
+    """Return every position of every range `start:end`, and the ranges' offsets among them."""
     lengths = ends - starts
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths), offsets
 
 
 def select_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
-    """Where the values of some rows of a ragged table are, and their new offsets."""
+    """Return the positions of the cells of some rows, and the offsets of those rows among them."""
     return spans(offsets[rows], offsets[rows + 1])
 
 
+def pack(high: Ints, low: Ints) -> Ints:
+    """Pack pairs of non-negative integers into single integers that sort like the pairs."""
+    return high.astype(np.int64, copy=False) << LOW_BITS | low
+
+
+def unpack(pairs: Ints) -> tuple[Ints, Ints]:
+    """Return the high and the low halves of pairs made by `pack`."""
+    return pairs >> LOW_BITS, pairs & LOW_MASK
+
+
 def ranks_within(sorted_rows: Ints, scores: Floats) -> Ints:
-    """Each value's rank in its row, 0 for the highest score. The earlier value wins a tie."""
+    """Rank the non-negative scores of each row, from 0 for the highest. The earlier wins a tie."""
     # The bits of a non-negative float sort like the float, so one integer sort does both keys.
+    # Against np.lexsort, this saves 3% of profiling.
     descending = ~scores.astype(np.float32).view(np.uint32)
-    order = (sorted_rows.astype(np.int64) << 32 | descending).argsort(kind="stable")
+    order = pack(sorted_rows, descending).argsort(kind="stable")
     ranks = np.empty(len(order), np.int64)
     ranks[order] = np.arange(len(order)) - sorted_rows.searchsorted(sorted_rows)
     return ranks
 
 
 def find(sorted_keys: Ints, wanted: Ints) -> Ints:
-    """The position of each wanted key, or -1."""
+    """Return the position of each wanted key, or -1 if it is absent."""
     if not len(sorted_keys):
         return np.full(len(wanted), -1)
     if sorted_keys.dtype == np.uint64:
@@ -73,11 +108,15 @@ def find(sorted_keys: Ints, wanted: Ints) -> Ints:
 
 @njit(cache=True, nogil=True, inline="always")
 def locate(hashes: Ints, wanted: Any) -> int:
-    """Its position, or -1. Hashes are spread evenly, so a few guesses beat a binary search."""
+    """Return the position of a hash among sorted hashes, or -1 if it is absent.
+
+    Hashes are spread evenly, so a hash's value tells about where it is. Against a binary search,
+    this interpolation search saves 4% of profiling.
+    """
     last = len(hashes) - 1
     step = len(hashes) / 2.0**64
     at = min(int(wanted * step), last)
-    for _ in range(3):
+    for _ in range(_GUESSES):
         at = max(min(at + int((float(wanted) - float(hashes[at])) * step), last), 0)
     while at < last and hashes[at] < wanted:
         at += 1
@@ -96,8 +135,13 @@ def _find_hashes(hashes: Ints, wanted: Ints) -> Ints:
 
 @njit(cache=True, nogil=True)
 def join(many: Ints, few: Ints) -> tuple[Ints, Ints]:
-    """All pairs of positions that hold the same value, in the order of `many`."""
-    first = np.full(_JOIN_SLOTS, -1, np.int32)  # values with the same low bits form a chain
+    """Return all pairs of positions, in `many` and in `few`, that hold the same value.
+
+    The pairs are in the order of `many`.
+    """
+    # A hash table of `few`, in which values with the same low bits form a chain. Against a binary
+    # search, it saves 20% of scoring a window.
+    first = np.full(_JOIN_SLOTS, -1, np.int32)
     following = np.empty(len(few), np.int32)
     for right in range(len(few) - 1, -1, -1):
         slot = few[right] & (_JOIN_SLOTS - 1)
@@ -114,36 +158,33 @@ def join(many: Ints, few: Ints) -> tuple[Ints, Ints]:
 
 
 def unit_rows(vectors: Floats) -> Floats:
-    """Rows of length 1. A row of zeros stays."""
-    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]
+    """Scale each row to length 1. A row of zeros stays as it is."""
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), EPSILON)[:, None]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def weighted_sums(
-    table: tuple[Ints, Ints, Floats], first: int, vectors: Floats | Ints, width: int
-) -> Floats:
-    """For each row of offsets, features and weights. Feature `first` has the first vector."""
-    offsets, features, weights = table
-    sums = np.zeros((len(offsets) - 1, width), np.float32)
+def weighted_sums(weights: SparseRows, vectors: Floats | Ints, width: int) -> Floats:
+    """Return `weights @ vectors[:, :width]`, skipping the columns that have no vector."""
+    sums = np.zeros((len(weights.offsets) - 1, width), np.float32)
     for row in range(len(sums)):
-        own = sums[row]
-        for cell in range(offsets[row], offsets[row + 1]):
-            if 0 <= features[cell] - first < len(vectors):
-                weight, vector = weights[cell], vectors[features[cell] - first]
+        total = sums[row]
+        for cell in range(weights.offsets[row], weights.offsets[row + 1]):
+            if 0 <= weights.columns[cell] < len(vectors):
+                weight, vector = weights.values[cell], vectors[weights.columns[cell]]
                 for dimension in range(width):
-                    own[dimension] += weight * np.float32(vector[dimension])
+                    total[dimension] += weight * np.float32(vector[dimension])
     return sums
 
 
 def unit_sparse_rows(matrix: Any) -> Any:
-    """The same for a sparse matrix in row format, keeping the order of its cells."""
+    """Scale each row of a CSR matrix to length 1, keeping the order of its cells."""
     rows, scaled = rows_of(matrix.indptr), matrix.copy()
-    scaled.data /= np.maximum(np.sqrt(np.bincount(rows, matrix.data**2.0)), 1e-12)[rows]
+    scaled.data /= np.maximum(np.sqrt(np.bincount(rows, matrix.data**2.0)), EPSILON)[rows]
     return scaled
 
 
 def nearest(similarity: Floats, count: int) -> Any:
-    """A sparse matrix of each row's highest positive values: `count` of them, and any that tie."""
+    """Keep each row's `count` highest positive values, and any that tie, as a sparse matrix."""
     from scipy import sparse  # slow to import, and a search needs none of it
 
     count = min(count, similarity.shape[1])
@@ -152,7 +193,7 @@ def nearest(similarity: Floats, count: int) -> Any:
 
 
 def keys_of(strings: Sequence[str]) -> Keys:
-    """64-bit hashes, so that tables of words are plain arrays."""
+    """Hash each string to 64 bits, so that tables of words can be plain arrays."""
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, strings)), np.uint64, len(strings))
 
 
@@ -165,6 +206,7 @@ class Strings:
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> Self:
+        """Encode the strings into one array."""
         encoded = [string.encode() for string in strings]
         offsets = offsets_of([len(item) for item in encoded])
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets.astype(np.int32))
@@ -176,5 +218,6 @@ class Strings:
         return self.utf8[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
 
     def tolist(self) -> list[str]:
+        """Decode all the strings."""
         data, offsets = self.utf8.tobytes(), self.offsets.tolist()
         return [data[offsets[row] : offsets[row + 1]].decode() for row in range(len(self))]

@@ -12,5 +12,6 @@ class WordNetError(RuntimeError):
 
 
 def check_choice(kind: str, name: str, names: Sequence[str]) -> None:
+    """Raise an `InputError` that lists the valid names, unless `name` is one of them."""
     if name not in names:
         raise InputError(f"no {kind} is named {name!r}; use {', '.join(names)}")

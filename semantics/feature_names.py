@@ -4,14 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from senserank.semantics.model import FEATURE_BITS, Vocabulary
-from senserank.semantics.profiles import Reading, Text, read
+from senserank.semantics.arrays import pack
+from senserank.semantics.model import Vocabulary
+from senserank.semantics.profiles import Reading, Text, read, word_rows
 from senserank.semantics.wordnet.database import Senses, WordNet
 from senserank.semantics.wsd.disambiguation import SenseModel
 
 
 @dataclass(frozen=True)
 class Sense:
+    """A WordNet synset, as it is shown to people."""
+
     id: str
     synonyms: str
     definition: str
@@ -19,7 +22,7 @@ class Sense:
 
 @dataclass(frozen=True)
 class WordSense:
-    """A word or multi-word entry. One that WordNet lacks has no lemma and no sense."""
+    """A word or multi-word entry of a text. If WordNet lacks it, it has no lemma and no sense."""
 
     word: str
     lemma: str | None
@@ -27,10 +30,12 @@ class WordSense:
 
 
 def sense_at(row: int, senses: Senses) -> Sense:
+    """Look up the id, synonyms and definition of the sense with this number."""
     return Sense(senses.ids[row].decode(), senses.names[row], senses.definitions[row])
 
 
 def word_senses(text: str, wordnet: WordNet, sense_model: SenseModel) -> list[WordSense]:
+    """Disambiguate a text, and return its words in order, each with its chosen sense."""
     reading = read([Text("", text)], wordnet, sense_model)
     analysis, choices = reading.analysis, reading.choices
     result = []
@@ -46,15 +51,15 @@ def word_senses(text: str, wordnet: WordNet, sense_model: SenseModel) -> list[Wo
 
 
 def spellings_by_feature(reading: Reading, vocabulary: Vocabulary) -> list[dict[int, str]]:
-    """For each text, how it first writes each of its terms and senses."""
+    """For each text, map each of its terms and senses to the words that first express it there."""
     analysis = reading.analysis
-    rows = analysis.word_text >> 1
+    rows = word_rows(analysis)
     senses = reading.choices.chosen_senses + vocabulary.first_sense
     spellings: list[dict[int, str]] = [{} for _ in range(reading.size)]
     for owners, features, as_written in (
         (rows, vocabulary.word_terms(analysis), analysis.word_as_written),
         (rows[analysis.mention_start], senses, analysis.mention_as_written),
     ):
-        for first in np.unique(owners << FEATURE_BITS | features, return_index=True)[1].tolist():
+        for first in np.unique(pack(owners, features), return_index=True)[1].tolist():
             spellings[owners[first]][int(features[first])] = as_written(first)
     return spellings

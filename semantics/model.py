@@ -9,8 +9,9 @@ from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, find
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wsd.disambiguation import SenseModel
 
-FEATURE_BITS = 33
-VECTOR_DIMENSIONS = 64
+VECTOR_DIMENSIONS = 64  # of a document's stored SVD vector
+
+_UNSEEN_HASH_MASK = np.uint64(0xFFFFFFFF)  # the bits of its hash that number an unseen term
 
 
 @dataclass(frozen=True)
@@ -20,52 +21,62 @@ class Vocabulary:
     An unseen term's number comes from its hash, so it matches with no entry in any table.
     """
 
-    keys: Keys  # sorted
-    key_terms: Ints
+    keys: Keys  # the sorted hashes of the known terms' stems
+    key_terms: Ints  # the term number of each key
     spellings: Strings  # the commonest way to write each known term
     sense_count: int
 
     @property
     def first_sense(self) -> int:
+        """The feature number of WordNet's first sense, which is also the number of known terms."""
         return len(self.keys)
 
     @property
     def first_unseen(self) -> int:
+        """The lowest feature number that an unseen term can have."""
         return len(self.keys) + self.sense_count
 
     def word_terms(self, analysis: Analysis) -> Ints:
+        """Return the term number of each word of an analysis."""
         return self.terms_of(analysis.term_keys)[analysis.word_spelling]
 
     def terms_of(self, keys: Keys) -> Ints:
-        terms = (keys & np.uint64(0xFFFFFFFF)).astype(np.int64) + self.first_unseen
+        """Return the term number of each hashed stem, known or unseen."""
+        terms = (keys & _UNSEEN_HASH_MASK).astype(np.int64) + self.first_unseen
         positions = find(self.keys, keys)
         known = positions >= 0
         terms[known] = self.key_terms[positions[known]]
         return terms
 
     def is_sense(self, features: Ints) -> Flags:
+        """Tell, for each feature, whether it is a sense rather than a term."""
         return (features >= self.first_sense) & (features < self.first_unseen)
 
 
 @dataclass(frozen=True)
 class Space:
-    """Covers the first `len(word_vectors)` terms. The rest were too rare to place."""
+    """The corpus's SVD space, in which terms that occur in the same documents lie close.
+
+    It covers the first `len(word_vectors)` terms. The rest were too rare to place.
+    """
 
     word_vectors: Floats  # rows of U·E
     singular_values: Floats
-    turning_point: int
-    related_offsets: Ints
+    turning_point: int  # the rank at the elbow of the singular values
+    related_offsets: Ints  # a ragged table: each term's nearest terms, and their relevance
     related_terms: Ints
     related_relevance: Floats
 
     @property
     def dimensions(self) -> int:
-        """Of a document's stored vector."""
+        """The number of dimensions of a document's stored vector."""
         return min(VECTOR_DIMENSIONS, self.word_vectors.shape[1])
 
 
 @dataclass(frozen=True)
 class Model:
+    """All that was learnt from a sample of a corpus, and that profiling and scoring need."""
+
     wordnet: WordNet
     sense_model: SenseModel
     vocabulary: Vocabulary
@@ -77,4 +88,5 @@ class Model:
     sample_was_full: bool  # the corpus offered more than a sample holds
 
     def idf(self, features: Ints) -> Floats:
+        """Return the inverse document frequency of each feature. Unseen terms share one."""
         return self.idfs.take(features, mode="clip")

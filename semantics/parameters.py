@@ -7,32 +7,34 @@ from dataclasses import dataclass, fields
 from senserank.semantics.errors import InputError
 
 SIGMA = 0.7  # the relevance from which a term counts towards wf
-KEY_SHARE = 0.3  # paper A's key senses
+KEY_SHARE = 0.3  # the share of a text's senses that paper A keeps as key senses
 SMOOTHING = 0.01  # paper B's α
 MAX_RANK = 256
 
-_OF_PAPER_C = ("training", "label_field", "features")
+_FEATURE_SELECTION = ("training", "label_field", "features")
 _USED_BY = {
     "paper-a": ("sigma", "key_share"),
     "paper-b": ("sigma", "rank", "smoothing"),
-    "paper-c": ("hownet", "alpha", "betas", *_OF_PAPER_C),
-    "vsm": _OF_PAPER_C,
-    "gvsm": _OF_PAPER_C,
+    "paper-c": ("hownet", "alpha", "betas", *_FEATURE_SELECTION),
+    "vsm": _FEATURE_SELECTION,
+    "gvsm": _FEATURE_SELECTION,
 }
 
 
 @dataclass(frozen=True)
 class Parameters:
+    """The settings of the papers' measures. A value out of range raises an `InputError`."""
+
     sigma: float = SIGMA
     key_share: float = KEY_SHARE
     rank: int | None = None  # default: the turning point
     smoothing: float = SMOOTHING
-    hownet: str | os.PathLike[str] | None = None
-    alpha: float = 1.6
-    betas: tuple[float, ...] = (0.5, 0.2, 0.17, 0.13)
+    hownet: str | os.PathLike[str] | None = None  # the path of your copy of HowNet
+    alpha: float = 1.6  # paper C's α: the higher, the more alike two distant sememes are
+    betas: tuple[float, ...] = (0.5, 0.2, 0.17, 0.13)  # the weights of a definition's parts
     training: str | os.PathLike[str] | None = None  # labelled documents, to select features by
     label_field: str = "label"
-    features: int = 10_000
+    features: int = 10_000  # how many words to select
 
     def __post_init__(self) -> None:
         are_betas = len(self.betas) == 4 and all(0 <= beta < math.inf for beta in self.betas)
@@ -49,14 +51,14 @@ class Parameters:
                 raise InputError(f"{_option(name)} is {getattr(self, name)}; it must be {rule}")
 
     def check_for(self, measure: str | None) -> None:
-        """A parameter that would change nothing is most likely a slip."""
+        """Raise an `InputError` if the measure ignores a changed parameter or lacks one."""
         used = _USED_BY.get(str(measure).removesuffix("-aligned"), ())
         changed = [item.name for item in fields(self) if getattr(self, item.name) != item.default]
         for name in changed:
             if name not in used:
                 users = " or ".join(key for key, names in _USED_BY.items() if name in names)
                 raise InputError(f"{_option(name)} is a parameter of --measure {users}")
-            if name in _OF_PAPER_C and self.training is None:
+            if name in _FEATURE_SELECTION and self.training is None:
                 raise InputError(f"{_option(name)} needs labelled documents: --training FILE")
         if measure == "paper-c" and self.hownet is None:
             raise InputError("paper-c needs your copy of HowNet: --hownet PATH")
@@ -66,4 +68,5 @@ DEFAULTS = Parameters()
 
 
 def _option(name: str) -> str:
+    """Return the command-line option for a parameter."""
     return f"--{name.replace('_', '-')}"

@@ -1,10 +1,9 @@
-"""Texts → profiles: all that scoring needs to know about a document or a query."""
+"""Turning texts into profiles: all that scoring needs to know about a document or a query."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from operator import attrgetter
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -13,46 +12,66 @@ from numba import njit
 from senserank.semantics.analysis.analyzer import Analysis, analyze
 from senserank.semantics.analysis.tokenizer import PARAGRAPH, fold
 from senserank.semantics.arrays import (
+    EPSILON,
+    LOW_BITS,
+    LOW_MASK,
     Flags,
     Floats,
     Ints,
+    SparseRows,
     keys_of,
     offsets_of,
     ranks_within,
+    rows_at,
     rows_of,
     select_rows,
     unit_rows,
     weighted_sums,
 )
-from senserank.semantics.model import FEATURE_BITS, Model
+from senserank.semantics.model import Model
 from senserank.semantics.parameters import KEY_SHARE
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wsd.disambiguation import Choices, SenseModel, disambiguate
 
 MIN_KEPT_SENSES = 40
 MAX_KEPT_SENSES = 5000
-MAX_ORDERED_WORDS = 1000
+MAX_ORDERED_WORDS = 1000  # a profile keeps the order of only so many words
 
-_LOG_TF = np.log1p(np.arange(64, dtype=np.float32))
+_PARTS_PER_TEXT = 2  # the prominent part, then the body
+_INT8_MAX = 127
+_MIN_SINGULAR_VALUE = 1e-3
+_ROUNDING_ERROR = 1e-9
+_TITLE_KEY_BITS = 32
+_LOG_TF = np.log1p(np.arange(64, dtype=np.float32))  # the look-up saves 12% of scoring a window
 _TITLE_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+[+#]*")
-_ASCII_WORD = re.compile(r"[a-z0-9]+[+#]*")  # the same, and faster
+_ASCII_TITLE_WORD = re.compile(r"[a-z0-9]+[+#]*")  # the same for ASCII; saves 1% of profiling
+
+# A *use* is one occurrence of a feature in a text, packed into an integer. From high bits to low:
+#     text | feature (LOW_BITS) | _IN_BODY | _HAS_SENSE
+# So one sort brings together the uses of each cell. Against np.unique, it saves 3% of profiling.
+_FLAG_BITS = 2
+_IN_BODY = 0b10  # and not in the prominent part
+_HAS_SENSE = 0b01  # a word that WordNet knows, and that is therefore no concept itself
 
 
 class Text(NamedTuple):
-    prominent: str  # what counts towards pwf
+    """A document's text, in its two parts."""
+
+    prominent: str  # the title and other fields whose words weigh more (by pwf)
     body: str
 
     @property
     def size(self) -> int:
+        """The number of characters in both parts."""
         return len(self.prominent) + len(self.body)
 
 
 @dataclass(frozen=True)
 class Sample:
-    """What a model is fitted on."""
+    """The texts that a model is fitted on."""
 
     texts: Sequence[Text]  # in random order
-    is_full: bool = False
+    is_full: bool = False  # the corpus offered more than a sample holds
     length_scale: float = 1.0  # the whole texts' size over that of the excerpts in `texts`
 
 
@@ -67,11 +86,14 @@ class Reading:
 
 @dataclass(frozen=True)
 class Counts:
-    """A ragged table, text × feature, with the features of each text in ascending order."""
+    """How often each text has each feature.
+
+    This is a ragged table with a row for each text, whose features are in ascending order.
+    """
 
     offsets: Ints
     features: Ints
-    counts: Ints
+    counts: Ints  # in the whole text
     prominent_counts: Ints
     is_concept: Flags  # a sense, or a term that WordNet lacks and so stands for itself
 
@@ -79,32 +101,47 @@ class Counts:
         return len(self.offsets) - 1
 
     def at(self, positions: Ints, offsets: Ints) -> "Counts":
-        columns = (getattr(self, field.name) for field in fields(self)[1:])
-        return Counts(offsets, *(column[positions] for column in columns))
+        """Return the table of the cells at these positions, divided into rows by `offsets`."""
+        return Counts(
+            offsets,
+            self.features[positions],
+            self.counts[positions],
+            self.prominent_counts[positions],
+            self.is_concept[positions],
+        )
 
     def where(self, kept: Flags) -> "Counts":
+        """Return the table with only the cells that `kept` marks."""
         positions = np.flatnonzero(kept)
         return self.at(positions, positions.searchsorted(self.offsets))
 
-    def total(self, values: Floats | Ints | Flags) -> Floats:
-        """The sum, for each text, of one value per feature."""
+    def count(self, marked: Flags) -> Ints:
+        """Count, for each text, its marked cells."""
+        offsets = marked.nonzero()[0].searchsorted(self.offsets)
+        return offsets[1:] - offsets[:-1]
+
+    def total(self, values: Floats) -> Floats:
+        """Add up, for each text, the values of its cells."""
         return np.bincount(rows_of(self.offsets), values, len(self)).astype(float, copy=False)
 
 
 @dataclass(frozen=True)
 class Profiles:
+    """The profiles of a batch of texts, with one row for each text."""
+
     table: Counts  # every term, and the senses with the highest tf-idf
     lengths: Ints  # in words
-    concept_totals: Ints  # before senses were dropped
-    vectors: Ints  # int8, scaled so that the largest magnitude is 127
+    concept_totals: Ints  # each text's distinct concepts, before senses were dropped
+    vectors: Ints  # in the SVD space; int8, scaled so that the largest magnitude is 127
     order_offsets: Ints
     order: Ints  # each text's first words, as positions in the table
-    title_keys: Ints  # 0 for no title
+    title_keys: Ints  # a hash of each title; 0 for no title
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def rows(self, rows: Ints) -> "Profiles":
+        """Return the profiles of these rows, in this order."""
         cells, offsets = select_rows(self.table.offsets, rows)
         words, order_offsets = select_rows(self.order_offsets, rows)
         shifts = (offsets[:-1] - self.table.offsets[rows]).repeat(np.diff(order_offsets))
@@ -120,84 +157,114 @@ class Profiles:
 
 
 def joined(parts: Sequence[Profiles]) -> Profiles:
-    def column(path: str) -> Any:
-        return np.concatenate([attrgetter(path)(part) for part in parts])
-
-    def offsets(path: str) -> Ints:
-        return offsets_of(np.concatenate([np.diff(attrgetter(path)(part)) for part in parts]))
-
-    table = Counts(
-        offsets("table.offsets"), *(column(f"table.{f.name}") for f in fields(Counts)[1:])
-    )
-    starts = offsets_of([len(part.table.features) for part in parts])
-    order = np.concatenate([part.order + start for part, start in zip(parts, starts, strict=False)])
-    lengths, totals, vectors = map(column, ("lengths", "concept_totals", "vectors"))
+    """Concatenate several batches of profiles into one."""
+    tables = [part.table for part in parts]
+    starts = offsets_of([len(table.features) for table in tables])[:-1]
     return Profiles(
-        table, lengths, totals, vectors, offsets("order_offsets"), order, column("title_keys")
+        table=Counts(
+            _joined_offsets([table.offsets for table in tables]),
+            np.concatenate([table.features for table in tables]),
+            np.concatenate([table.counts for table in tables]),
+            np.concatenate([table.prominent_counts for table in tables]),
+            np.concatenate([table.is_concept for table in tables]),
+        ),
+        lengths=np.concatenate([part.lengths for part in parts]),
+        concept_totals=np.concatenate([part.concept_totals for part in parts]),
+        vectors=np.concatenate([part.vectors for part in parts]),
+        order_offsets=_joined_offsets([part.order_offsets for part in parts]),
+        order=np.concatenate([part.order + at for part, at in zip(parts, starts, strict=True)]),
+        title_keys=np.concatenate([part.title_keys for part in parts]),
     )
+
+
+def _joined_offsets(parts: Sequence[Ints]) -> Ints:
+    return offsets_of(np.concatenate([np.diff(offsets) for offsets in parts]))
+
+
+def parts_of(texts: Sequence[Text]) -> list[str]:
+    """List the prominent part and then the body of each text, for `analyze`."""
+    return [part for text in texts for part in text]
+
+
+def word_rows(analysis: Analysis) -> Ints:
+    """Return the text that each word belongs to, in an analysis of `parts_of` some texts."""
+    return analysis.word_text // _PARTS_PER_TEXT
 
 
 def read(texts: Sequence[Text], wordnet: WordNet, sense_model: SenseModel) -> Reading:
-    analysis = analyze([part for text in texts for part in text], wordnet.lexicon)
+    """Split the texts into words, and choose a sense for each word that WordNet knows."""
+    analysis = analyze(parts_of(texts), wordnet.lexicon)
     return Reading(len(texts), analysis, disambiguate(analysis, wordnet, sense_model))
 
 
 def count_features(analysis: Analysis, terms: Ints, senses: Ints, size: int) -> Counts:
-    """From the feature of each word, and that of each mention if there are any."""
-    mentions = analysis.mention_start, analysis.mention_end, senses
-    uses = _uses(analysis.word_text, terms, mentions)
+    """Count the features of `size` texts, given each word's term and each mention's sense.
+
+    `senses` may be empty, to count only terms.
+    """
+    uses = _uses(analysis.word_text, terms, senses, analysis.mention_start, analysis.mention_end)
     uses.sort()  # here, since NumPy sorts much faster than Numba
     return Counts(*_tally(uses, size))
 
 
 @njit(cache=True, nogil=True)
-def _uses(parts: Ints, terms: Ints, mentions: tuple[Ints, Ints, Ints]) -> Ints:
-    """Text, feature, "is in the body" and "has a sense" in one number, for each word and sense."""
-    starts, ends, senses = mentions
+def _use(part: int, feature: int) -> int:
+    """Pack one use of a feature in a part of a text."""
+    text, is_body = divmod(part, _PARTS_PER_TEXT)
+    return (text << LOW_BITS | feature) << _FLAG_BITS | (_IN_BODY if is_body else 0)
+
+
+@njit(cache=True, nogil=True)
+def _uses(
+    word_parts: Ints, terms: Ints, senses: Ints, mention_starts: Ints, mention_ends: Ints
+) -> Ints:
+    """Return the use of each word's term, followed by the use of each mention's sense."""
     uses = np.empty(len(terms) + len(senses), np.int64)
-    for use in range(len(uses)):
-        is_word, mention = use < len(terms), use - len(terms)
-        part, feature = (
-            (parts[use], terms[use]) if is_word else (parts[starts[mention]], senses[mention])
-        )
-        uses[use] = (part >> 1 << FEATURE_BITS | feature) << 2 | (part & 1) << 1
-        if not is_word:
-            for word in range(starts[mention], ends[mention]):
-                uses[word] |= 1
+    for word, term in enumerate(terms):
+        uses[word] = _use(word_parts[word], term)
+    for mention, sense in enumerate(senses):
+        uses[len(terms) + mention] = _use(word_parts[mention_starts[mention]], sense)
+        for word in range(mention_starts[mention], mention_ends[mention]):
+            uses[word] |= _HAS_SENSE
     return uses
 
 
 @njit(cache=True, nogil=True)
-def _tally(uses: Ints, size: int) -> tuple[Ints, Ints, Ints, Ints, Flags]:
-    offsets, features = np.zeros(size + 1, np.int64), np.empty_like(uses)
-    counts, prominent = np.zeros(len(uses), np.int32), np.zeros(len(uses), np.int32)
-    is_concept = np.ones(len(uses), np.bool_)
+def _tally(sorted_uses: Ints, text_count: int) -> tuple[Ints, Ints, Ints, Ints, Flags]:
+    """Add up the uses of each feature in each text, and return the fields of `Counts`."""
+    offsets, features = np.zeros(text_count + 1, np.int64), np.empty_like(sorted_uses)
+    counts, prominent = np.zeros(len(features), np.int32), np.zeros(len(features), np.int32)
+    is_concept = np.ones(len(features), np.bool_)
     cell, previous = -1, -1
-    for use in uses:
-        is_new, previous = use >> 2 != previous, use >> 2
-        cell += is_new
-        offsets[(previous >> FEATURE_BITS) + 1] += is_new
-        features[cell] = previous & (1 << FEATURE_BITS) - 1
+    for use in sorted_uses:
+        text_and_feature = use >> _FLAG_BITS
+        if text_and_feature != previous:
+            cell, previous = cell + 1, text_and_feature
+            offsets[(text_and_feature >> LOW_BITS) + 1] += 1
+            features[cell] = text_and_feature & LOW_MASK
         counts[cell] += 1
-        prominent[cell] += 1 - (use >> 1 & 1)
-        is_concept[cell] &= not use & 1
+        if not use & _IN_BODY:
+            prominent[cell] += 1
+        if use & _HAS_SENSE:
+            is_concept[cell] = False
     end = cell + 1
     return offsets.cumsum(), features[:end], counts[:end], prominent[:end], is_concept[:end]
 
 
 def words_of(profiles: Profiles, model: Model) -> Counts:
-    """The table without its senses."""
+    """Return the profiles' table without its senses."""
     return profiles.table.where(~model.vocabulary.is_sense(profiles.table.features))
 
 
 def key_counts(concept_totals: Ints, share: float = KEY_SHARE) -> Ints:
-    return np.ceil(concept_totals * share - 1e-9).astype(np.int64)
+    """Return how many key senses each text has: a share of its concepts, rounded up."""
+    return np.ceil(concept_totals * share - _ROUNDING_ERROR).astype(np.int64)
 
 
 def top_features(table: Counts, model: Model, among: Flags, limits: Ints) -> Flags:
-    """Marks the features of each text, up to its limit, that have the highest tf-idf."""
+    """Mark each text's cells with the highest tf-idf, `among` some cells and up to its limit."""
     positions = np.flatnonzero(among)
-    rows = rows_of(table.offsets)[positions]
+    rows = rows_at(table.offsets, positions)
     tf_idf = table.counts[positions] * model.idf(table.features[positions])
     top = np.zeros(len(among), np.bool_)
     top[positions] = ranks_within(rows, tf_idf) < limits[rows]
@@ -205,15 +272,14 @@ def top_features(table: Counts, model: Model, among: Flags, limits: Ints) -> Fla
 
 
 def key_senses(profiles: Profiles, model: Model, limit: int) -> Counts:
-    """Each text's key senses, those with the highest tf-idf; at most so many."""
+    """Return each text's key senses, those with the highest tf-idf, but at most `limit`."""
     table, limits = profiles.table, np.minimum(key_counts(profiles.concept_totals), limit)
-    return table.where(
-        top_features(table, model, model.vocabulary.is_sense(table.features), limits)
-    )
+    is_sense = model.vocabulary.is_sense(table.features)
+    return table.where(top_features(table, model, is_sense, limits))
 
 
 def log_tf_idf(table: Counts, idfs: Floats) -> Floats:
-    """log(1 + tf) × idf for each cell. Unseen terms share the last idf."""
+    """Return log(1 + tf) × idf for each cell. Unseen terms share the last idf."""
     return _log_tf_idf(table.counts, table.features, idfs)
 
 
@@ -227,33 +293,51 @@ def _log_tf_idf(counts: Ints, features: Ints, idfs: Floats) -> Floats:
 
 
 def fold_in(table: Counts, model: Model) -> Ints:
-    """Each text's SVD vector, a row of V·E, quantised."""
+    """Project each text into the corpus's SVD space, and quantise its vector to int8.
+
+    This is the folding-in of Deerwester and others (1990), scaled to give a row of V·E.
+    """
     space = model.space
-    cells = table.offsets, table.features, log_tf_idf(table, model.idfs)
-    sums = weighted_sums(cells, 0, space.word_vectors, space.dimensions)
-    scales = np.maximum(space.singular_values[: space.dimensions], 1e-3)
+    weights = SparseRows(table.offsets, table.features, log_tf_idf(table, model.idfs))
+    sums = weighted_sums(weights, space.word_vectors, space.dimensions)
+    scales = np.maximum(space.singular_values[: space.dimensions], _MIN_SINGULAR_VALUE)
     vectors = sums / scales
-    largest = np.abs(vectors).max(axis=1, keepdims=True, initial=1e-12)
-    return np.rint(127 * vectors / largest).astype(np.int8)
+    largest = np.abs(vectors).max(axis=1, keepdims=True, initial=EPSILON)
+    return np.rint(_INT8_MAX * vectors / largest).astype(np.int8)
 
 
 def sense_vectors(table: Counts, model: Model) -> Floats:
-    """Each text's direction in WordNet's SVD space: the weighted sum of its senses' vectors."""
-    vectors = model.wordnet.senses.vectors
-    cells = table.offsets, table.features, log_tf_idf(table, model.idfs)
-    return unit_rows(weighted_sums(cells, model.vocabulary.first_sense, vectors, vectors.shape[1]))
+    """Return each text's direction in WordNet's SVD space, weighting its senses by tf-idf."""
+    senses = table.features - model.vocabulary.first_sense  # terms fall outside WordNet's range
+    weights = SparseRows(table.offsets, senses, log_tf_idf(table, model.idfs))
+    return sum_sense_vectors(weights, model.wordnet)
+
+
+def sum_sense_vectors(weights: SparseRows, wordnet: WordNet) -> Floats:
+    """Add up the senses' vectors for each row of weights, and scale each sum to length 1."""
+    vectors = wordnet.senses.vectors
+    return unit_rows(weighted_sums(weights, vectors, vectors.shape[1]))
 
 
 def title_keys(titles: Sequence[str]) -> Ints:
-    """32-bit hashes of whole titles, stop words included, whatever the case and punctuation."""
+    """Hash each whole title, stop words included, whatever its case and punctuation.
+
+    A title with no words gets 0.
+    """
     plain = [
-        " ".join((_ASCII_WORD if title.isascii() else _TITLE_WORD).findall(title))
+        " ".join((_ASCII_TITLE_WORD if title.isascii() else _TITLE_WORD).findall(title))
         for title in map(fold, titles)
     ]
-    return np.where([bool(title) for title in plain], keys_of(plain) >> 32, 0).astype(np.int64)
+    hashes = keys_of(plain) >> (64 - _TITLE_KEY_BITS)
+    return np.where([bool(title) for title in plain], hashes, 0).astype(np.int64)
 
 
 def profile_texts(texts: Sequence[Text], model: Model, key_share: float = KEY_SHARE) -> Profiles:
+    """Analyse and disambiguate the texts, and return their profiles.
+
+    A long text keeps only `key_share` of its senses. A text's title is the first paragraph of its
+    prominent part.
+    """
     titles = [text.prominent.partition(PARAGRAPH)[0] for text in texts]
     return profile_reading(read(texts, model.wordnet, model.sense_model), titles, model, key_share)
 
@@ -261,35 +345,35 @@ def profile_texts(texts: Sequence[Text], model: Model, key_share: float = KEY_SH
 def profile_reading(
     reading: Reading, titles: Sequence[str], model: Model, key_share: float = KEY_SHARE
 ) -> Profiles:
+    """Return the profiles of texts that have been `read` already."""
     terms = model.vocabulary.word_terms(reading.analysis)
     senses = reading.choices.chosen_senses.astype(np.int64) + model.vocabulary.first_sense
     kept = table = count_features(reading.analysis, terms, senses, reading.size)
-    concept_totals = table.total(table.is_concept).astype(np.int64)
+    concept_totals = table.count(table.is_concept)
     if concept_totals.max(initial=0) > MIN_KEPT_SENSES:
         is_sense = model.vocabulary.is_sense(table.features)
         limits = key_counts(concept_totals, key_share).clip(MIN_KEPT_SENSES, MAX_KEPT_SENSES)
         kept = table.where(~is_sense | top_features(table, model, is_sense, limits))
-    lengths, offsets, order = _in_order(
-        reading.analysis.word_text, terms, kept.offsets, kept.features
+    lengths, offsets, order = _word_order(
+        word_rows(reading.analysis), terms, kept.offsets, kept.features
     )
     vectors = fold_in(kept, model)
     return Profiles(kept, lengths, concept_totals, vectors, offsets, order, title_keys(titles))
 
 
 @njit(cache=True, nogil=True)
-def _in_order(parts: Ints, terms: Ints, offsets: Ints, features: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each text's length, and the offsets and table positions of its first words."""
-    lengths, order_offsets = np.zeros(len(offsets) - 1, np.int64), np.zeros_like(offsets)
-    order, found = np.empty(len(terms), np.int32), 0
-    for word in range(len(terms)):
-        row = parts[word] >> 1
+def _word_order(rows: Ints, terms: Ints, offsets: Ints, features: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return the `lengths`, `order_offsets` and `order` of `Profiles`.
+
+    `rows` and `terms` have each word's text and term. `offsets` and `features` are the table's.
+    """
+    lengths, ordered = np.zeros(len(offsets) - 1, np.int64), np.zeros_like(offsets)
+    order, size = np.empty(len(terms), np.int32), 0
+    for word, row in enumerate(rows):
         lengths[row] += 1
         if lengths[row] <= MAX_ORDERED_WORDS:
-            at, size = offsets[row], offsets[row + 1] - offsets[row]
-            while size > 1:  # a binary search with no branch to mispredict
-                at += size >> 1 if features[at + (size >> 1)] <= terms[word] else 0
-                size -= size >> 1
-            order[found] = at
-            found += 1
-            order_offsets[row + 1] += 1
-    return lengths, order_offsets.cumsum(), order[:found]
+            start, end = offsets[row], offsets[row + 1]
+            order[size] = start + np.searchsorted(features[start:end], terms[word])
+            size += 1
+            ordered[row + 1] += 1
+    return lengths, ordered.cumsum(), order[:size]

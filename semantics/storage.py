@@ -16,7 +16,10 @@ T = TypeVar("T")
 
 
 def cache_folder(name: str) -> Path:
-    """A folder for things that can be obtained again. Private: models hold the corpus's words."""
+    """Create and return a folder for things that can be obtained again.
+
+    Only its owner may read it, since models hold the corpus's words.
+    """
     folder = Path(os.environ.get("SENSERANK_CACHE") or user_cache_path("senserank")) / name
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
@@ -24,7 +27,7 @@ def cache_folder(name: str) -> Path:
 
 @contextmanager
 def written_whole(target: Path) -> Iterator[Path]:
-    """A path to write a file or folder to. It becomes `target` only once it is complete."""
+    """Yield a path to write a file or folder to. It becomes `target` only once it is complete."""
     with TemporaryDirectory(dir=target.parent) as scratch:
         draft = Path(scratch, target.name)
         yield draft
@@ -32,6 +35,7 @@ def written_whole(target: Path) -> Iterator[Path]:
 
 
 def named_arrays(value: Any, prefix: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
+    """Yield each field of nested dataclasses as an array, with its dotted name."""
     for field in fields(value):
         member = getattr(value, field.name)
         if is_dataclass(member):
@@ -41,6 +45,7 @@ def named_arrays(value: Any, prefix: str = "") -> Iterator[tuple[str, NDArray[An
 
 
 def from_arrays(kind: type[T], array_named: Callable[[str], NDArray[Any]], prefix: str = "") -> T:
+    """Rebuild a dataclass from the arrays that `named_arrays` gave."""
     members: dict[str, Any] = {}
     for name, member_kind in kind.__annotations__.items():
         if isinstance(member_kind, type) and is_dataclass(member_kind):
@@ -52,5 +57,6 @@ def from_arrays(kind: type[T], array_named: Callable[[str], NDArray[Any]], prefi
 
 
 def map_array(path: Path) -> NDArray[Any]:
+    """Memory-map a `.npy` file."""
     # Copy-on-write counts as writable, so Numba compiles one version for mapped and fresh arrays.
     return np.asarray(np.load(path, mmap_mode="c", allow_pickle=False))

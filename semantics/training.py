@@ -1,4 +1,4 @@
-"""A sample of a corpus + WordNet → a model."""
+"""Fitting a model to a sample of a corpus."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,12 +7,27 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from senserank.semantics.analysis.analyzer import Analysis, analyze
-from senserank.semantics.arrays import Floats, Ints, Strings, offsets_of, unit_sparse_rows
+from senserank.semantics.arrays import (
+    Floats,
+    Ints,
+    Strings,
+    offsets_of,
+    pack,
+    unit_sparse_rows,
+    unpack,
+)
 from senserank.semantics.lsa import fit_space
 from senserank.semantics.machine import cores
 from senserank.semantics.model import Model, Vocabulary
 from senserank.semantics.parameters import DEFAULTS, Parameters
-from senserank.semantics.profiles import Counts, Sample, count_features, log_tf_idf
+from senserank.semantics.profiles import (
+    Counts,
+    Sample,
+    count_features,
+    log_tf_idf,
+    parts_of,
+    word_rows,
+)
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wsd.disambiguation import SenseModel, disambiguate
 from senserank.semantics.wsd.training import SenseTraining, train_senses
@@ -25,13 +40,19 @@ _BURSTINESS_PRIOR = 3  # in documents
 
 
 def bm25_idf(document_frequencies: Ints, document_count: int) -> Floats:
-    """Unlike the papers' log(n / df), it is positive for a term in every document or in none."""
+    """Return BM25's inverse document frequency, as Lucene computes it.
+
+    Unlike the papers' log(n / df), it is positive for a term in every document or in none.
+    """
     odds = (document_count - document_frequencies + 0.5) / (document_frequencies + 0.5)
     return np.log1p(odds).astype(np.float32)
 
 
 def burstiness(terms: Counts) -> Floats:
-    """A word that documents repeat is one that they are about (Church and Gale, 1995)."""
+    """Return each term's mean count in the documents that have it, over that of all terms.
+
+    A word that documents repeat is one that they are about (Church and Gale, 1995).
+    """
     uses, documents = np.bincount(terms.features, terms.counts), np.bincount(terms.features)
     usual = uses.sum() / max(documents.sum(), 1)
     own = (uses + _BURSTINESS_PRIOR * usual) / (documents + _BURSTINESS_PRIOR)
@@ -39,34 +60,38 @@ def burstiness(terms: Counts) -> Floats:
 
 
 def space_weights(table: Counts, idfs: Floats, term_count: int) -> sparse.csr_array:
-    """Text × term, over the terms of the space."""
+    """Return the text × term matrix of tf-idf weights, for the first `term_count` terms."""
     placed = table.where(table.features < term_count)
     weights = log_tf_idf(placed, idfs)
     return sparse.csr_array((weights, placed.features, placed.offsets), (len(table), term_count))
 
 
 def fit(sample: Sample, wordnet: WordNet, parameters: Parameters = DEFAULTS) -> Model:
-    parts, size = [part for text in sample.texts for part in text], len(sample.texts)
+    """Learn a vocabulary, idfs, a sense model and an SVD space from the sample."""
+    parts, size = parts_of(sample.texts), len(sample.texts)
     # The senses and the space need nothing of each other. Idle BLAS threads would spin.
     with threadpool_limits(max(cores() // 2, 1), "blas"), ThreadPoolExecutor(1) as thread:
-        learning = thread.submit(_learn_senses, parts, wordnet)
+        sense_model = thread.submit(_learn_senses, parts, wordnet)
         analysis = analyze(parts, wordnet.lexicon)
-        counting = thread.submit(lambda: _sense_frequencies(analysis, wordnet, learning.result()))
-        vocabulary = _vocabulary(analysis, len(wordnet.senses))
-        table = count_features(
-            analysis, vocabulary.word_terms(analysis), np.zeros(0, np.int64), size
+        sense_frequencies = thread.submit(
+            lambda: _sense_frequencies(analysis, wordnet, sense_model.result())
         )
+        vocabulary = _vocabulary(analysis, len(wordnet.senses))
+        no_senses = np.zeros(0, np.int64)
+        table = count_features(analysis, vocabulary.word_terms(analysis), no_senses, size)
         terms = table.where(table.features < vocabulary.first_sense)
         frequencies = np.bincount(terms.features, minlength=vocabulary.first_sense)
         common = int((frequencies[:MAX_SPACE_TERMS] >= MIN_SPACE_DOCUMENTS).sum())
         weights = space_weights(terms, bm25_idf(np.append(frequencies, 0), size), common)
         space = fit_space(unit_sparse_rows(weights).T.tocsr(), parameters)
+    # The last frequency, 0, is that of every unseen term.
+    all_frequencies = np.concatenate([frequencies, sense_frequencies.result(), [0]])
     return Model(
         wordnet=wordnet,
-        sense_model=learning.result(),
+        sense_model=sense_model.result(),
         vocabulary=vocabulary,
         space=space,
-        idfs=bm25_idf(np.concatenate([frequencies, counting.result(), [0]]), size),
+        idfs=bm25_idf(all_frequencies, size),
         burstiness=burstiness(terms),
         mean_length=max(len(analysis.word_text) * sample.length_scale / max(size, 1), 1.0),
         sample_size=size,
@@ -75,24 +100,27 @@ def fit(sample: Sample, wordnet: WordNet, parameters: Parameters = DEFAULTS) -> 
 
 
 def _learn_senses(parts: list[str], wordnet: WordNet) -> SenseModel:
+    """Train the sense model on the first `SENSE_TRAINING_CHARACTERS` of the sample."""
     fitting = offsets_of([len(part) for part in parts])[:-1] < SENSE_TRAINING_CHARACTERS
     return train_senses(analyze(parts[: fitting.sum()], wordnet.lexicon), wordnet, SenseTraining())
 
 
 def _sense_frequencies(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Ints:
-    """In how many documents each sense is."""
+    """Count the documents that have each sense."""
     senses = disambiguate(analysis, wordnet, model).chosen_senses
-    pairs = np.sort(analysis.word_text[analysis.mention_start] >> 1 << 32 | senses)
-    distinct = pairs[np.diff(pairs, prepend=-1) != 0]
-    return np.bincount(distinct & 0xFFFFFFFF, minlength=len(wordnet.senses))
+    pairs = np.sort(pack(word_rows(analysis)[analysis.mention_start], senses))
+    _, once_per_document = unpack(pairs[np.diff(pairs, prepend=-1) != 0])
+    return np.bincount(once_per_document, minlength=len(wordnet.senses))
 
 
 def _vocabulary(analysis: Analysis, sense_count: int) -> Vocabulary:
+    """Number the `MAX_TERMS` terms that are in the most documents, the commonest first."""
     uses = np.bincount(analysis.word_spelling, minlength=len(analysis.term_keys))
     by_use = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+    # Several spellings may share a stem. The first in `by_use` is the commonest.
     keys, commonest = np.unique(analysis.term_keys[by_use], return_index=True)
     word_keys = keys.searchsorted(analysis.term_keys)[analysis.word_spelling]
-    documents = analysis.word_text >> 1
+    documents = word_rows(analysis)
     occurs = sparse.csr_array(
         (np.ones(len(documents)), (word_keys, documents)), (len(keys), documents.max(initial=0) + 1)
     )
