@@ -15,6 +15,8 @@ Weights = Mapping[str, float]
 SIGNAL_NAMES = tuple(signal.__name__ for signal in (*FIRST_PASS, *SECOND_PASS))
 PART_NAMES = (*SIGNAL_NAMES, "exact")
 
+_MIN_DEVIATION = 1e-4  # a signal that varies less holds only rounding errors
+
 # From `benchmarks/weights.py`. The optimum is flat: shifts of 0.02 change nothing.
 DEFAULT_WEIGHTS: Weights = {
     "textsim": 0.11,
@@ -30,36 +32,48 @@ DEFAULT_WEIGHTS: Weights = {
 
 
 def in_order(weights: Weights) -> Floats:
+    """Return the weights as an array in the order of `SIGNAL_NAMES`. A missing one is 0."""
     return np.array([weights.get(name, 0.0) for name in SIGNAL_NAMES])
 
 
 @njit(cache=True, nogil=True)
 def scaled(values: Floats) -> Floats:
-    """Each column in standard deviations above its lowest value.
+    """Express each column in standard deviations above its lowest value.
 
     A short window is filled up with zeros, which stand for the documents that matched nothing.
     Otherwise the slightest difference between two candidates would be blown up.
     """
+    # Compiled, this saves 7% of scoring a window against NumPy.
     parts = np.empty(values.shape)
     for column in range(values.shape[1]):
         filled = np.zeros(max(len(values), CORE))
         filled[: len(values)] = values[:, column]
-        parts[:, column] = (values[:, column] - filled.min()) / max(filled[:CORE].std(), 1e-4)
+        deviation = max(filled[:CORE].std(), _MIN_DEVIATION)
+        parts[:, column] = (values[:, column] - filled.min()) / deviation
     return parts
 
 
 def first_signals(window: Window) -> Floats:
+    """Compute the signals of the first pass, as candidate × signal."""
     return np.column_stack([signal(window) for signal in FIRST_PASS])
 
 
 def all_signals(window: Window, first: Floats, weights: Weights = DEFAULT_WEIGHTS) -> Floats:
-    """Adds the second pass. Tuned weights don't reach it, so that tuning is a linear problem."""
-    first_pass = scaled(scaled(first) @ in_order(weights)[: len(FIRST_PASS), None])[:, 0]
+    """Append the signals of the second pass to `first`, those of the first pass.
+
+    The second pass reads the first pass's scores under `weights`. A search leaves these at their
+    defaults even on a tuned index, so that tuning is a linear problem.
+    """
+    first_weights = in_order(weights)[: len(FIRST_PASS), None]
+    first_pass = scaled(scaled(first) @ first_weights)[:, 0]
     return np.column_stack([first, *(signal(window, first_pass) for signal in SECOND_PASS)])
 
 
 def blend(window: Window, weights: Weights) -> tuple[Floats, Floats]:
-    """Each signal's value, and its part of the score, as candidate × `PART_NAMES`."""
+    """Score a window: return each signal's value, and its part of the score.
+
+    Both matrices are candidate × `PART_NAMES`. A candidate's score is the sum of its parts.
+    """
     if not window.size:
         return np.zeros((0, len(PART_NAMES))), np.zeros((0, len(PART_NAMES)))
     values = all_signals(window, first_signals(window))

@@ -1,17 +1,27 @@
 """Known-item search: a query that names one document must not lose it to documents like it."""
 
+import numpy as np
+
 from senserank.semantics.arrays import Ints
 from senserank.semantics.ranking.window import Window
 
-FEW = 3
-_TITLE = 3
+MAX_EXACT_MATCHES = 3  # a phrase that more candidates have names none of them
+
+_ANYWHERE, _IN_PROMINENT_FIELD = 1, 2  # the levels of `Window.exact_matches`
+_TITLE_POINTS = 3  # more than both levels together
 
 
 def exactness(window: Window) -> Ints:
-    """3 if the query is a candidate's title, plus how well it quotes the query if few do so."""
-    key, exact_matches = window.query.profile.title_keys[0], window.exact_matches
-    is_title = (window.documents.title_keys == key) & (key != 0)
-    levels = sum(
-        (exact_matches >= level) & ((exact_matches >= level).sum() <= FEW) for level in (1, 2)
-    )
-    return _TITLE * is_title + levels
+    """Give each candidate points for matching the query exactly.
+
+    It gets 3 if the query is its title, and 1 for each level of exact match that it reaches
+    and few other candidates do.
+    """
+    points = np.zeros(window.size, np.int64)
+    if title_key := window.query.profile.title_keys[0]:
+        points[window.documents.title_keys == title_key] = _TITLE_POINTS
+    for level in (_ANYWHERE, _IN_PROMINENT_FIELD):
+        reaches_level = window.exact_matches >= level
+        if np.count_nonzero(reaches_level) <= MAX_EXACT_MATCHES:
+            points[reaches_level] += 1
+    return points

@@ -1,4 +1,4 @@
-"""Queries, read like documents, and the features that each of their words can meet."""
+"""Queries, read like documents, and the features that each of their words can match."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,35 +16,39 @@ from senserank.semantics.arrays import (
 )
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Profiles, Reading, Text, profile_reading, read
+from senserank.semantics.profiles import Profiles, Reading, Text, profile_reading, read, word_rows
 from senserank.semantics.ranking.term_weights import term_weights
 from senserank.semantics.wsd.disambiguation import generality
 
 MAX_QUERY_CHARACTERS = 50_000
-MAX_NAME_WORDS = 3  # a document that quotes a longer query is often only citing the right one
+MAX_NAME_WORDS = 3  # a document that has a longer query verbatim often only cites the right one
 MAX_NAME_CHARACTERS = 60
 
 
 class Via(IntEnum):
-    WORD = 0
-    SENSE = 1
-    RELATED = 2
+    """The way in which a query term leads to a feature."""
+
+    WORD = 0  # the term itself
+    SENSE = 1  # one of its senses
+    RELATED = 2  # a term near it in the corpus's SVD space
 
 
 @dataclass(frozen=True)
 class Expansions:
-    """From the query's terms to the features that may stand for them in a document."""
+    """The query expansion: a row for each feature that may match a query term in a document."""
 
     rows: Ints  # index into the query's terms
     features: Ints
-    via: Ints
+    via: Ints  # a `Via`
     strengths: Floats  # a sense's odds against the chosen sense, or a related term's relevance
 
 
 @dataclass(frozen=True)
 class Query:
+    """An analysed query, with its terms' weights and expansions."""
+
     text: Text
-    terms: Ints  # distinct
+    terms: Ints  # distinct, in ascending order
     words: list[str]  # per term, as written
     counts: Ints  # per term
     weights: Floats  # per term
@@ -55,52 +59,58 @@ class Query:
 
     @property
     def may_be_name(self) -> bool:
+        """Whether the query may be a name or a code, so that exact matches should come first."""
         return is_short_as_a_name(self.text.body) and len(self.terms) > 0
 
     @property
     def vector(self) -> Floats:
+        """The query's direction in the corpus's SVD space."""
         return unit_rows(self.profile.vectors.astype(np.float32))[0]
 
 
 def is_short_as_a_name(text: str) -> bool:
-    """Or as a product code, which may have any number of words with digits."""
+    """Tell whether a text is short enough to be a name or a product code.
+
+    Words with digits don't count, since a code may have any number of them.
+    """
     words = (word for word in text.split() if not any(map(str.isdigit, word)))
     return len(text.strip()) <= MAX_NAME_CHARACTERS and len(list(words)) <= MAX_NAME_WORDS
 
 
 def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputError]:
-    """A query for each text, or the reason why it can't be one."""
+    """Yield a `Query` for each text, or the error that says why it can't be one."""
     bounded = [Text("", text if len(text) <= MAX_QUERY_CHARACTERS else "") for text in texts]
     reading = read(bounded, model.wordnet, model.sense_model)
     analysis = reading.analysis
     word_terms = model.vocabulary.word_terms(analysis)
     profiles = profile_reading(reading, [text.body for text in bounded], model)
     definition_uses = generality(analysis.term_keys, model.wordnet)[analysis.word_spelling]
-    offsets = offsets_of_rows(analysis.word_text >> 1, len(texts))
+    offsets = offsets_of_rows(word_rows(analysis), len(texts))
     for row, text in enumerate(texts):
         words = np.arange(offsets[row], offsets[row + 1])
         if not len(words) and not profiles.title_keys[row]:
             yield InputError(why_unusable(text))
             continue
-        terms, first, word_rows, counts = np.unique(
+        terms, first, order, counts = np.unique(
             word_terms[words], return_index=True, return_inverse=True, return_counts=True
         )
         spellings = [analysis.word_as_written(word) for word in words[first]]
-        expansions = _expansions(terms, word_rows, analysis.word_mention[words], reading, model)
+        expansions = _expansions(terms, order, analysis.word_mention[words], reading, model)
         weights = term_weights(terms, counts, definition_uses[words[first]], model)
         yield Query(
-            bounded[row],
-            terms,
-            spellings,
-            counts,
-            weights,
-            word_rows,
-            expansions,
-            profiles if len(texts) == 1 else profiles.rows(np.array([row])),
+            text=bounded[row],
+            terms=terms,
+            words=spellings,
+            counts=counts,
+            weights=weights,
+            order=order,
+            expansions=expansions,
+            profile=profiles if len(texts) == 1 else profiles.rows(np.array([row])),
         )
 
 
 def why_unusable(text: str) -> str:
+    """Return the error message for a query that gave no words to search for."""
     if len(text) > MAX_QUERY_CHARACTERS:
         return f"the query has {len(text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}"
     if text.strip():
@@ -109,8 +119,9 @@ def why_unusable(text: str) -> str:
 
 
 def _expansions(
-    terms: Ints, word_rows: Ints, word_mentions: Ints, reading: Reading, model: Model
+    terms: Ints, order: Ints, word_mentions: Ints, reading: Reading, model: Model
 ) -> Expansions:
+    """Expand each term to itself, to all its senses and to its related terms."""
     choices, space = reading.choices, model.space
     known = word_mentions >= 0
     mentions = word_mentions[known]
@@ -123,7 +134,7 @@ def _expansions(
     senses = choices.senses[candidates] + model.vocabulary.first_sense
     return Expansions(
         rows=np.concatenate(
-            [np.arange(len(terms)), word_rows[known][owners], placed[rows_of(offsets)]]
+            [np.arange(len(terms)), order[known][owners], placed[rows_of(offsets)]]
         ),
         features=np.concatenate([terms, senses, space.related_terms[related]]),
         via=np.arange(len(Via)).repeat([len(terms), len(senses), len(related)]),

@@ -12,15 +12,19 @@ from senserank.semantics.similarity.comparison import Scoring
 
 @dataclass(frozen=True)
 class Ranker:
+    """A way to score a window, and optionally to find more words to search by."""
+
     score: Callable[[Window, Weights], Scoring]  # the weights are the index's own, if it has any
     synonyms: Callable[[Ints, Model], Sequence[str]] | None = None  # of a query's terms
 
 
 def by_blend(window: Window, tuned: Weights) -> Scoring:
+    """Score by all signals, with the index's tuned weights or else the defaults."""
     return Scoring(PART_NAMES, *blend(window, tuned or DEFAULT_WEIGHTS), lambda: window.comparison)
 
 
 def by_query_side(window: Window, _tuned: Weights) -> Scoring:
+    """Score by the query-side TextSim alone."""
     column = window.comparison.scores[:, None]
     return Scoring(PART_NAMES[:1], column, column, lambda: window.comparison)
 

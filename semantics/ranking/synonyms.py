@@ -21,7 +21,7 @@ MIN_SYNONYM_SHARE = 0.2  # of a word's uses; "machine" means a car too rarely to
 
 
 def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: bool) -> list[str]:
-    """Words and phrases for the query's weightiest senses, other than those `sent` already.
+    """Return words and phrases for the query's weightiest senses, other than those `sent`.
 
     Unless the text to be searched `is_stemmed`, regular plurals and verb forms come too.
     """
@@ -34,6 +34,7 @@ def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: boo
     ]
     own = [fold(word) for word in sent]
     words = list({*own, *(word for form in forms for word in form.split())})
+    # Two words are alike if the searched field would index them as the same term.
     alike = dict(zip(words, term_keys_of(words).tolist() if is_stemmed else words, strict=True))
     asked = {alike[word] for word in own}
     distinct: dict[tuple[object, ...], str] = {}
@@ -44,7 +45,7 @@ def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: boo
 
 
 def related_words(query: Query, model: Model) -> list[str]:
-    """Those nearest to the query's words in the corpus's SVD space."""
+    """Return the words that are nearest to the query's words in the corpus's SVD space."""
     expansions = query.expansions
     is_new = (expansions.via == Via.RELATED) & (find(query.terms, expansions.features) < 0)
     terms = _best(expansions.features, _gains(query) * is_new, MAX_RELATED)
@@ -52,19 +53,22 @@ def related_words(query: Query, model: Model) -> list[str]:
 
 
 def _gains(query: Query) -> Floats:
-    """What each link would add to TextSim."""
+    """Return what each query expansion would add to TextSim if it matched."""
     return query.weights[query.expansions.rows] * query.expansions.strengths**2
 
 
 def _best(features: Ints, gains: Floats, limit: int) -> list[int]:
-    """The distinct features with the highest positive gains."""
+    """Return the distinct features with the highest positive gains."""
     order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]
     return list(dict.fromkeys(features[order].tolist()))[:limit]
 
 
 @cached(LRUCache(20_000), key=lambda sense, _, is_stemmed: (sense, is_stemmed), lock=Lock())
 def _forms_of(sense: int, wordnet: WordNet, is_stemmed: bool) -> list[str]:
-    """The written forms that often have this sense. All models have the same WordNet."""
+    """Return the written forms that often have this sense.
+
+    The cache's key leaves out `wordnet`, since all models have the same one.
+    """
     lexicon, part_of_speech = wordnet.lexicon, wordnet.senses.ids[sense].decode()[-1]
     forms: list[str] = []
     for name in wordnet.senses.names[sense].split(", "):

@@ -12,7 +12,11 @@ REDUNDANCY = 0.8
 
 
 def term_weights(terms: Ints, counts: Ints, definition_uses: Ints, model: Model) -> Floats:
-    """`terms` are in ascending order, so the ones that the model knows come first."""
+    """Weigh each query term by its idf, count, generality, burstiness and redundancy.
+
+    `terms` must be in ascending order, so that those that the model knows come first.
+    `definition_uses` counts each term's uses in WordNet's definitions.
+    """
     weights = counts**COUNT_POWER * model.idf(terms)
     # "Describe" may be rare in a corpus, but the dictionary shows it to be a word for all uses.
     weights /= (1.0 + definition_uses) ** GENERALITY_POWER
@@ -25,7 +29,10 @@ def term_weights(terms: Ints, counts: Ints, definition_uses: Ints, model: Model)
 
 
 def redundancy(vectors: Floats, weights: Floats) -> Floats:
-    """Each word's cosine with the rest. Words that always occur together say one thing twice."""
+    """Return each word's cosine with the weighted sum of the other words.
+
+    Words that always occur together say one thing twice.
+    """
     if len(vectors) < 2:
         return np.zeros(len(vectors))
     directions = unit_rows(vectors)

@@ -11,7 +11,7 @@ from helpers import cells_of, query_of, window_of
 
 from senserank.semantics.analysis.analyzer import analyze
 from senserank.semantics.profiles import Counts, Text
-from senserank.semantics.ranking import signals, term_weights, window
+from senserank.semantics.ranking import neighbours, signals, term_weights, window
 from senserank.semantics.ranking.blend import (
     DEFAULT_WEIGHTS,
     PART_NAMES,
@@ -75,7 +75,7 @@ def test_pairs_equal_the_loop(wide, model):
 
 
 def test_similarity_equals_the_loop(model):
-    wide, share = window_of("water", TEXTS, model), window.SVD_SHARE
+    wide, share = window_of("water", TEXTS, model), neighbours.SVD_SHARE
     features = sorted({f for cells in cells_of(wide.documents) for f in cells})
     terms = [f for f in features if not model.vocabulary.is_sense(f)]
     words = [
@@ -115,8 +115,8 @@ def test_senses_knows_words_that_the_corpus_lacks(model):
 def test_neighbours_context_and_feedback_worked_example(model):
     # Unseen words have one idf and no SVD vector, so the first two have a tf-idf cosine of ½.
     small = window_of("aaq", [Text("", text) for text in ("aaq bbq", "bbq ccq", "ddq")], model)
-    alike = (1 - window.SVD_SHARE) / 2
-    pull = 1 / (1 + (window.LONELINESS / alike) ** window.NEIGHBOUR_POWER)
+    alike = (1 - neighbours.SVD_SHARE) / 2
+    pull = 1 / (1 + (neighbours.LONELINESS / alike) ** neighbours.NEIGHBOUR_POWER)
     first_pass = np.array([3.0, 1.0, 1.0])
     assert signals.neighbours(small, first_pass) == pytest.approx([pull, 3 * pull, 0])
 

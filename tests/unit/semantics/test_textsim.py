@@ -46,9 +46,9 @@ def naive_query_side(query, cells, length, model):
     total = matched = whole = 0
     for row, weight in enumerate(query.weights):
         present = [
-            (expansions.via[link], expansions.features[link], expansions.strengths[link])
-            for link in np.flatnonzero(expansions.rows == row)
-            if expansions.features[link] in cells
+            (expansions.via[at], expansions.features[at], expansions.strengths[at])
+            for at in np.flatnonzero(expansions.rows == row)
+            if expansions.features[at] in cells
         ]
         agreement = max((odds for via, _, odds in present if via == Via.SENSE), default=1)
         best_relevance = strongest = 0
@@ -147,7 +147,7 @@ def test_query_side_prefers_the_word_to_a_synonym_and_that_to_nothing(model):
 
 
 def test_paper_a_worked_example(model):
-    # The key senses are {aaq} and {aaq, ccq}, with tf 3 and 2. ccq meets nothing, so weighs 0.
+    # The key senses are {aaq} and {aaq, ccq}, with tf 3 and 2. ccq matches nothing, so weighs 0.
     texts = [Text("", "aaq aaq aaq ccq ccq ddq eeq")]
     result = compare("paper-a", "aaq aaq ffq", texts, model)
     assert (result.scores, result.wf) == (pytest.approx([1]), pytest.approx([1]))
