@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Part(IntEnum):
+    """The parts of a definition, in the order of their weights, the βs."""
+
     PRIMARY = 0
     INDEPENDENT = 1
     RELATION = 2
@@ -14,6 +16,8 @@ class Part(IntEnum):
 
 
 class Item(NamedTuple):
+    """One sememe, role or word of a definition."""
+
     part: Part
     name: str
     kind: str  # "sememe", "role" (the English name of one) or "word"
@@ -24,7 +28,10 @@ _NESTED_TOKEN = re.compile(r'(\w+)=|\{\s*("?)([^{}:,;"]*)|\}|,')
 
 
 def classic_items(definition: str) -> Iterator[Item]:
-    """Such as `human|人,*teach|教,content=(math|数学)`. Braces wrap a function word's sememes."""
+    """Parse a definition such as `human|人,*teach|教,content=(math|数学)`.
+
+    Braces wrap a function word's sememes.
+    """
     independent = Part.PRIMARY
     for written in definition.strip("{} ").split(","):
         text = written.strip().lstrip(_SYMBOLS)
@@ -44,7 +51,7 @@ def classic_items(definition: str) -> Iterator[Item]:
 
 
 def nested_items(definition: str) -> Iterator[Item]:
-    """Such as `{human|人:{teach|教:agent={~}},domain={education|教育}}`.
+    """Parse a definition such as `{human|人:{teach|教:agent={~}},domain={education|教育}}`.
 
     An inner sememe with no role is what the classic notation marks with a symbol.
     """

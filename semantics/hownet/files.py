@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 MAX_SEMEMES = 5000  # HowNet has about 2,200, and their similarities are a dense matrix
 _SNIFFED_CHARACTERS = 4096
+_MIN_FITTING_SHARE = 0.2  # of its first lines, for a file to be of a kind
 _LINES = {
     "records": re.compile(r"(?im)^[ \t]*(W_C|W_E|DEF|NO\.)[ \t]*=(.*)"),
     "tree": re.compile(r"(?m)^[ \t]*(\d+)[ \t]+(\S+\|\S+?)\]?[ \t]+(\d+)[ \t]*$"),
@@ -27,14 +28,19 @@ _LINES = {
 
 @dataclass(frozen=True)
 class HowNet:
+    """HowNet's tree of sememes, and its definitions of words in terms of them."""
+
     sememes: list[str]  # a name may recur
     parents: list[int]  # a root is its own
     definitions: dict[str, list[str]]  # by word
-    items: Callable[[str], Iterator[Item]]  # of a definition
+    items: Callable[[str], Iterator[Item]]  # parses a definition
 
 
 def read_hownet(given: str | os.PathLike[str]) -> HowNet:
-    """A folder, or the dictionary in one. Files are told apart by their content."""
+    """Read HowNet from a folder, or from one dictionary file and the tree beside it.
+
+    Files are told apart by their content, not by their names.
+    """
     path = Path(given)
     if not path.exists():
         raise InputError(f"cannot read HowNet: there is no {path}")
@@ -61,21 +67,25 @@ def read_hownet(given: str | os.PathLike[str]) -> HowNet:
         raise InputError(
             f"{folder} holds no sememe tree in UTF-8: WHOLE.DAT or sememe_triples_taxonomy.txt"
         )
-    sememes, parents = (_tree if kinds[trees[0]] == "tree" else _taxonomy)(_read(trees[0]))
+    parse_tree = _tree if kinds[trees[0]] == "tree" else _taxonomy
+    sememes, parents = parse_tree(_read(trees[0]))
     if len(sememes) > MAX_SEMEMES:
         raise InputError(f"{trees[0]} has {len(sememes):,} sememes; the limit is {MAX_SEMEMES:,}")
     return HowNet(sememes, parents, definitions, nested_items if is_nested else classic_items)
 
 
 def _kind(path: Path) -> str | None:
+    """Return the key of `_LINES` that the file's first lines fit, or None."""
     try:
         with path.open(encoding="utf-8-sig") as stream:
             start = stream.read(_SNIFFED_CHARACTERS)
     except (UnicodeError, OSError):  # the folder may hold anything else
         return None
     lines = len([line for line in start.splitlines() if line.strip()])
-    fitting = (kind for kind, line in _LINES.items() if 5 * len(line.findall(start)) > lines)
-    return next(fitting, None)
+    for kind, line in _LINES.items():
+        if len(line.findall(start)) > _MIN_FITTING_SHARE * lines:
+            return kind
+    return None
 
 
 def _read(path: Path) -> str:
@@ -86,6 +96,7 @@ def _read(path: Path) -> str:
 
 
 def _glossary(text: str, path: Path) -> dict[str, list[str]]:
+    """Parse the classic glossary: each line has a word, a part of speech and a definition."""
     definitions, unread = defaultdict(list), []
     for number, line in enumerate(text.split("\n"), 1):
         if found := _LINES["glossary"].match(line):
@@ -98,7 +109,10 @@ def _glossary(text: str, path: Path) -> dict[str, list[str]]:
 
 
 def _records(text: str) -> dict[str, list[str]]:
-    """A concept has one record for each pair of a Chinese and an English word."""
+    """Parse `W_C=`, `W_E=` and `DEF=` records into each word's distinct definitions.
+
+    A concept has one record for each pair of a Chinese and an English word.
+    """
     definitions: dict[str, dict[str, None]] = defaultdict(dict)
     words: dict[str, str] = {}
     for name, value in _LINES["records"].findall(text):
@@ -113,6 +127,7 @@ def _records(text: str) -> dict[str, list[str]]:
 
 
 def _tree(text: str) -> tuple[list[str], list[int]]:
+    """Parse the classic tree, WHOLE.DAT, into its sememes and the row of each one's parent."""
     lines = _LINES["tree"].findall(text)
     row_of = {int(number): row for row, (number, _, _) in enumerate(lines)}
     parents = [row_of.get(int(parent), row) for row, (_, _, parent) in enumerate(lines)]
@@ -120,7 +135,7 @@ def _tree(text: str) -> tuple[list[str], list[int]]:
 
 
 def _taxonomy(text: str) -> tuple[list[str], list[int]]:
-    """`A hypernym B` says that B is A's parent."""
+    """Parse OpenHowNet's triples into sememes and parents. In `A hypernym B`, B is the parent."""
     parent_of: dict[str, str] = {}
     for first, relation, second in _LINES["taxonomy"].findall(text):
         child, parent = (first, second) if relation.lower() == "hypernym" else (second, first)

@@ -18,10 +18,13 @@ Vector = dict[int | str, float]  # by sememe row, or by the name of a dimension 
 
 
 def sememe_similarity(parents: Sequence[int], alpha: float) -> Floats:
-    """Equation 10. A root has depth 1, and sememes of different trees score 0."""
+    """Return paper C's equation 10 for all pairs of sememes.
+
+    A root has depth 1, and sememes of different trees score 0.
+    """
     rows = np.arange(len(parents))
-    links = sparse.csr_array((np.ones(len(rows)), (rows, parents)), (len(rows), len(rows)))
-    distances = shortest_path(links, directed=False, unweighted=True)
+    edges = sparse.csr_array((np.ones(len(rows)), (rows, parents)), (len(rows), len(rows)))
+    distances = shortest_path(edges, directed=False, unweighted=True)
     depths = 1 + distances[:, rows == parents].min(axis=1, initial=np.inf)
     if np.isinf(depths).any():
         raise InputError("HowNet's sememe tree has a cycle")
@@ -30,6 +33,8 @@ def sememe_similarity(parents: Sequence[int], alpha: float) -> Floats:
 
 
 class SememeSpace:
+    """Gives each word a vector, from the sememes of its definitions in HowNet."""
+
     def __init__(self, hownet: HowNet, alpha: float, betas: Sequence[float]) -> None:
         self._hownet, self._betas = hownet, betas
         # Sememes as vectors whose products are their similarities, less the negative eigenvalues.
@@ -51,7 +56,11 @@ class SememeSpace:
     def word_vectors(
         self, features: Ints, vocabulary: Vocabulary
     ) -> tuple[sparse.csr_array, sparse.csr_array, Floats]:
-        """Feature × sememe; feature × dimensions of their own; and the sememes' directions."""
+        """Return the features' vectors as three matrices.
+
+        The first is feature × sememe. The second has a column for each word or sememe that HowNet
+        lacks. The third holds each sememe's direction.
+        """
         terms, words = vocabulary.terms_of(self._keys), defaultdict(list)
         for row in np.flatnonzero(np.isin(terms, features)).tolist():
             words[terms[row]].append(self._words[row])
@@ -70,7 +79,7 @@ class SememeSpace:
         return table[:, :count], table[:, count:], self._directions
 
     def synonyms(self, features: Ints, model: Model) -> list[str]:
-        """The model's other words that have a concept of one of these, the commonest first."""
+        """Return the model's other words that share a concept with these, commonest first."""
         vocabulary, definitions = model.vocabulary, self._hownet.definitions
         terms = vocabulary.terms_of(self._keys)
         rows = np.flatnonzero(np.isin(terms, features)).tolist()
@@ -79,7 +88,10 @@ class SememeSpace:
         return [vocabulary.spellings[term] for term in found[found < vocabulary.first_sense]]
 
     def vector(self, words: Sequence[str], *, is_inner: bool = False) -> Vector:
-        """Equations 11 and 12: the mean of the words' concepts. A specific word brings its own."""
+        """Return the mean vector of the words' concepts, by paper C's equations 11 and 12.
+
+        A word within a definition adds its own vector, but only one level deep (`is_inner`).
+        """
         concepts = [found for word in words for found in self._hownet.definitions.get(word, [])]
         vector: Vector = defaultdict(float)
         for concept in concepts:

@@ -7,67 +7,74 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from senserank.semantics.arrays import Flags, Floats, Ints, find, rows_of
+from senserank.semantics.arrays import Flags, Floats, Ints, SparseRows, find, rows_of
 
 Relevance = Callable[[Ints, Ints], Floats]  # of two ascending lists of columns, as a matrix
 
 _BLOCK_CELLS = 4_000_000  # bounds the memory, whatever the vocabulary
-_TWIN = 2  # above any relevance, so that a term that is there is its own best match
+_MIN_BLOCK_TERMS = 16
+_SAME_TERM = 2  # above any relevance, so that a term that is there is its own best match
 
 
 @dataclass(frozen=True)
 class Matches:
-    """Matrices are column × text."""
+    """The best matches of a block of terms. Matrices are term × text."""
 
-    columns: Ints
+    columns: Ints  # the terms of the block
     relevance: Floats
     matched: Ints  # the match's column, or -1
     weight: Floats  # the match's
 
     def add_to(self, totals: Floats, weights: sparse.csc_array, values: Floats | Flags) -> None:
-        """`totals += weights[:, columns] @ values`, with no temporary of that size."""
-        cells = weights.indptr, weights.indices, weights.data
-        _add(totals, cells, self.columns, np.ascontiguousarray(values, np.float32))
+        """Do `totals += weights[:, columns] @ values`, with no temporary array of that size."""
+        _add(totals, SparseRows.of(weights), self.columns, np.ascontiguousarray(values, np.float32))
 
 
 def best_matches(
     left: sparse.sparray, right: sparse.csr_array, relevance: Relevance
 ) -> Iterator[Matches]:
-    """For a block of the left's terms at a time. Of equal matches the weightiest wins."""
+    """Yield the best match of each left term in each right text, a block of terms at a time.
+
+    Of equally relevant matches, the weightiest wins.
+    """
     wanted = np.unique(left.tocsr().indices)
     offered, slots = np.unique(right.indices, return_inverse=True)
+    # The weightiest cells of each text come first. The appended cell, at -1, means no match.
     order = np.lexsort((-right.data, rows_of(right.indptr)))
     columns, weights = np.append(right.indices[order], -1), np.append(right.data[order], 0)
-    step = max(_BLOCK_CELLS // max(len(offered), right.shape[0], 1), 16)
+    step = max(_BLOCK_CELLS // max(len(offered), right.shape[0], 1), _MIN_BLOCK_TERMS)
     for start in range(0, len(wanted), step):
         block = wanted[start : start + step]
         table = np.ascontiguousarray(relevance(offered, block), np.float32)
-        twins = find(offered, block)
-        table[twins[twins >= 0], np.flatnonzero(twins >= 0)] = _TWIN
+        same = find(offered, block)
+        table[same[same >= 0], np.flatnonzero(same >= 0)] = _SAME_TERM
         best, cells = _best(table, right.indptr.astype(np.int64), slots[order])
         yield Matches(block, np.minimum(best.T, 1), columns[cells.T], weights[cells.T])
 
 
 @njit(cache=True, nogil=True)
-def _best(table: Floats, offsets: Ints, slots: Ints) -> tuple[Floats, Ints]:
-    best = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
+def _best(relevance: Floats, offsets: Ints, terms: Ints) -> tuple[Floats, Ints]:
+    """Return the highest relevance and the cell that has it, as text × wanted term.
+
+    `relevance` is offered term × wanted term. `offsets` and `terms` list each text's offered terms.
+    """
+    best = np.zeros((len(offsets) - 1, relevance.shape[1]), np.float32)
     cells = np.full(best.shape, -1, np.int32)
     for row in range(len(best)):
         row_best, row_cells = best[row], cells[row]
         for cell in range(offsets[row], offsets[row + 1]):
-            values, number = table[slots[cell]], np.int32(cell)
+            values = relevance[terms[cell]]
             for column in range(len(values)):
-                is_better = values[column] > row_best[column]
-                row_cells[column] = number if is_better else row_cells[column]
-                row_best[column] = values[column] if is_better else row_best[column]
+                if values[column] > row_best[column]:
+                    row_best[column], row_cells[column] = values[column], cell
     return best, cells
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _add(totals: Floats, cells: tuple[Ints, Ints, Floats], columns: Ints, values: Floats) -> None:
-    offsets, rows, weights = cells
-    for at, column in enumerate(columns):
-        for cell in range(offsets[column], offsets[column + 1]):
-            total, weight, value = totals[rows[cell]], weights[cell], values[at]
-            for text in range(len(total)):
-                total[text] += weight * value[text]
+def _add(totals: Floats, by_term: SparseRows, terms: Ints, values: Floats) -> None:
+    """Add each term's row of `values`, times its weight in a text, to that text's totals."""
+    for at, term in enumerate(terms):
+        for cell in range(by_term.offsets[term], by_term.offsets[term + 1]):
+            total, weight, value = totals[by_term.columns[cell]], by_term.values[cell], values[at]
+            for other in range(len(total)):
+                total[other] += weight * value[other]

@@ -12,13 +12,15 @@ from senserank.semantics.similarity.measure import Measure, Side, WeightedSignal
 from senserank.semantics.similarity.word_knowledge import WordKnowledge, trust
 
 WEIGHTS = {"alignment": 0.62, "words": 0.12, "meaning": 0.06, "surroundings": 0.2}
-OPENING_BONUS, OPENING_WORDS = 0.5, 15
+OPENING_BONUS, OPENING_WORDS = 0.5, 15  # for the first word; 1/e of it so many words in
 NEIGHBOURS, NEIGHBOUR_POWER = 5, 1.5
 
-_SAME = 0.9999
+_COPY_COSINE = 0.9999
 
 
 class DocumentBlend(Measure):
+    """A weighted sum of four signals, each from 0 to 1, which `WEIGHTS` names."""
+
     @cached_property
     def _words(self) -> WordKnowledge:
         return WordKnowledge(self.features, self.model)
@@ -28,13 +30,14 @@ class DocumentBlend(Measure):
         return {side: self._weigh(side) for side in {self.left, self.right, self.reference}}
 
     def weights(self, side: Side) -> sparse.csr_array:
+        """Return the side's word weights, with each text scaled to length 1."""
         return self._weights[side]
 
     def _weigh(self, side: Side) -> sparse.csr_array:
+        """Weigh each word by its count, its importance and how early it first comes."""
         profiles = side.profiles
-        places = (
-            np.arange(len(profiles.order)) - profiles.order_offsets[rows_of(profiles.order_offsets)]
-        )
+        starts = profiles.order_offsets[rows_of(profiles.order_offsets)]
+        places = np.arange(len(profiles.order)) - starts
         first = np.full(len(profiles.table.features), np.inf)
         np.minimum.at(first, profiles.order, places.astype(float))
         first = first[~self.model.vocabulary.is_sense(profiles.table.features)]
@@ -43,12 +46,15 @@ class DocumentBlend(Measure):
         return unit_sparse_rows(side.matrix(tf * opening * self._words.importance[side.columns]))
 
     def relevance(self, rows: Ints, columns: Ints) -> Floats:
+        """Rate pairs of words by their meanings, WordNet relations and spellings."""
         return self._words.relevance(rows, columns)
 
     def amounts(self, relevance: Floats, matched: Ints, matched_weight: Floats) -> Floats:
+        """Return each left word's weight times the relevance of its best match."""
         return self.left_weights * relevance
 
     def signals(self) -> Iterator[WeightedSignal]:
+        """Yield the four signals, each clipped to the range from 0 to 1."""
         signals = self.alignment, self.words, self.meaning, self.surroundings
         for signal in signals:
             if len(self.features):
@@ -58,26 +64,27 @@ class DocumentBlend(Measure):
             yield signal.__name__, WEIGHTS[signal.__name__], values
 
     def alignment(self) -> Floats:
-        """How much of each text the other meets, each word at its best relevance."""
+        """Score how much of each text the other matches: the geometric mean of both ways."""
         return np.sqrt(np.multiply(*self.both_ways(self._coverage)))
 
     def words(self) -> Floats:
-        """The cosine of their weighted words."""
+        """Score by the cosine of the texts' weighted words."""
         left, right = self.each_side(self.weights)
         return (left @ right.T).toarray()
 
     def meaning(self) -> Floats:
-        """The cosine of their words' senses. Texts that WordNet can't read fall back on words."""
+        """Score by the cosine of the texts' senses, or by `words` if WordNet can't read one."""
         left, right = self.each_side(lambda s: unit_rows(self.weights(s) @ self._words.meanings))
         is_read = np.outer(left.any(axis=1), right.any(axis=1))
         return left @ right.T if is_read.all() else np.where(is_read, left @ right.T, self.words())
 
     def surroundings(self) -> Floats:
-        """The cosine of their words, once each has borrowed from the texts nearest to it."""
+        """Score by the cosine of the words, once each text has borrowed from its neighbours."""
         left, right = self.each_side(self._with_neighbours)
         return (left @ right.T).toarray()
 
     def _coverage(self, own: Side, other: Side) -> Floats:
+        """Return the mean best relevance, by weight, of each own text's words in each other."""
         covered = np.zeros((len(own), len(other)), np.float32)
         weights = self.weights(own).tocsc()
         for block in best_matches(weights, self.weights(other), self.relevance):
@@ -85,13 +92,12 @@ class DocumentBlend(Measure):
         return ratio(covered, weights.sum(axis=1)[:, None])
 
     def _with_neighbours(self, side: Side) -> sparse.csr_array:
+        """Add to each text's weights those of the reference texts that are nearest to it."""
         own, others = self.weights(side), self.weights(self.reference)
         cosines = (own @ others.T).toarray()
-        cosines[cosines >= _SAME] = 0  # itself, or a copy
+        cosines[cosines >= _COPY_COSINE] = 0  # itself, or a copy
         pulls = nearest(cosines, NEIGHBOURS) ** NEIGHBOUR_POWER
         totals = pulls.sum(axis=1)
-        shares = (
-            sparse.diags_array(ratio(np.full_like(totals, trust(len(self.reference))), totals))
-            @ pulls
-        )
+        borrowed = np.full_like(totals, trust(len(self.reference)))
+        shares = sparse.diags_array(ratio(borrowed, totals)) @ pulls
         return unit_sparse_rows(own + shares @ others)

@@ -10,7 +10,7 @@ from senserank.semantics.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Comparison:
-    """One text against many, word by word. Matrices are document × the one text's feature."""
+    """One text compared with many, word by word. Matrices are document × the one text's feature."""
 
     features: Ints
     matched: Ints  # the document's feature, or -1
@@ -20,23 +20,28 @@ class Comparison:
 
     @property
     def scores(self) -> Floats:
+        """Each document's score: the sum of its parts."""
         return self.parts.sum(axis=1)
 
 
 @dataclass(frozen=True)
 class Scoring:
-    """One text against many. Matrices are document × signal."""
+    """One text scored against many, signal by signal. Matrices are document × signal."""
 
     names: tuple[str, ...]
     values: Floats
-    parts: Floats
+    parts: Floats  # what each signal adds to the score
     by_word: Callable[[], Comparison]  # the first signal's value, in parts
 
     @property
     def scores(self) -> Floats:
+        """Each document's score: the sum of its parts."""
         return self.parts.sum(axis=1)
 
 
 def pwf(prominent_counts: Ints) -> Floats:
-    """The position weighting factor: paper A's equation 17, paper B's 11."""
+    """Return the position weighting factor, which favours a word in a prominent field.
+
+    This is paper A's equation 17 and paper B's equation 11.
+    """
     return 1 + np.log2(1.0 + prominent_counts)

@@ -42,7 +42,10 @@ class ChosenMeasure:
     def between(
         self, left: Profiles, right: Profiles, reference: Profiles, model: Model
     ) -> Measure:
-        """`reference` stands for the collection, unless there are training documents."""
+        """Set the measure up to compare the left texts with the right ones.
+
+        `reference` stands for the collection, unless there are training documents.
+        """
         if self._training is None:
             setting = Setting(model, self.parameters, reference, None, self.sememes)
         elif (trained := self._trained) is not None and trained.model is model:
@@ -57,6 +60,7 @@ class ChosenMeasure:
 
     @cached_property
     def sememes(self) -> SememeSpace | None:
+        """The sememe space of the user's HowNet, if one was given."""
         if self._hownet is None:
             return None
         return SememeSpace(self._hownet, self.parameters.alpha, self.parameters.betas)

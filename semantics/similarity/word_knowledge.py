@@ -11,35 +11,41 @@ from senserank.semantics.analysis.tokenizer import fold
 from senserank.semantics.arrays import (
     Floats,
     Ints,
+    SparseRows,
     find,
     keys_of,
     rows_of,
     select_rows,
-    unit_rows,
     unit_sparse_rows,
 )
 from senserank.semantics.model import Model
+from senserank.semantics.profiles import sum_sense_vectors
 from senserank.semantics.wsd.disambiguation import generality, rarity
 
-ENOUGH_TEXTS = 40
+ENOUGH_TEXTS = 40  # for a collection's statistics to count fully
 RARITY_POWER = 0.75
 BURSTINESS_POWER = 0.5
 NOUN_BONUS, CAPITAL_BONUS, NUMBER_BONUS = 0.2, 0.2, 0.3
-MEANING_RELEVANCE = 0.5
-LINK_WEIGHT = 0.7
+MEANING_RELEVANCE = 0.5  # of two words whose sense vectors are equal
+RELATION_WEIGHT = 0.7  # of the senses one WordNet relation away, together
+RELATION_GAIN, RELATION_POWER = 1, 0.5
 SPELLING_GAIN, SPELLING_POWER = 1.3, 1.5
-OPPOSITE_FROM = 0.1
+MIN_ANTONYMY = 0.1  # above this, two words are opposites and have no relevance
 
 _MAX_LETTERS = 30
+_CHARACTER_BITS = 21  # of a Unicode code point, so three fit in one key
 
 
 def trust(text_count: int) -> float:
-    """Among two texts, every shared word would be common, and each the other's neighbour."""
+    """Return how far to trust the statistics of so many texts, from 0 to 1.
+
+    Among two texts, every shared word would be common, and each the other's neighbour.
+    """
     return min(max(text_count - 2, 0) / ENOUGH_TEXTS, 1)
 
 
 class WordKnowledge:
-    """One row for each feature. A word that the model has never seen has no spelling here."""
+    """Facts about some words, with one row for each. A word unseen by the model has no spelling."""
 
     def __init__(self, features: Ints, model: Model) -> None:
         self._features, self._model = features, model
@@ -53,7 +59,10 @@ class WordKnowledge:
 
     @cached_property
     def importance(self) -> Floats:
-        """A few texts say little about idf, so rarity in WordNet's definitions counts too."""
+        """How much each word says: its idf, raised for nouns, names, numbers and bursty words.
+
+        A few texts say little about idf, so rarity in WordNet's definitions counts too.
+        """
         model, features, lexicon = self._model, self._features, self._model.wordnet.lexicon
         is_noun = lexicon.candidate_pos[self._candidates] == PARTS_OF_SPEECH.index("n")
         odds = np.exp(lexicon.candidate_priors[self._candidates])
@@ -71,30 +80,31 @@ class WordKnowledge:
 
     @cached_property
     def meanings(self) -> Floats:
-        """The mean of the word's senses' vectors."""
-        used = np.unique(self._senses.indices)
-        vectors = self._model.wordnet.senses.vectors[used].astype(np.float32)
-        return unit_rows(self._senses[:, used] @ vectors)
+        """Each word's direction in WordNet's SVD space, from all its senses."""
+        return sum_sense_vectors(SparseRows.of(self._senses), self._model.wordnet)
 
     def relevance(self, rows: Ints, columns: Ints) -> Floats:
-        """The best of: near meanings, senses that WordNet links, and like spellings."""
+        """Rate pairs of words by the best of near meanings, related senses and like spellings.
+
+        Antonyms get 0.
+        """
         relevance = self.meanings[rows] @ (MEANING_RELEVANCE**2 * self.meanings[columns].T)
         np.sqrt(np.maximum(relevance, 0, out=relevance), out=relevance)
-        surroundings, opposites = self._links
+        surroundings, opposites = self._relations
         for table, gain, power in (
-            (surroundings, 1, 0.5),
+            (surroundings, RELATION_GAIN, RELATION_POWER),
             (self._letters, SPELLING_GAIN, SPELLING_POWER),
         ):
             found = (table[rows] @ table[columns].T).tocoo()
             strengths = np.minimum(gain * found.data**power, 1)
             relevance[found.coords] = np.maximum(relevance[found.coords], strengths)
         found = (opposites[rows] @ self._senses[columns].T).tocoo()
-        relevance[tuple(axis[found.data > OPPOSITE_FROM] for axis in found.coords)] = 0
+        relevance[tuple(axis[found.data > MIN_ANTONYMY] for axis in found.coords)] = 0
         return relevance
 
     @cached_property
     def _senses(self) -> sparse.csr_array:
-        """Word × sense, by the root of the sense's probability, so each row has length 1."""
+        """Word × sense: the root of each sense's probability, so each row has length 1."""
         lexicon = self._model.wordnet.lexicon
         cells = self._owners, lexicon.candidate_senses[self._candidates]
         shape = len(self._features), len(self._model.wordnet.senses)
@@ -103,14 +113,14 @@ class WordKnowledge:
         )
 
     @cached_property
-    def _links(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Word × sense: its senses with those linked to them; and their opposites."""
+    def _relations(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Two word × sense tables: its senses with those related to them, and their antonyms."""
         senses = self._model.wordnet.senses
         sizes, shape = np.diff(senses.link_offsets), (len(senses), len(senses))
         near, opposite = (
             self._senses @ sparse.csr_array((values, senses.links, senses.link_offsets), shape)
             for values in (
-                (LINK_WEIGHT / np.sqrt(sizes.repeat(sizes))).astype(np.float32),
+                (RELATION_WEIGHT / np.sqrt(sizes.repeat(sizes))).astype(np.float32),
                 senses.link_is_antonym.astype(np.float32),
             )
         )
@@ -123,7 +133,8 @@ class WordKnowledge:
             [f" {word[:_MAX_LETTERS]} " for word in self._folded], f"U{_MAX_LETTERS + 3}"
         )
         codes = padded.view(np.uint32).reshape(len(padded), -1).astype(np.uint64)
-        threes: Any = codes[:, :-3] << 42 | codes[:, 1:-2] << 21 | codes[:, 2:-1]
+        twos: Any = codes[:, :-3] << _CHARACTER_BITS | codes[:, 1:-2]
+        threes = twos << _CHARACTER_BITS | codes[:, 2:-1]
         keys = np.hstack([threes, extend_key(threes, codes[:, 3:])])
         is_whole = np.hstack([codes[:, 2:-1], codes[:, 3:]]) > 0
         grams, columns = np.unique(keys[is_whole], return_inverse=True)
