@@ -86,12 +86,13 @@ def comparison(rescorer: Rescorer, parameters: Mapping[str, str], caller: Hashab
     except Declined as reason:
         raise OverLimit(f"this query can't be rescored ({reason})") from None
     bm25, ours, ranked = map(hits_in, (plain.body, wire.encode(rescored.answer), places.body))
-    explained = [{"explanation": item} if item else {} for item in rescored.explanations] + [
-        {}
-    ] * len(ours)
+    rescored_hits = [_shown(hit, ranked, target) for hit in ours]
+    for hit, explanation in zip(rescored_hits, rescored.explanations, strict=False):
+        if explanation:
+            hit["explanation"] = explanation
     shown = {
         "bm25": [_shown(hit, ours, target) for hit in bm25],
-        "senserank": [_shown(h, ranked, target) | e for h, e in zip(ours, explained, strict=False)],
+        "senserank": rescored_hits,
         "meanings": MEANINGS,
     }
     return Reply(200, wire.encode(shown), [JSON, *_PRIVATE])
@@ -106,6 +107,6 @@ def _shown(hit: EngineHit, others: list[EngineHit], target: Target) -> dict[str,
         "id": hit.id,
         "score": hit.score,
         "title": title[:_EXCERPT],
-        "text": text[:_EXCERPT] + "…" * (len(text) > _EXCERPT),
+        "text": f"{text[:_EXCERPT]}…" if len(text) > _EXCERPT else text,
         "other_rank": keys.index(key) + 1 if key in keys else None,
     }
