@@ -14,11 +14,15 @@ _HAN = regex.compile(r"\p{Han}+")
 
 
 def has_han(text: str) -> bool:
+    """Tell whether the text has a Chinese character."""
     return not text.isascii() and _HAN.search(text) is not None
 
 
 def segmented(text: str) -> str:
-    """A long word comes with the words inside it, so that 大学 finds 北京大学."""
+    """Put spaces between the Chinese words of a text.
+
+    A long word comes with the words inside it, so that 大学 finds 北京大学.
+    """
     if not has_han(text):
         return text
     import rjieba  # its dictionary takes a moment to load

@@ -39,17 +39,19 @@ _ABBREVIATIONS = frozenset(
 _SENTENCE_ENDS = frozenset([*SENTENCE_ENDS, BLANK_LINE])
 _MARKS = _SENTENCE_ENDS | frozenset(PAUSES)
 _DIGIT = re.compile(r"\d")
-_FOLDED_AWAY = {**dict.fromkeys([*range(0x300, 0x370), 0xAD, 0x200C, 0x200D]), ord("’"): "'"}
+_ACCENTS = range(0x300, 0x370)  # as combining characters
+_INVISIBLE = map(ord, "\N{SOFT HYPHEN}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}")
+_FOLDING = {**dict.fromkeys([*_ACCENTS, *_INVISIBLE]), ord("’"): "'"}
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """The words of a batch of texts. Each distinct spelling is handled once."""
+    """The tokens of a batch of texts, without punctuation. Each distinct spelling is kept once."""
 
     spellings: list[str]
     folded: list[str]  # per spelling
     has_digit: Flags  # per spelling
-    spelling: Ints  # per word, like all that follow
+    spelling: Ints  # per token, like all that follow
     is_stop: Flags
     text: Ints
     sentence: Ints  # numbered across the batch
@@ -57,53 +59,56 @@ class Tokens:
 
 
 def fold(spelling: str) -> str:
-    """A word without its case, accents and possessive ending."""
+    """Return a word without its case, accents and possessive ending."""
     if not spelling.isascii():
-        spelling = unicodedata.normalize("NFKD", spelling).casefold().translate(_FOLDED_AWAY)
+        spelling = unicodedata.normalize("NFKD", spelling).casefold().translate(_FOLDING)
     return spelling.lower().removesuffix("'s")
 
 
 def tokenize(texts: Sequence[str]) -> Tokens:
+    """Cut the texts into tokens, and mark their stop words and sentences."""
     spellings, spelling, text_offsets, hyphenated = scan(
         [chinese.segmented(text) for text in texts]
     )
     text = rows_of(text_offsets)
-    folded = [
-        item.lower() if item.isascii() and "'" not in item else fold(item) for item in spellings
-    ]
-    is_mark = _flags(spellings, _MARKS)[spelling]
-    starts_text = text != _previous(text, -1)
-    ends_abbreviation = _flags(spellings, frozenset("."))[spelling] & _previous(
-        _flags(folded, _ABBREVIATIONS)[spelling], False
+    folded = [fold(item) for item in spellings]
+    has_digit = np.array(
+        [not item.isalpha() and bool(_DIGIT.search(item)) for item in folded], bool
     )
-    ends_sentence = _flags(spellings, _SENTENCE_ENDS)[spelling] & ~ends_abbreviation
+
+    is_mark = _are_in(spellings, _MARKS)[spelling]
+    starts_text = text != _previous(text, -1)
+    after_abbreviation = _previous(_are_in(folded, _ABBREVIATIONS)[spelling], False)
+    ends_abbreviation = _are_in(spellings, frozenset("."))[spelling] & after_abbreviation
+    ends_sentence = _are_in(spellings, _SENTENCE_ENDS)[spelling] & ~ends_abbreviation
     sentence = (starts_text | ends_sentence).cumsum()
     after_break = starts_text | _previous(is_mark & ~ends_abbreviation, False)
-    words = np.flatnonzero(~is_mark)
-    has_digit = np.array(
-        [not (item.isalpha() or _DIGIT.search(item) is None) for item in folded], bool
-    )
-    is_stop = _flags(folded, STOP_WORDS)[spelling]
+
+    is_stop = _are_in(folded, STOP_WORDS)[spelling]
     # In "A-100" and "20-IT" the letters tell one code from another.
-    is_stop[hyphenated[has_digit[spelling[hyphenated + 1]]]] = False
-    is_stop[hyphenated[has_digit[spelling[hyphenated]]] + 1] = False
+    before_hyphen, after_hyphen = hyphenated, hyphenated + 1
+    is_stop[before_hyphen[has_digit[spelling[after_hyphen]]]] = False
+    is_stop[after_hyphen[has_digit[spelling[before_hyphen]]]] = False
+
+    kept = np.flatnonzero(~is_mark)
     return Tokens(
-        spellings,
-        folded,
-        has_digit,
-        spelling[words],
-        is_stop[words],
-        text[words],
-        sentence[words],
-        after_break[words],
+        spellings=spellings,
+        folded=folded,
+        has_digit=has_digit,
+        spelling=spelling[kept],
+        is_stop=is_stop[kept],
+        text=text[kept],
+        sentence=sentence[kept],
+        after_break=after_break[kept],
     )
 
 
-def _flags(strings: list[str], members: frozenset[str]) -> Flags:
+def _are_in(strings: list[str], members: frozenset[str]) -> Flags:
     return np.fromiter(map(members.__contains__, strings), np.bool_, len(strings))
 
 
 def _previous(values: NDArray[Any], first: int) -> NDArray[Any]:
+    """Return the value before each value, with `first` for the one that has none."""
     shifted = np.empty_like(values)
     shifted[:1] = first
     shifted[1:] = values[:-1]
