@@ -33,7 +33,7 @@ from senserank.semantics.wsd.training import (
 TRAINING_SHARES = (50 / 186, 100 / 186, 150 / 186)  # of the files; the rest are the test
 
 _SELECTING = SenseTraining(
-    z_threshold=1, min_joint_count=2, smoothing=10, context_weight=1, prior_weight=1, most_rounds=10
+    z_threshold=1, min_joint_count=2, smoothing=10, context_weight=1, prior_weight=1, max_rounds=10
 )
 _APPROACHES = {  # its settings, and whether it starts at random
     "EM": (replace(_SELECTING, z_threshold=-math.inf, min_joint_count=1), True),

@@ -13,7 +13,7 @@ from senserank.semantics.wordnet.grammar import Grammar
 
 @dataclass(frozen=True)
 class Senses:
-    """One row for each synset. Elsewhere a sense is its row number."""
+    """WordNet's synsets, one in each row. Elsewhere a sense is its row number."""
 
     ids: NDArray[np.bytes_]  # offset and part of speech, such as "02958343-n"
     names: Strings  # its lemmas
@@ -32,6 +32,8 @@ class Senses:
 
 @dataclass(frozen=True)
 class WordNet:
+    """All that is compiled from WordNet and SemCor, the same for every corpus."""
+
     lexicon: Lexicon
     senses: Senses
     definition_evidence: Evidence

@@ -28,18 +28,18 @@ def evidence_from_counts(
     *,
     smoothing: float,
     weight: float,
-    most_terms: int,
+    max_terms: int,
 ) -> Evidence:
-    """Paper A's p(term | sense), equation 12, smoothed towards p(term).
+    """Turn counts, sense × context term, into evidence with at most `max_terms` for each sense.
 
-    With p(term | sense) proportional to f(sense, term) / f(sense) + smoothing × p(term), a term
-    never seen with a sense is equally likely under all such senses. Only the log ratio to that
-    case matters, and it is sparse.
+    This is paper A's p(term | sense), equation 12, smoothed towards p(term): it is proportional to
+    f(sense, term) / f(sense) + smoothing × p(term). A term that was never seen with a sense is then
+    equally likely under all such senses. Only the log ratio to that case matters, and it is sparse.
     """
     senses = rows_of(counts.indptr)
     given_sense = counts.data / counts.sum(axis=1)[senses]
     log_ratios = np.log1p(given_sense / (smoothing * term_probabilities[counts.indices]))
-    kept = ranks_within(senses, given_sense * log_ratios) < most_terms
+    kept = ranks_within(senses, given_sense * log_ratios) < max_terms
     return Evidence(
         term_keys=term_keys,
         offsets=offsets_of_rows(senses[kept], counts.shape[0]).astype(np.int32),

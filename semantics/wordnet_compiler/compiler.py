@@ -205,7 +205,7 @@ def _definition_evidence(
         own.sum(axis=0) / own.sum(),
         smoothing=DEFINITION_SMOOTHING,
         weight=DEFINITION_WEIGHT,
-        most_terms=DEFINITION_TERMS,
+        max_terms=DEFINITION_TERMS,
     )
 
 

@@ -1,75 +1,77 @@
-"""What a whole document says about a word in it. A document mostly uses a word in one sense."""
+"""Scoring senses by their whole document, which mostly has one topic and one sense per word."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Floats, Ints
+from senserank.semantics.arrays import Floats, Ints, offsets_of, weighted_sums
+from senserank.semantics.wsd.mentions import Candidates, Groups
 
-POOLING = 1.5
-TOPIC_WEIGHT = 4.5
+POOLING = 1.5  # the weight of the evidence from a word's other mentions
+TOPIC_WEIGHT = 4.5  # the weight of a sense's cosine with the rest of the document
 VECTOR_SCALE = 200  # the length of a stored sense vector; hardly any part is then above 127
 
-# The mentions in order of form; their forms; and their candidates' offsets and senses.
-Mentions = tuple[Ints, Ints, Ints, Ints]
+
+class Topics(NamedTuple):
+    """Each document's topic vector, and what each of its distinct words has put into it."""
+
+    vectors: Floats  # per document
+    word_documents: Ints
+    word_weights: Floats
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+def find_topics(
+    candidates: Candidates, words: Groups, documents: Ints, rarities: Floats, sense_vectors: Ints
+) -> Topics:
+    """Sum the sense vectors of each document's words, giving rare and repeated words more weight.
+
+    `words` groups the mentions by document, then form; `documents` and `rarities` are per mention.
+    Each word stands in with its commonest sense, so no sense has to be chosen first.
+    """
+    firsts, counts = words.mentions[words.offsets[:-1]], words.offsets[1:] - words.offsets[:-1]
+    weights = (rarities[firsts] * np.sqrt(counts)).astype(np.float32)
+    senses = candidates.senses[candidates.offsets[firsts]].astype(np.int64)
+    word_documents = documents[firsts]
+    table = offsets_of(np.bincount(word_documents)), senses, weights
+    vectors = weighted_sums(table, 0, sense_vectors, sense_vectors.shape[1])
+    return Topics(vectors, word_documents, weights)
+
+
+@njit(cache=True, nogil=True, fastmath=True)  # without fastmath, profiling is 30% slower
 def add_discourse(
     scores: Floats,
     evidence: Floats,
-    mentions: Mentions,
-    mention_facts: tuple[Ints, Floats],
-    vectors: Ints,
+    candidates: Candidates,
+    words: Groups,
+    topics: Topics,
+    sense_vectors: Ints,
 ) -> None:
-    """Adds the evidence of a word's other mentions, and its senses' cosines with the other words.
+    """Add each sense's cosine with its document, and the evidence from the word's other mentions.
 
-    The other words stand in with their commonest sense, so this needs no second round.
+    `scores` and `evidence` are per candidate. `words` groups the mentions by document, then form.
     """
-    by_form, forms, offsets, senses = mentions
-    documents, rarities = mention_facts
-    starts = [0]
-    for at in range(1, len(by_form) + 1):
-        previous, mention = by_form[at - 1], by_form[at % len(by_form)]
-        is_same = forms[mention] == forms[previous] and documents[mention] == documents[previous]
-        if at == len(by_form) or not is_same:
-            starts.append(at)
-
-    width = vectors.shape[1]
-    topics = np.zeros((documents[-1] + 1 if len(documents) else 0, width), np.float32)
-    weights = np.empty(len(starts), np.float32)
-    for group in range(len(starts) - 1):
-        first = by_form[starts[group]]
-        weights[group] = rarities[first] * np.sqrt(starts[group + 1] - starts[group])
-        topic, own, weight = (
-            topics[documents[first]],
-            vectors[senses[offsets[first]]],
-            weights[group],
-        )
-        for dimension in range(width):
-            topic[dimension] += weight * np.float32(own[dimension])
-
-    rest = np.empty(width, np.float32)
-    for group in range(len(starts) - 1):
-        first, places = by_form[starts[group]], range(starts[group], starts[group + 1])
-        if offsets[first + 1] - offsets[first] < 2:
+    offsets, width = candidates.offsets, sense_vectors.shape[1]
+    rest = np.empty(width, np.float32)  # the topic without the word itself
+    for word in range(len(words.offsets) - 1):
+        mentions = words.mentions[words.offsets[word] : words.offsets[word + 1]]
+        senses = candidates.senses[offsets[mentions[0]] : offsets[mentions[0] + 1]]
+        if len(senses) == 1:
             continue
-        topic, own, weight = (
-            topics[documents[first]],
-            vectors[senses[offsets[first]]],
-            weights[group],
-        )
-        square = np.float32(1)  # keeps a lone word's rounding errors from counting
+        topic, weight = topics.vectors[topics.word_documents[word]], topics.word_weights[word]
+        own = sense_vectors[senses[0]]
+        squared_length = np.float32(1)  # keeps a lone word's rounding errors from counting
         for dimension in range(width):
             rest[dimension] = topic[dimension] - weight * np.float32(own[dimension])
-            square += rest[dimension] * rest[dimension]
-        for slot in range(offsets[first + 1] - offsets[first]):
-            sense, product, pooled = senses[offsets[first] + slot], np.float32(0), 0.0
+            squared_length += rest[dimension] * rest[dimension]
+        for rank, sense in enumerate(senses):
+            product, pooled = np.float32(0), 0.0
             for dimension in range(width):
-                product += rest[dimension] * np.float32(vectors[sense, dimension])
-            on_topic = TOPIC_WEIGHT * product / (VECTOR_SCALE * np.sqrt(square))
-            for place in places:
-                pooled += evidence[offsets[by_form[place]] + slot]
-            for place in places:
-                position = offsets[by_form[place]] + slot
-                scores[position] += on_topic
-                scores[position] += POOLING * (pooled - evidence[position]) / (len(places) + 1)
+                product += rest[dimension] * np.float32(sense_vectors[sense, dimension])
+            on_topic = TOPIC_WEIGHT * product / (VECTOR_SCALE * np.sqrt(squared_length))
+            for mention in mentions:
+                pooled += evidence[offsets[mention] + rank]
+            for mention in mentions:
+                candidate = offsets[mention] + rank
+                scores[candidate] += on_topic
+                scores[candidate] += POOLING * (pooled - evidence[candidate]) / (len(mentions) + 1)

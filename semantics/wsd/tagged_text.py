@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from senserank.semantics.analysis.analyzer import Analysis, analyze, with_mentions
-from senserank.semantics.analysis.lexicon import Lexicon
+from senserank.semantics.analysis.lexicon import Lexicon, Mentions
 from senserank.semantics.analysis.tokenizer import PARAGRAPH, tokenize
 from senserank.semantics.arrays import Ints, find, offsets_of_rows
 
 
 class Word(NamedTuple):
+    """A word or punctuation mark. One that is to be disambiguated is a *target*."""
+
     text: str
     id: str = ""  # only a word to be disambiguated has one
     lemma: str = ""
@@ -25,6 +27,8 @@ TaggedDocument = Sequence[Sequence[Word]]  # sentences
 
 @dataclass(frozen=True)
 class TaggedText:
+    """Tagged documents after analysis, with the tokens that each target covers."""
+
     analysis: Analysis  # of the bare text, as the indexer would read it
     targets: list[Word]
     token_starts: Ints  # per target
@@ -32,21 +36,25 @@ class TaggedText:
 
     @property
     def raw_mentions(self) -> Ints:
-        """For each target the mention that begins where it does, or -1."""
+        """The mention that begins where each target does, or -1 where analysis found none."""
         return find(self.analysis.mention_token_start, self.token_starts)
 
     def with_forms(self, forms: Ints) -> tuple[Analysis, Ints]:
-        """An analysis whose mentions are the targets that have a form, and which those are."""
+        """Make each target a mention of the given form, unless that is -1.
+
+        Returns the new analysis, and the target of each of its mentions.
+        """
         usable = np.flatnonzero((forms >= 0) & (self.token_starts < self.token_ends))
         starts, tokens = self.token_starts[usable], self.analysis.tokens
         is_stop = tokens.is_stop.copy()
         is_stop[starts] = False  # a task may ask for the sense of "have"
-        mentions = starts, self.token_ends[usable], forms[usable]
+        mentions = Mentions(starts, self.token_ends[usable], forms[usable])
         keys = self.analysis.spelling_keys, self.analysis.term_keys
         return with_mentions(replace(tokens, is_stop=is_stop), *keys, mentions), usable
 
 
 def read_tagged(documents: Sequence[TaggedDocument], lexicon: Lexicon) -> TaggedText:
+    """Analyze the documents as plain text, and locate their targets among the tokens."""
     texts = [
         PARAGRAPH.join(" ".join(word.text for word in sentence) for sentence in document)
         for document in documents

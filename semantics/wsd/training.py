@@ -12,100 +12,115 @@ from senserank.semantics.analysis.analyzer import Analysis
 from senserank.semantics.arrays import Floats, Ints, Keys, offsets_of_rows, rows_of, select_rows
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wordnet.evidence import evidence_from_counts
-from senserank.semantics.wsd.disambiguation import Choices, SenseModel, context_bounds, disambiguate
+from senserank.semantics.wsd.context import Contexts, find_contexts
+from senserank.semantics.wsd.disambiguation import Choices, SenseModel, disambiguate
+from senserank.semantics.wsd.mentions import Groups, stable_order
 
-# The mentions in order of their term; where each term's begin; each one's context; words' terms.
-_Contexts = tuple[Ints, Ints, Ints, Ints, Ints]
+_MIN_SPREAD = 1e-9  # a smaller standard deviation is only rounding error
 
 
 @dataclass(frozen=True)
 class SenseTraining:
-    z_threshold: float = 1.0
-    min_joint_count: int = 3  # mutual information overrates pairs that met once or twice
+    """The settings with which senses are learnt from a corpus."""
+
+    z_threshold: float = 1.0  # the z-score that a context word must exceed to be a feature
+    min_joint_count: int = 3  # mutual information overrates pairs that occur once or twice
     smoothing: float = 10.0
     context_weight: float = 0.2  # context words are far from independent, so they are damped
     prior_weight: float = 0.1
-    most_terms: int = 100
-    most_rounds: int = 5
+    max_terms: int = 100  # per sense
+    max_rounds: int = 5
     tolerance: float = 0.01  # stop once a smaller share of the mentions changes its sense
 
 
 @dataclass(frozen=True)
 class Features:
+    """The context words that were selected as features for each mention."""
+
     counts: sparse.csr_array  # mention × term
     term_keys: Keys
     probabilities: Floats  # per term
 
 
 def z_scores(joint: sparse.csr_array, frequencies: Floats) -> Floats:
-    """Mutual information (equation 3) of each stored pair, standardised by row (4 to 6)."""
+    """Return each stored pair's mutual information, standardised by row (equations 3 to 6)."""
     rows = rows_of(joint.indptr)
-    rng = frequencies[rows] * frequencies[joint.indices]
-    information = np.log2(frequencies.sum() * joint.data / rng)
+    expected = frequencies[rows] * frequencies[joint.indices]
+    information = np.log2(frequencies.sum() * joint.data / expected)
     sizes = np.diff(joint.indptr)[rows]
     deviations = information - np.bincount(rows, information)[rows] / sizes
     spreads = np.sqrt(np.bincount(rows, deviations**2)[rows] / sizes)
-    return np.divide(deviations, spreads, out=np.zeros(len(rows)), where=spreads > 1e-9)
+    return np.divide(deviations, spreads, out=np.zeros(len(rows)), where=spreads > _MIN_SPREAD)
 
 
 def select_features(
     analysis: Analysis, word_terms: Ints, frequencies: Floats, settings: SenseTraining
 ) -> sparse.csr_array:
-    """Mention × term: the context words that pass the Z-test for that mention's word."""
-    targets, term_count = word_terms[analysis.mention_start], len(frequencies)
-    by_target = np.argsort(targets, kind="stable")
-    groups = offsets_of_rows(targets[by_target], term_count)
-    contexts = (by_target, groups, *context_bounds(analysis), word_terms)
-    joint = sparse.csr_array(_joint_counts(contexts, settings.min_joint_count), (term_count,) * 2)
+    """Count the context words that pass the Z-test for each mention's word (mention × term)."""
+    mention_terms, term_count = word_terms[analysis.mention_start], len(frequencies)
+    order = stable_order(mention_terms)
+    by_term = Groups(offsets_of_rows(mention_terms[order], term_count), order)
+    contexts = find_contexts(analysis, word_terms)
+    joint = sparse.csr_array(
+        _joint_counts(by_term, contexts, settings.min_joint_count), (term_count, term_count)
+    )
     joint.data = z_scores(joint, frequencies) > settings.z_threshold
     joint.eliminate_zeros()
-    mentions, terms = _chosen_words(contexts, joint.indptr, joint.indices)
-    return sparse.csr_array((np.ones(len(terms)), (mentions, terms)), (len(targets), term_count))
+    mentions, terms = _selected_words(by_term, contexts, joint.indptr, joint.indices)
+    shape = len(mention_terms), term_count
+    return sparse.csr_array((np.ones(len(terms)), (mentions, terms)), shape)
 
 
 @njit(cache=True, nogil=True)
-def _joint_counts(contexts: _Contexts, fewest: int) -> tuple[Floats, Ints, Ints]:
-    """Mentioned term × context term, as a sparse matrix. A word is no context for itself."""
-    by_target, groups, starts, ends, word_terms = contexts
-    seen, matched = np.zeros(len(groups), np.int64), np.empty(len(groups), np.int64)
-    counts, terms, offsets = [], [], np.zeros_like(groups)
-    for target in range(len(groups) - 1):
+def _joint_counts(by_term: Groups, contexts: Contexts, min_count: int) -> tuple[Floats, Ints, Ints]:
+    """Count how often each term is in the context of each other term.
+
+    Returns the values, columns and offsets of a sparse matrix, mentioned term × context term.
+    """
+    term_count = len(by_term.offsets) - 1
+    row_counts, row_terms = np.zeros(term_count, np.int64), np.empty(term_count, np.int64)
+    counts, columns, offsets = [], [], np.zeros(term_count + 1, np.int64)
+    for row in range(term_count):
         distinct = 0
-        for mention in by_target[groups[target] : groups[target + 1]]:
-            for word in range(starts[mention], ends[mention]):
-                matched[distinct] = word_terms[word]
-                distinct += seen[word_terms[word]] == 0
-                seen[word_terms[word]] += 1
-        for term in matched[:distinct]:
-            if seen[term] >= fewest and term != target:
-                counts.append(float(seen[term]))
-                terms.append(term)
-            seen[term] = 0
-        offsets[target + 1] = len(terms)
-    return np.array(counts), np.array(terms), offsets
+        for mention in by_term.mentions[by_term.offsets[row] : by_term.offsets[row + 1]]:
+            for term in contexts.word_terms[contexts.starts[mention] : contexts.ends[mention]]:
+                if row_counts[term] == 0:
+                    row_terms[distinct] = term
+                    distinct += 1
+                row_counts[term] += 1
+        for term in row_terms[:distinct]:
+            if row_counts[term] >= min_count and term != row:
+                counts.append(float(row_counts[term]))
+                columns.append(term)
+            row_counts[term] = 0
+        offsets[row + 1] = len(columns)
+    return np.array(counts), np.array(columns), offsets
 
 
 @njit(cache=True, nogil=True)
-def _chosen_words(contexts: _Contexts, offsets: Ints, chosen: Ints) -> tuple[Ints, Ints]:
-    by_target, groups, starts, ends, word_terms = contexts
-    is_chosen = np.zeros(len(groups), np.bool_)
+def _selected_words(
+    by_term: Groups, contexts: Contexts, selected_offsets: Ints, selected_terms: Ints
+) -> tuple[Ints, Ints]:
+    """List the mention and term of each context word that is selected for the mention's term."""
+    term_count = len(by_term.offsets) - 1
+    is_selected = np.zeros(term_count, np.bool_)
     mentions, terms = [], []
-    for target in range(len(groups) - 1):
-        own = chosen[offsets[target] : offsets[target + 1]]
-        for term in own:
-            is_chosen[term] = True
-        for mention in by_target[groups[target] : groups[target + 1]]:
-            for word in range(starts[mention], ends[mention]):
-                if is_chosen[word_terms[word]]:
+    for row in range(term_count):
+        selected = selected_terms[selected_offsets[row] : selected_offsets[row + 1]]
+        for term in selected:
+            is_selected[term] = True
+        for mention in by_term.mentions[by_term.offsets[row] : by_term.offsets[row + 1]]:
+            for term in contexts.word_terms[contexts.starts[mention] : contexts.ends[mention]]:
+                if is_selected[term]:
                     mentions.append(mention)
-                    terms.append(word_terms[word])
-        for term in own:
-            is_chosen[term] = False
+                    terms.append(term)
+        for term in selected:
+            is_selected[term] = False
     return np.array(mentions), np.array(terms)
 
 
 def initial_shares(analysis: Analysis, wordnet: WordNet) -> sparse.csr_array:
-    """Mention × sense: each of a word's `i` senses gets `1/i` (section 4.3)."""
+    """Share each mention equally among its senses, as section 4.3 does (mention × sense)."""
     candidates, offsets = select_rows(wordnet.lexicon.candidate_offsets, analysis.mention_form)
     sizes = np.diff(offsets)
     return sparse.csr_array(
@@ -115,12 +130,13 @@ def initial_shares(analysis: Analysis, wordnet: WordNet) -> sparse.csr_array:
 
 
 def one_sense_each(senses: Ints, sense_count: int) -> sparse.csr_array:
-    """Mention × sense."""
+    """Give each mention wholly to one sense (mention × sense)."""
     rows = np.arange(len(senses) + 1)
     return sparse.csr_array((np.ones(len(senses)), senses, rows), (len(senses), sense_count))
 
 
 def context_features(analysis: Analysis, settings: SenseTraining) -> Features:
+    """Number the terms of the texts, and select each mention's features among them."""
     term_keys, word_terms, frequencies = np.unique(
         analysis.term_keys[analysis.word_spelling], return_inverse=True, return_counts=True
     )
@@ -129,6 +145,7 @@ def context_features(analysis: Analysis, settings: SenseTraining) -> Features:
 
 
 def train_senses(analysis: Analysis, wordnet: WordNet, settings: SenseTraining) -> SenseModel:
+    """Learn from untagged texts which senses they favour, and which words go with each."""
     features, shares = context_features(analysis, settings), initial_shares(analysis, wordnet)
     return run_em(features, shares, partial(disambiguate, analysis, wordnet), settings)
 
@@ -139,9 +156,12 @@ def run_em(
     choose: Callable[[SenseModel], Choices],
     settings: SenseTraining,
 ) -> SenseModel:
-    """Hard EM (section 4.4), from each mention's first shares of its senses."""
+    """Fit a model by hard EM (section 4.4), starting from each mention's `shares` of its senses.
+
+    Each round fits a model to the shares, and lets `choose` pick new senses with that model.
+    """
     chosen = np.full(shares.shape[0], -1)
-    for _ in range(settings.most_rounds):
+    for _ in range(settings.max_rounds):
         # Counts are kept by sense, so all the words that share a sense pool theirs.
         evidence = evidence_from_counts(
             (shares.T @ features.counts).tocsr(),
@@ -149,7 +169,7 @@ def run_em(
             features.probabilities,
             smoothing=settings.smoothing,
             weight=settings.context_weight,
-            most_terms=settings.most_terms,
+            max_terms=settings.max_terms,
         )
         priors = (settings.prior_weight * np.log1p(shares.sum(axis=0))).astype(np.float32)
         model = SenseModel(evidence, priors)

@@ -12,8 +12,8 @@ from scipy import sparse
 from senserank.semantics.analysis.analyzer import analyze
 from senserank.semantics.wordnet.evidence import evidence_from_counts
 from senserank.semantics.wsd import cues, discourse
+from senserank.semantics.wsd.context import CONTEXT_REACH
 from senserank.semantics.wsd.disambiguation import (
-    CONTEXT_REACH,
     disambiguate,
     generality,
     naive_bayes,
@@ -104,16 +104,16 @@ def test_evidence_is_the_smoothed_likelihood_over_that_of_an_unseen_term():
     counts = sparse.csr_array([[3.0, 1, 0], [0, 0, 0], [0, 0, 2]])
     keys, probabilities = np.array([10, 20, 30], np.uint64), np.array([0.5, 0.25, 0.25])
 
-    def rows(most_terms):
+    def rows(max_terms):
         evidence = evidence_from_counts(
-            counts, keys, probabilities, smoothing=2, weight=0.5, most_terms=most_terms
+            counts, keys, probabilities, smoothing=2, weight=0.5, max_terms=max_terms
         )
         return [pytest.approx(evidence_for(evidence, sense), rel=1e-3) for sense in range(3)]
 
     first = {10: 0.5 * log((3 / 4 + 1) / 1), 20: 0.5 * log((1 / 4 + 0.5) / 0.5)}
     last = {30: 0.5 * log((1 + 0.5) / 0.5)}
-    assert rows(most_terms=9) == [first, {}, last]
-    assert rows(most_terms=1) == [{10: first[10]}, {}, last]
+    assert rows(max_terms=9) == [first, {}, last]
+    assert rows(max_terms=1) == [{10: first[10]}, {}, last]
 
 
 def naive_evidence(analysis, mention, sense, tables):

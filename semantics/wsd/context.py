@@ -1,0 +1,105 @@
+"""Scoring each candidate sense by the words around its mention."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from senserank.semantics.analysis.analyzer import Analysis
+from senserank.semantics.arrays import Floats, Ints, find, offsets_of
+from senserank.semantics.wordnet.evidence import Evidence
+from senserank.semantics.wsd.mentions import Candidates, Groups
+
+CONTEXT_REACH = 20  # words on each side, so that text with no full stops takes linear time
+
+
+class Contexts(NamedTuple):
+    """The words around each mention. `starts`, `ends` and `own_words` are positions of words."""
+
+    word_terms: Ints
+    starts: Ints
+    ends: Ints
+    own_words: Ints  # the mention's first word
+
+
+class _Table(NamedTuple):
+    """An `Evidence` table, with the batch's number for the term of each column."""
+
+    offsets: Ints
+    columns: Ints
+    weights: Floats
+    column_terms: Ints
+
+
+def find_contexts(analysis: Analysis, word_terms: Ints) -> Contexts:
+    """Find each mention's context: the words of its sentence within `CONTEXT_REACH` of it."""
+    sentence_offsets = offsets_of(np.bincount(analysis.word_sentence))
+    sentences = analysis.word_sentence[analysis.mention_start]
+    return Contexts(
+        word_terms,
+        starts=np.maximum(sentence_offsets[sentences], analysis.mention_start - CONTEXT_REACH),
+        ends=np.minimum(sentence_offsets[sentences + 1], analysis.mention_end + CONTEXT_REACH),
+        own_words=analysis.mention_start,
+    )
+
+
+def sum_evidence(
+    analysis: Analysis, candidates: Candidates, by_form: Groups, tables: Sequence[Evidence]
+) -> Floats:
+    """Sum, for each candidate, the weights that the tables give to the words of its context.
+
+    The only candidate of a mention gets 0, as there is nothing to choose.
+    """
+    # Each table numbers terms in its own way, so the batch's terms get common numbers: the ranks
+    # of their keys, from 1. All the terms of a table that the batch lacks get 0.
+    keys = analysis.term_keys
+    spelling_terms = np.sort(keys).searchsorted(keys, "right").astype(np.uint32)
+    renumbered = []
+    for table in tables:
+        columns = find(table.term_keys, keys)
+        column_terms = np.zeros(len(table.term_keys) + 1, np.uint32)  # the last is for column -1
+        column_terms[columns] = spelling_terms
+        renumbered.append(_Table(table.offsets, table.columns, table.weights, column_terms))
+    contexts = find_contexts(analysis, spelling_terms[analysis.word_spelling])
+    return _sum_evidence(candidates, by_form, contexts, tuple(renumbered), len(keys) + 1)
+
+
+@njit(cache=True, nogil=True)
+def _sum_evidence(
+    candidates: Candidates,
+    by_form: Groups,
+    contexts: Contexts,
+    tables: tuple[_Table, ...],
+    term_count: int,
+) -> Floats:
+    """Unpack each candidate's weights once for all the mentions of its form, and sum them."""
+    evidence = np.zeros(len(candidates.senses), np.float32)
+    term_weights = np.zeros(term_count, np.float32)
+    for group in range(len(by_form.offsets) - 1):
+        mentions = by_form.mentions[by_form.offsets[group] : by_form.offsets[group + 1]]
+        first = mentions[0]
+        senses = candidates.senses[candidates.offsets[first] : candidates.offsets[first + 1]]
+        if len(senses) == 1:
+            continue
+        own_term = contexts.word_terms[contexts.own_words[first]]
+        for rank, sense in enumerate(senses):
+            for table in tables:
+                for cell in _unsigned_range(table.offsets[sense], table.offsets[sense + 1]):
+                    term_weights[table.column_terms[table.columns[cell]]] += table.weights[cell]
+            term_weights[own_term] = 0  # a word is no context for itself
+            for mention in mentions:
+                total = np.float32(0)
+                for word in _unsigned_range(contexts.starts[mention], contexts.ends[mention]):
+                    total += term_weights[contexts.word_terms[word]]
+                evidence[candidates.offsets[mention] + rank] = total
+            for table in tables:
+                for cell in _unsigned_range(table.offsets[sense], table.offsets[sense + 1]):
+                    term_weights[table.column_terms[table.columns[cell]]] = 0
+    return evidence
+
+
+@njit(cache=True, nogil=True)
+def _unsigned_range(start: int, end: int) -> range:
+    """Return indexes that Numba needn't check for a sign, which saves 4% of profiling time."""
+    return range(np.uint64(start), np.uint64(end))
