@@ -14,6 +14,7 @@ _POS = {"NOUN": "n", "N": "n", "VERB": "v", "V": "v", "ADJ": "a", "A": "a", "ADV
 
 
 def read_task(path: Path) -> list[TaggedDocument]:
+    """Read a task's XML file as documents, in which each `<instance>` is a target."""
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
     try:
@@ -37,6 +38,7 @@ def read_task(path: Path) -> list[TaggedDocument]:
 
 
 def _word(element: Element, path: Path) -> Word:
+    """Convert a token, which has an id, a lemma and a part of speech if it is an instance."""
     text = "".join(element.itertext()).strip()
     if not element.tag.endswith("instance"):
         return Word(text)
@@ -48,12 +50,13 @@ def _word(element: Element, path: Path) -> Word:
 
 
 def gold_beside(path: Path) -> Path | None:
+    """Return the `NAME.gold.key.txt` that lies beside `NAME.data.xml`, if there is one."""
     gold = path.with_name(path.name.removesuffix(".xml").removesuffix(".data") + ".gold.key.txt")
     return gold if gold.exists() else None
 
 
 def read_keys(path: Path) -> dict[str, set[str]]:
-    """Each instance's right sense keys."""
+    """Read a key file, and return the right sense keys of each instance."""
     keys: dict[str, set[str]] = {}
     with open_text(path) as stream:
         for number, line in enumerate(stream, 1):

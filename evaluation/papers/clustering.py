@@ -27,6 +27,8 @@ METHODS = ("tfidf", "wordsim", "paper-a", "paper-a-aligned", "paper-b", "paper-b
 
 @dataclass(frozen=True)
 class LabelledSet:
+    """A set of documents with known classes, profiled with a model that was fitted to it."""
+
     classes: list[str]
     model: Model
     profiles: Profiles  # with all their senses
@@ -34,21 +36,24 @@ class LabelledSet:
 
     @classmethod
     def read(cls, path: Path, seeds: int) -> "LabelledSet":
+        """Read a file of labelled documents, fit a model to them, and profile them."""
         labelled = read_labelled(path, FIELDS, "label")
         fitted = fit_and_profile(list(labelled.texts), Parameters(key_share=1))
         return cls(list(labelled.labels), *fitted, seeds)
 
     def matrix(self, measure: str, parameters: Parameters = DEFAULTS) -> Floats:
+        """Return the similarity of every pair of documents under a measure."""
         texts = self.profiles
         return ChosenMeasure(measure, parameters).between(texts, texts, texts, self.model).matrix()
 
-    def f(self, matrix: Floats, algorithm: str = "bisecting") -> float:
-        count, chances = len(set(self.classes)), map(np.random.default_rng, range(self.seeds))
-        return fmean(
-            f_measure(self.classes, ALGORITHMS[algorithm](matrix, count, c)) for c in chances
-        )
+    def mean_f(self, matrix: Floats, algorithm: str = "bisecting") -> float:
+        """Cluster by a similarity matrix once for each seed, and return the mean F-measure."""
+        count, cluster = len(set(self.classes)), ALGORITHMS[algorithm]
+        rngs = map(np.random.default_rng, range(self.seeds))
+        return fmean(f_measure(self.classes, cluster(matrix, count, rng)) for rng in rngs)
 
-    def f_by_topics(self, algorithm: str) -> float:
+    def mean_f_by_topics(self, algorithm: str) -> float:
+        """Cluster by topic vectors once for each seed, and return the mean F-measure."""
         count = len(set(self.classes))
         runs = (
             group(self.profiles, self.model, count, algorithm, None, s) for s in range(self.seeds)
@@ -57,7 +62,7 @@ class LabelledSet:
 
 
 def key_senses(sets: dict[str, LabelledSet]) -> list[Table]:
-    """Paper A's Figure 2, for which it sets σ to 0."""
+    """Vary the share of key senses, with σ at 0, as paper A's Figure 2 does."""
     settings = [Parameters(sigma=0, key_share=percentage / 100) for percentage in KEY_PERCENTAGES]
     return [
         _sweep(sets, measure, "key senses, %", KEY_PERCENTAGES, settings)
@@ -66,7 +71,7 @@ def key_senses(sets: dict[str, LabelledSet]) -> list[Table]:
 
 
 def sigma(sets: dict[str, LabelledSet]) -> list[Table]:
-    """Paper A's Figure 3 and paper B's Figure 4."""
+    """Vary the threshold σ, as paper A's Figure 3 and paper B's Figure 4 do."""
     settings = [replace(DEFAULTS, sigma=value) for value in SIGMAS]
     return [_sweep(sets, name, "σ", SIGMAS, settings) for name in METHODS if "paper" in name]
 
@@ -78,24 +83,24 @@ def _sweep(
     values: tuple[float, ...],
     settings: list[Parameters],
 ) -> Table:
-    rows = {name: [s.f(s.matrix(measure, each)) for each in settings] for name, s in sets.items()}
+    """Tabulate a measure's F on each set under each of the `settings`, which `values` label."""
+    rows = {
+        name: [s.mean_f(s.matrix(measure, each)) for each in settings] for name, s in sets.items()
+    }
     rows["mean"] = np.mean(list(rows.values()), axis=0).tolist()
     return Table(f"F of {measure} under bisecting k-means", values, rows, across)
 
 
 def methods(sets: dict[str, LabelledSet]) -> list[Table]:
-    """Paper A's Figures 4 and 5, and paper B's 5 and 6."""
+    """Compare the measures under each algorithm (paper A's Figures 4 and 5, and B's 5 and 6)."""
     rows: dict[str, dict[str, list[float]]] = {algorithm: {} for algorithm in ALGORITHMS}
     for labelled in sets.values():
-        for method in (*METHODS, "topic vectors"):
-            matrix = labelled.matrix(method) if method in METHODS else None
+        for method in METHODS:
+            matrix = labelled.matrix(method)
             for algorithm, figures in rows.items():
-                f = (
-                    labelled.f_by_topics(algorithm)
-                    if matrix is None
-                    else labelled.f(matrix, algorithm)
-                )
-                figures.setdefault(method, []).append(f)
+                figures.setdefault(method, []).append(labelled.mean_f(matrix, algorithm))
+        for algorithm, figures in rows.items():
+            figures.setdefault("topic vectors", []).append(labelled.mean_f_by_topics(algorithm))
     return [
         Table(
             f"F under {name}", [*sets, "mean"], {k: [*fs, fmean(fs)] for k, fs in figures.items()}
@@ -105,12 +110,13 @@ def methods(sets: dict[str, LabelledSet]) -> list[Table]:
 
 
 def ranks(sets: dict[str, LabelledSet]) -> list[Table]:
-    """Paper B's Figures 2 and 3. Each document has length 1, which gives the whole norm."""
+    """Tabulate the singular values, and the error at each rank (paper B's Figures 2 and 3)."""
     spaces = {name: sets[name].model.space for name in ("R3", "N2")}
     count = min(len(space.singular_values) for space in spaces.values())
     values, errors = {}, {}
     for name, space in spaces.items():
         label = f"{name} (turning point {space.turning_point})"
+        # Each document has length 1 before smoothing, which gives the matrix's squared norm.
         whole = (1 - DEFAULTS.smoothing) ** 2 * sets[name].profiles.vectors.any(axis=1).sum()
         values[label] = space.singular_values[:count].tolist()
         errors[label] = np.sqrt((whole - np.cumsum(np.square(values[label]))).clip(0)).tolist()

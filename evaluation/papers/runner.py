@@ -15,13 +15,14 @@ MAX_SEEDS = 100
 
 
 def run(data: Path, out: Path, names: Sequence[str], seeds: int) -> Iterator[Table]:
-    """Writes `NAME.md` and `NAME.png` for each experiment."""
+    """Run the named experiments, yield their tables, and write each `NAME.md` and `NAME.png`."""
     semcor, hownet = data / "senses" / "semcor-3.0.tar.xz", data / "hownet"
     paths = {name: data / "clustering" / f"{name}.jsonl" for name in clustering.SETS}
     chinese = data / "clustering" / "sogou.jsonl"
 
     @cache
     def sets() -> dict[str, clustering.LabelledSet]:
+        """Read and profile the labelled sets, once for all the experiments."""
         return {name: clustering.LabelledSet.read(path, seeds) for name, path in paths.items()}
 
     experiments: dict[str, tuple[list[Path], Callable[[], list[Table]]]] = {

@@ -18,14 +18,16 @@ from senserank.semantics.similarity.feature_selection import Training
 from senserank.semantics.similarity.registry import ChosenMeasure
 
 FEATURE_COUNTS = (1000, 2000, 5000, 10_000, 20_000)
+_MEASURES = ("vsm", "gvsm", "paper-c")
+_TRAINING_SHARE = 1 / 3
+_SCORES = ("precision", "recall", "F")  # as `by_class` returns them
 _CENTRED = "paper-c, all words, centred"
 _NEARLY_ORTHOGONAL = 0.001  # an α with which no sememe is like another
 
 
-def by_classes(path: Path, hownet: Path, seeds: int) -> list[Table]:
-    labelled = read_labelled(path, FIELDS, "label")
-    selecting = ("vsm", "gvsm", "paper-c")
-    variants = {
+def _variants(path: Path, hownet: Path) -> dict[str, tuple[str, Parameters]]:
+    """Return the measure and parameters of each variant that is compared, by its label."""
+    return {
         "vsm, all words": ("vsm", Parameters()),
         "gvsm, all words": ("gvsm", Parameters()),
         "paper-c, all words": ("paper-c", Parameters(hownet=hownet)),
@@ -39,15 +41,20 @@ def by_classes(path: Path, hownet: Path, seeds: int) -> list[Table]:
             name,
             Parameters(hownet=hownet if name == "paper-c" else None, training=path, features=count),
         )
-        for name in selecting
+        for name in _MEASURES
         for count in FEATURE_COUNTS
     }
-    scores, likeness = defaultdict(list), defaultdict(list)
+
+
+def by_classes(path: Path, hownet: Path, seeds: int) -> list[Table]:
+    """Cluster the labelled texts under each variant, and tabulate how well each class is found."""
+    labelled, variants = read_labelled(path, FIELDS, "label"), _variants(path, hownet)
+    scores, similarities = defaultdict(list), defaultdict(list)
     for seed in range(seeds):
         training_texts, texts, training_labels, classes = train_test_split(
             labelled.texts,
             labelled.labels,
-            train_size=1 / 3,
+            train_size=_TRAINING_SHARE,
             stratify=labelled.labels,
             random_state=seed,
         )
@@ -60,13 +67,17 @@ def by_classes(path: Path, hownet: Path, seeds: int) -> list[Table]:
                 matrix = _centred(matrix)
             clusters = kmeans(matrix, len(set(classes)), np.random.default_rng(seed))
             scores[label].append(by_class(classes, clusters))
-            likeness[label].append(matrix.mean())
+            similarities[label].append(matrix.mean())
 
     means = {label: np.mean(runs, axis=0) for label, runs in scores.items()}
-    chosen = [f"{name}, {Parameters().features} features" for name in selecting]
+    chosen = [f"{name}, {Parameters().features} features" for name in _MEASURES]
     shown = [*chosen, *(label for label in variants if "all words" in label)]
     columns = [*sorted(set(labelled.labels)), "mean"]
-    sweep = {n: [means[f"{n}, {c} features"][2].mean() for c in FEATURE_COUNTS] for n in selecting}
+    mean_f = {label: rows[_SCORES.index("F")].mean() for label, rows in means.items()}
+    sweep = {
+        name: [mean_f[f"{name}, {count} features"] for count in FEATURE_COUNTS]
+        for name in _MEASURES
+    }
     return [
         *(
             Table(
@@ -75,17 +86,19 @@ def by_classes(path: Path, hownet: Path, seeds: int) -> list[Table]:
                 {k: [*means[k][at], means[k][at].mean()] for k in shown},
                 "class",
             )
-            for at, what in enumerate(("precision", "recall", "F"))
+            for at, what in enumerate(_SCORES)
         ),
         Table("Paper C: mean F", FEATURE_COUNTS, sweep, "features"),
         Table(
-            "Paper C: similarity of two texts", ["mean"], {k: [np.mean(likeness[k])] for k in shown}
+            "Paper C: similarity of two texts",
+            ["mean"],
+            {k: [np.mean(similarities[k])] for k in shown},
         ),
     ]
 
 
 def _centred(cosines: Floats) -> Floats:
-    """The cosines after the mean text has been taken from each."""
+    """Return the cosines that the texts would have with the mean text subtracted from each."""
     products = KernelCenterer().fit_transform(cosines)
     lengths = np.sqrt(products.diagonal().clip(1e-9))
     return products / np.outer(lengths, lengths)
