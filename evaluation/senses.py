@@ -9,8 +9,7 @@ import numpy as np
 from senserank.semantics.analysis.lexicon import Lexicon
 from senserank.semantics.arrays import Ints
 from senserank.semantics.errors import InputError
-from senserank.semantics.wordnet.source_files import read_entries
-from senserank.semantics.wordnet_compiler.loader import load_wordnet, source_folder
+from senserank.semantics.wordnet_compiler.loader import load_entries, load_wordnet
 from senserank.semantics.wsd.disambiguation import disambiguate
 from senserank.semantics.wsd.given_lemmas import by_lemma, with_given_lemmas
 from senserank.semantics.wsd.tagged_text import TaggedDocument, Word, read_tagged
@@ -23,43 +22,45 @@ _GROUPS = {"all": "", "nouns": "n", "verbs": "v", "adjectives": "a", "adverbs": 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """An instance with no answer counts as wrong."""
+    """The share of instances that each method gets right. No answer counts as wrong."""
 
     instances: int
     senserank: float  # given the lemma and part of speech
-    first_sense: float  # likewise
-    raw_text: float
+    first_sense: float  # WordNet's first sense, given the same
+    raw_text: float  # given only the text, as when indexing
 
 
 @dataclass(frozen=True)
 class SenseEvaluation:
+    """The sense key that was chosen for each instance, and how accurate these are."""
+
     keys: dict[str, str]  # by instance id
     accuracy: dict[str, Accuracy]  # "all" and each part of speech; none with no gold keys
 
     def key_lines(self) -> list[str]:
+        """Return the answers as the lines of a key file."""
         return [f"{instance} {key}" for instance, key in self.keys.items()]
 
 
 def evaluate(
     documents: Sequence[TaggedDocument], gold: dict[str, set[str]] | None
 ) -> SenseEvaluation:
+    """Choose a sense for each instance, and score the choices if there are `gold` keys."""
     wordnet = load_wordnet()
     text = read_tagged(documents, wordnet.lexicon)
     model = train_senses(text.analysis, wordnet, SenseTraining())
 
     def answers(targets: Ints, candidates: Ints, lexicon: Lexicon) -> dict[str, str]:
+        """Map each target's id to the sense key of its candidate."""
         entries = lexicon.candidate_entries[candidates]
         pairs = zip(targets.tolist(), entries.tolist(), strict=True)
         return {text.targets[target].id: lexicon.entry_keys[entry] for target, entry in pairs}
 
-    choices, found = (
-        disambiguate(text.analysis, wordnet, model),
-        np.flatnonzero(text.raw_mentions >= 0),
-    )
-    raw = answers(
-        found, choices.candidates[choices.best][text.raw_mentions[found]], wordnet.lexicon
-    )
-    lemmas = by_lemma(wordnet, read_entries(source_folder()))
+    choices, mentions = disambiguate(text.analysis, wordnet, model), text.raw_mentions
+    found = np.flatnonzero(mentions >= 0)
+    raw = answers(found, choices.candidates[choices.best][mentions[found]], wordnet.lexicon)
+
+    lemmas = by_lemma(wordnet, load_entries())
     analysis, known = with_given_lemmas(text, lemmas)
     choices = disambiguate(analysis, lemmas, model)
     given = raw | answers(known, choices.candidates[choices.best], lemmas.lexicon)
@@ -76,6 +77,7 @@ def evaluate(
 def _accuracy(
     targets: list[Word], gold: dict[str, set[str]], systems: Sequence[dict[str, str]]
 ) -> dict[str, Accuracy]:
+    """Score the answers of each system, in the order of `Accuracy`, by part of speech."""
     scored = [word for word in targets if word.id in gold]
     if not scored:
         raise InputError(f"the gold keys are for other instances than {targets[0].id!r}")

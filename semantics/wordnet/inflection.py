@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from senserank.semantics.wordnet.source_files import WordNetEntry
+from senserank.semantics.wordnet.entries import IrregularForms, WordNetEntry
 
 # Rough shares of a lemma's uses that one form takes. They keep "owner" from meaning "more own".
 _BASE_SHARE = {"n": 0.7, "v": 0.3, "a": 1.0, "r": 1.0}
@@ -11,14 +11,17 @@ _VOWELS = "aeiou"
 
 
 class Inflector:
-    def __init__(
-        self, entries: list[WordNetEntry], irregular: dict[tuple[str, str], list[str]]
-    ) -> None:
+    """Inflects lemmas by English spelling rules and WordNet's lists of irregular forms."""
+
+    def __init__(self, entries: list[WordNetEntry], irregular: IrregularForms) -> None:
         self._lemmas = {(entry.lemma, entry.pos) for entry in entries}
         self._irregular = irregular
 
     def forms(self, lemma: str, pos: str) -> dict[str, float]:
-        """Each form, with its share. A verb phrase inflects its first word, a noun its last."""
+        """Return each form of a lemma, with its rough share of the lemma's uses.
+
+        A verb phrase inflects its first word, and a noun phrase its last.
+        """
         words = lemma.split("_")
         inflected = list(self._irregular.get((lemma, pos), []))
         if pos == "v":
@@ -50,7 +53,7 @@ class Inflector:
 
 
 def regular_forms(word: str, pos: str) -> list[str]:
-    """The plural of a noun, or the forms of a verb, as they would be if it were regular."""
+    """Return the plural of a noun, or the forms of a verb, as if the word were regular."""
     forms = Inflector([], {}).forms(word, pos) if pos in "nv" else {}
     return [form for form in forms if form != word]
 
@@ -60,6 +63,7 @@ def _ends_in_consonant_y(word: str) -> bool:
 
 
 def _s_forms(word: str) -> list[str]:
+    """Return the ways to add "-s" to a word: "cities", "boxes", "photos" or "photoes"."""
     if _ends_in_consonant_y(word):
         return [word[:-1] + "ies"]
     if word.endswith(("s", "x", "z", "sh")):
@@ -68,4 +72,5 @@ def _s_forms(word: str) -> list[str]:
 
 
 def _suffixed(word: str, suffix: str) -> str:
+    """Add a suffix that begins with "e": "happy" gives "happier", and "hope" gives "hoped"."""
     return (word[:-1] + "i" if _ends_in_consonant_y(word) else word.removesuffix("e")) + suffix

@@ -1,90 +1,80 @@
-"""Reading Princeton's database files. NLTK's reader is slow to load and unsafe under threads."""
+"""Reading WordNet's synsets with NLTK.
 
+NLTK is slow to import and unsafe under threads, so only compiling and evaluation import this.
+"""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-FILE_SUFFIX = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
-FILE_NAMES = [
-    "LICENSE",
-    "index.sense",
-    *(f"data.{suffix}" for suffix in FILE_SUFFIX.values()),
-    *(f"{suffix}.exc" for suffix in FILE_SUFFIX.values()),
-]
-POS_OF_KEY_DIGIT = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
+import nltk
+from nltk.corpus.reader import WordNetCorpusReader
+
+from senserank.semantics.wordnet.entries import FILE_SUFFIX, sense_id
 
 
 @dataclass(frozen=True, slots=True)
 class Synset:
+    """One sense: the lemmas that express it, its links to other senses, and its gloss."""
+
     sense_id: str
     lemmas: list[str]
-    pointers: list[tuple[str, str]]  # symbol, sense ID
+    pointers: list[tuple[str, str]]  # the relation's symbol, and the other sense's ID
     definition: str
     examples: str
 
 
-@dataclass(frozen=True, slots=True)
-class WordNetEntry:
-    """One lemma in one sense."""
+class _Reader(WordNetCorpusReader):  # type: ignore[misc]
+    """NLTK's reader, needing no data outside its folder, and keeping each gloss as written."""
 
-    key: str
-    lemma: str
-    pos: str
-    sense_id: str
-    sense_number: int
-    count: int  # how often SemCor tags it
+    def map_wn(self, version: str = "wordnet") -> None:
+        """Skip the mapping to other versions, for which NLTK would load its own WordNet."""
 
-
-def _sense_id(offset: str, pos: str) -> str:
-    """Offsets alone collide across parts of speech. Satellite adjectives are adjectives."""
-    return f"{offset}-{'a' if pos == 's' else pos}"
+    def _synset_from_pos_and_line(self, pos: str, line: str) -> Any:
+        # NLTK's `definition()` keeps the authors of the quotations: "pleasing; ; - Thackeray".
+        synset = super()._synset_from_pos_and_line(pos, line)
+        synset.gloss = line.partition("|")[2].rstrip("\r\n")
+        return synset
 
 
-def _lines(path: Path) -> list[str]:
-    return [line for line in path.read_text("utf-8").splitlines() if not line.startswith(" ")]
+@contextmanager
+def nltk_root(folder: Path) -> Iterator[Any]:
+    """Give a folder as the root for one of NLTK's readers, which read only on NLTK's data path."""
+    path = str(folder.resolve())
+    nltk.data.path.append(path)
+    try:
+        yield nltk.data.FileSystemPathPointer(path)
+    finally:
+        nltk.data.path.remove(path)
 
 
 def read_synsets(folder: Path) -> list[Synset]:
-    synsets = []
-    for pos, suffix in FILE_SUFFIX.items():
-        for line in _lines(folder / f"data.{suffix}"):
-            head, _, gloss = line.partition("|")
-            cells = head.split()
-            lemmas_end = 4 + 2 * int(cells[3], 16)
-            pointers_end = lemmas_end + 4 * int(cells[lemmas_end])
-            definition, _, examples = gloss.partition('; "')
-            synsets.append(
-                Synset(
-                    sense_id=_sense_id(cells[0], pos),
-                    lemmas=[cell.split("(")[0].replace("_", " ") for cell in cells[4:lemmas_end:2]],
-                    pointers=[
-                        (cells[at], _sense_id(cells[at + 1], cells[at + 2]))
-                        for at in range(lemmas_end + 1, pointers_end, 4)
-                    ],
-                    definition=definition.strip(" ;"),
-                    examples=examples,
-                )
-            )
-    return synsets
+    """Read all of WordNet's synsets: nouns, verbs, adjectives, and then adverbs."""
+    with nltk_root(folder) as root, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The multilingual functions")
+        reader = _Reader(root, omw_reader=None)
+        return [_converted(synset) for pos in FILE_SUFFIX for synset in reader.all_synsets(pos)]
 
 
-def read_entries(folder: Path) -> list[WordNetEntry]:
-    entries = []
-    for line in _lines(folder / "index.sense"):
-        key, offset, number, count = line.split()
-        lemma, _, rest = key.partition("%")
-        pos = POS_OF_KEY_DIGIT[rest[0]]
-        entries.append(
-            WordNetEntry(key, lemma, pos, _sense_id(offset, pos), int(number), int(count))
-        )
-    return entries
-
-
-def read_irregular_forms(folder: Path) -> dict[tuple[str, str], list[str]]:
-    """The irregular forms of each lemma and part of speech."""
-    forms: dict[tuple[str, str], list[str]] = {}
-    for pos, suffix in FILE_SUFFIX.items():
-        for line in _lines(folder / f"{suffix}.exc"):
-            form, *lemmas = line.split()
-            for lemma in lemmas:
-                forms.setdefault((lemma, pos), []).append(form)
-    return forms
+def _converted(synset: Any) -> Synset:
+    """Copy what we need from NLTK's synset. A link from one of its lemmas counts as its own."""
+    # NLTK has a method for most relations, but none that lists them all.
+    relations = [
+        *synset._pointers.items(),
+        *((symbol, targets) for (_, symbol), targets in synset._lemma_pointers.items()),
+    ]
+    definition, _, examples = synset.gloss.partition('; "')
+    return Synset(
+        sense_id=sense_id(synset.offset(), synset.pos()),
+        lemmas=[name.replace("_", " ") for name in synset.lemma_names()],
+        pointers=[
+            (symbol, sense_id(offset, pos))
+            for symbol, targets in relations
+            for pos, offset, *_ in targets
+        ],
+        definition=definition.strip(" ;"),
+        examples=examples,
+    )

@@ -1,4 +1,4 @@
-"""WordNet's files → arrays."""
+"""Compiling WordNet's and SemCor's files into the arrays of a `WordNet`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from senserank.semantics.analysis.lexicon import PARTS_OF_SPEECH, Lexicon, exten
 from senserank.semantics.analysis.tokenizer import Tokens, tokenize
 from senserank.semantics.arrays import (
     Flags,
+    Floats,
     Ints,
     Keys,
     Strings,
@@ -21,43 +22,50 @@ from senserank.semantics.arrays import (
     select_rows,
 )
 from senserank.semantics.wordnet.database import Senses, WordNet
-from senserank.semantics.wordnet.evidence import Evidence, evidence_from_counts
-from senserank.semantics.wordnet.grammar import Grammar, learn_grammar
-from senserank.semantics.wordnet.inflection import Inflector
-from senserank.semantics.wordnet.source_files import (
-    Synset,
+from senserank.semantics.wordnet.entries import (
+    IrregularForms,
     WordNetEntry,
     read_entries,
     read_irregular_forms,
-    read_synsets,
 )
+from senserank.semantics.wordnet.evidence import Evidence, evidence_from_counts
+from senserank.semantics.wordnet.grammar import Grammar, learn_grammar
+from senserank.semantics.wordnet.inflection import Inflector
+from senserank.semantics.wordnet.source_files import Synset, read_synsets
 from senserank.semantics.wordnet_compiler.cue_weights import cues_from
 from senserank.semantics.wordnet_compiler.semcor import read_semcor
 from senserank.semantics.wordnet_compiler.sense_vectors import sense_vectors
-from senserank.semantics.wsd.cues import TABLE_BITS
+from senserank.semantics.wsd.cues import TABLE_SIZE
 from senserank.semantics.wsd.given_lemmas import entry_weights
+from senserank.semantics.wsd.mentions import pair_keys
 
-NEIGHBOUR_WEIGHT = 0.3
+NEIGHBOUR_WEIGHT = 0.3  # of a linked sense's words, against a sense's own
 DEFINITION_SMOOTHING = 20.0
 DEFINITION_WEIGHT = 0.3
-DEFINITION_TERMS = 120
+MAX_DEFINITION_TERMS = 120
+
+_HYPERNYM_SYMBOLS = ("@", "@i")  # a kind of, and an instance of
+_ANTONYM_SYMBOLS = ("!",)
 
 
 def compile_wordnet(folder: Path) -> WordNet:
+    """Compile the WordNet and SemCor files that are in a folder."""
     entries = read_entries(folder)
-    wordnet = without_cues(folder, entries)
-    semcor = read_semcor(path.read_bytes() for path in sorted(folder.glob("br-*")))
+    wordnet = _without_cues(folder, entries)
+    semcor = read_semcor(folder)
     return replace(wordnet, cues=cues_from(semcor, wordnet, entries))
 
 
-def without_cues(folder: Path, entries: list[WordNetEntry]) -> WordNet:
+def _without_cues(folder: Path, entries: list[WordNetEntry]) -> WordNet:
+    """Compile all but the cues, which can be learnt only once the rest exists."""
     synsets = read_synsets(folder)
     row_of = {synset.sense_id: row for row, synset in enumerate(synsets)}
     lexicon = _lexicon(entries, read_irregular_forms(folder), row_of)
-    hypernyms = _links(synsets, row_of, only=("@", "@i"))
+    hypernyms = _links(synsets, row_of, only=_HYPERNYM_SYMBOLS)
     roots = np.flatnonzero(np.diff(hypernyms.indptr) == 0)
     depths = dijkstra(hypernyms.T, indices=roots, unweighted=True, min_only=True)
     links = _links(synsets, row_of)
+    antonyms = _links(synsets, row_of, only=_ANTONYM_SYMBOLS)
     term_keys, (lemmas, definitions, examples) = _count_terms(synsets, lexicon)
     senses = Senses(
         ids=np.array(list(row_of), "S10"),
@@ -67,8 +75,7 @@ def without_cues(folder: Path, entries: list[WordNetEntry]) -> WordNet:
         hypernyms=hypernyms.indices,
         link_offsets=links.indptr,
         links=links.indices,
-        link_is_antonym=_links(synsets, row_of, only=("!",))[rows_of(links.indptr), links.indices]
-        > 0,
+        link_is_antonym=antonyms[rows_of(links.indptr), links.indices] > 0,
         # A few verbs sit on a cycle that reaches no root.
         depths=np.nan_to_num(depths, posinf=0).astype(np.int8),
         vectors=sense_vectors(lemmas, definitions, links),
@@ -81,7 +88,7 @@ def without_cues(folder: Path, entries: list[WordNetEntry]) -> WordNet:
         ),
         definition_uses=definitions.sum(axis=0).astype(np.int32),
         grammar=_grammar(synsets, lexicon),
-        cues=np.zeros(1 << TABLE_BITS, np.int8),
+        cues=np.zeros(TABLE_SIZE, np.int8),
         license=Strings.of([(folder / "LICENSE").read_text("utf-8")]),
     )
 
@@ -89,6 +96,7 @@ def without_cues(folder: Path, entries: list[WordNetEntry]) -> WordNet:
 def _links(
     synsets: list[Synset], row_of: dict[str, int], only: tuple[str, ...] = ()
 ) -> sparse.csr_array:
+    """Return a matrix, sense × sense, of all links, or of those with `only` these symbols."""
     pairs = {
         (row, row_of[target])
         for row, synset in enumerate(synsets)
@@ -100,28 +108,22 @@ def _links(
 
 
 def _lexicon(
-    entries: list[WordNetEntry], irregular: dict[tuple[str, str], list[str]], row_of: dict[str, int]
+    entries: list[WordNetEntry], irregular: IrregularForms, row_of: dict[str, int]
 ) -> Lexicon:
-    inflector = Inflector(entries, irregular)
-    usable = _usable(entries)
-    forms, form_entries, form_shares = [], [], []
-    for number in np.flatnonzero(usable).tolist():
-        entry = entries[number]
-        for form, share in inflector.forms(entry.lemma, entry.pos).items():
-            forms.append(form)
-            form_entries.append(number)
-            form_shares.append(share)
+    """Build the table from each written form to its entries, the most likely first."""
+    forms, form_entries, form_shares = _inflect(entries, irregular)
     tokens = _tokenize_lemmas(forms)
     keys, beginnings = _form_keys(tokens, len(forms))
     form_keys = np.union1d(keys, beginnings)
 
-    rows, numbers = form_keys.searchsorted(keys), np.array(form_entries)
-    senses = np.array([row_of[entry.sense_id] for entry in entries])[numbers]
-    weights = np.array(form_shares) * entry_weights(entries)[numbers]
+    rows = form_keys.searchsorted(keys)
+    senses = np.array([row_of[entry.sense_id] for entry in entries])[form_entries]
+    weights = form_shares * entry_weights(entries)[form_entries]
     order = np.lexsort((-weights, rows))
     order = order[_word_counts(tokens, len(forms))[order] > 0]  # "does" is no plural of "doe"
     # "e-mail" and "e mail" are one form, which must not list a sense twice.
-    order = order[np.sort(np.unique(rows[order] << 32 | senses[order], return_index=True)[1])]
+    _, firsts = np.unique(pair_keys(rows[order], senses[order]), return_index=True)
+    order = order[np.sort(firsts)]
     rows, weights = rows[order], weights[order]
 
     parts_of_speech = np.array([PARTS_OF_SPEECH.index(entry.pos) for entry in entries], np.int8)
@@ -138,12 +140,27 @@ def _lexicon(
         candidate_offsets=offsets_of_rows(rows, len(form_keys)).astype(np.int32),
         candidate_senses=senses[order].astype(np.int32),
         candidate_priors=np.log(weights / np.bincount(rows, weights)[rows]).astype(np.float32),
-        candidate_pos=parts_of_speech[numbers[order]],
-        candidate_entries=numbers[order].astype(np.int32),
+        candidate_pos=parts_of_speech[form_entries[order]],
+        candidate_entries=form_entries[order].astype(np.int32),
         entry_keys=Strings.of(entry.key for entry in entries),
         irregular_forms=Strings.of(lemma_of),
         irregular_lemmas=Strings.of(lemma_of.values()),
     )
+
+
+def _inflect(
+    entries: list[WordNetEntry], irregular: IrregularForms
+) -> tuple[list[str], Ints, Floats]:
+    """List each form of each usable entry, with the entry's number and the form's share of it."""
+    inflector = Inflector(entries, irregular)
+    forms, numbers, shares = [], [], []
+    for number in np.flatnonzero(_usable(entries)).tolist():
+        entry = entries[number]
+        for form, share in inflector.forms(entry.lemma, entry.pos).items():
+            forms.append(form)
+            numbers.append(number)
+            shares.append(share)
+    return forms, np.array(numbers), np.array(shares)
 
 
 def _tokenize_lemmas(lemmas: list[str]) -> Tokens:
@@ -151,14 +168,16 @@ def _tokenize_lemmas(lemmas: list[str]) -> Tokens:
 
 
 def _word_counts(tokens: Tokens, text_count: int) -> Ints:
+    """Count each text's tokens that are no stop words."""
     return np.bincount(tokens.text[~tokens.is_stop], minlength=text_count)
 
 
 def _usable(entries: list[WordNetEntry]) -> Flags:
-    """One word plus stop words ("the city", "go to") is more often chance than an entry.
+    """Mark the entries that are worth finding in running text.
 
-    Such an entry stays if SemCor has it, or if it is a noun that begins with the word
-    ("vitamin A").
+    One word plus stop words ("the city", "go to") is more often a coincidence than an entry. Such
+    an entry stays if it is a noun that begins with the word ("vitamin A"), or if it is no noun and
+    SemCor has it.
     """
     tokens = _tokenize_lemmas([entry.lemma for entry in entries])
     offsets = offsets_of_rows(tokens.text, len(entries))
@@ -171,7 +190,7 @@ def _usable(entries: list[WordNetEntry]) -> Flags:
 
 
 def _form_keys(tokens: Tokens, form_count: int) -> tuple[Keys, Keys]:
-    """The key of each form, and the keys of all their proper beginnings."""
+    """Return the key of each form, and the keys of their beginnings ("point", "point of")."""
     offsets = offsets_of_rows(tokens.text, form_count)
     places = np.arange(offsets[-1]) - offsets[tokens.text]
     keys = keys_of(tokens.folded)[tokens.spelling]
@@ -182,38 +201,41 @@ def _form_keys(tokens: Tokens, form_count: int) -> tuple[Keys, Keys]:
 
 
 def _count_terms(synsets: list[Synset], lexicon: Lexicon) -> tuple[Keys, list[sparse.csr_array]]:
-    """The terms, and sense × term counts of the lemmas, the definitions and the examples."""
+    """Return all terms, and their counts by sense in the lemmas, definitions and examples."""
     parts = [(", ".join(item.lemmas), item.definition, item.examples) for item in synsets]
     analysis = analyze([text for texts in parts for text in texts], lexicon)
+    part_count = len(parts[0])
     term_keys, columns = np.unique(analysis.term_keys[analysis.word_spelling], return_inverse=True)
     counts = sparse.csr_array(
-        (np.ones(len(columns)), (analysis.word_text, columns)), (3 * len(synsets), len(term_keys))
+        (np.ones(len(columns)), (analysis.word_text, columns)),
+        (part_count * len(synsets), len(term_keys)),
     )
-    return term_keys, [counts[part::3] for part in range(3)]
+    return term_keys, [counts[part::part_count] for part in range(part_count)]
 
 
 def _definition_evidence(
     own: sparse.csr_array, term_keys: Keys, links: sparse.csr_array, lexicon: Lexicon
 ) -> Evidence:
-    """Treat the words of a sense's entry, and of its neighbours' entries, as its contexts."""
+    """Build evidence in which a sense's context is its own text and that of its linked senses."""
+    # Only a sense that shares a form with another ever needs evidence.
     is_rival = np.diff(lexicon.candidate_offsets)[rows_of(lexicon.candidate_offsets)] > 1
     has_rival = np.bincount(lexicon.candidate_senses[is_rival], minlength=own.shape[0]) > 0
-    counts = sparse.diags_array(has_rival * 1.0) @ (own + NEIGHBOUR_WEIGHT * (links @ own))
+    counts = sparse.diags_array(has_rival.astype(float)) @ (own + NEIGHBOUR_WEIGHT * (links @ own))
     return evidence_from_counts(
         counts.tocsr(),
         term_keys,
         own.sum(axis=0) / own.sum(),
         smoothing=DEFINITION_SMOOTHING,
         weight=DEFINITION_WEIGHT,
-        max_terms=DEFINITION_TERMS,
+        max_terms=MAX_DEFINITION_TERMS,
     )
 
 
 def _grammar(synsets: list[Synset], lexicon: Lexicon) -> Grammar:
-    """An example sentence is tagged text: its own sense's word has that part of speech."""
+    """Learn the grammar from the examples, where the illustrated word's part of speech is known."""
     analysis = analyze([synset.examples for synset in synsets], lexicon)
     candidates, offsets = select_rows(lexicon.candidate_offsets, analysis.mention_form)
     mentions = rows_of(offsets)
-    illustrated = analysis.word_text[analysis.mention_start][mentions]
+    illustrated = analysis.mention_text[mentions]
     tagged = lexicon.candidate_senses[candidates] == illustrated
     return learn_grammar(analysis, mentions[tagged], lexicon.candidate_pos[candidates[tagged]])

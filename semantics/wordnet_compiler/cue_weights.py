@@ -1,23 +1,39 @@
 """Learning the cues from SemCor."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from senserank.semantics.analysis.analyzer import Analysis
 from senserank.semantics.arrays import Flags, Floats, Ints, offsets_of, rows_of
 from senserank.semantics.wordnet.database import WordNet
-from senserank.semantics.wordnet.source_files import WordNetEntry
+from senserank.semantics.wordnet.entries import WordNetEntry
 from senserank.semantics.wsd.cues import cue_places, learn_cues
 from senserank.semantics.wsd.disambiguation import disambiguate, untrained
 from senserank.semantics.wsd.given_lemmas import by_lemma, entry_weights, with_given_lemmas
+from senserank.semantics.wsd.mentions import pair_keys
 from senserank.semantics.wsd.tagged_text import TaggedDocument, Word, read_tagged
+
+
+class _Examples(NamedTuple):
+    """Mentions to learn from, scored without cues."""
+
+    sizes: Ints  # per mention: how many candidates it has
+    places: Ints  # mention × cue
+    scores: Floats  # per candidate, like all that follow
+    entries: Ints
+    is_right: Flags
 
 
 def cues_from(
     documents: Sequence[TaggedDocument], wordnet: WordNet, entries: Sequence[WordNetEntry]
 ) -> Ints:
-    """Learns from the text as the indexer reads it, and with lemmas where that misses a word."""
+    """Learn the table of cues from tagged documents.
+
+    They are read as plain text, as the indexer would read them. A target that is not found that way
+    is looked up by its given lemma.
+    """
     text = read_tagged(documents, wordnet.lexicon)
     mentions = text.raw_mentions
     found = np.flatnonzero(mentions >= 0)
@@ -25,41 +41,42 @@ def cues_from(
     raw_targets[mentions[found]] = found
     lemma_wordnet = by_lemma(wordnet, entries)
     given, given_targets = with_given_lemmas(text, lemma_wordnet)
-    given_targets[mentions[given_targets] >= 0] = -1
-    lessons = [
-        _lesson(text.analysis, raw_targets, text.targets, wordnet, entries),
-        _lesson(given, given_targets, text.targets, lemma_wordnet, entries),
-    ]
-    scores, sizes, numbers, places, is_right = map(np.concatenate, zip(*lessons, strict=True))
-    return learn_cues(scores, offsets_of(sizes), numbers, places, is_right)
+    given_targets[mentions[given_targets] >= 0] = -1  # the plain text already teaches these
+    raw_examples = _examples(text.analysis, raw_targets, text.targets, wordnet, entries)
+    given_examples = _examples(given, given_targets, text.targets, lemma_wordnet, entries)
+    both = _Examples._make(map(np.concatenate, zip(raw_examples, given_examples, strict=True)))
+    return learn_cues(both.scores, offsets_of(both.sizes), both.entries, both.places, both.is_right)
 
 
-def _lesson(
+def _examples(
     analysis: Analysis,
     targets: Ints,
     words: list[Word],
     wordnet: WordNet,
     entries: Sequence[WordNetEntry],
-) -> tuple[Floats, Ints, Ints, Ints, Flags]:
+) -> _Examples:
+    """Score each mention's candidates, and mark the right ones.
+
+    `targets` has each mention's position in `words`, or -1 where it is not to be learnt from.
+    """
     choices = disambiguate(analysis, wordnet, untrained(wordnet))
-    mentions, numbers = (
-        rows_of(choices.offsets),
-        wordnet.lexicon.candidate_entries[choices.candidates],
-    )
+    mentions = rows_of(choices.offsets)
+    numbers = wordnet.lexicon.candidate_entries[choices.candidates]
     number_of = {entry.key: number for number, entry in enumerate(entries)}
     answers = [
-        target << 32 | number_of[key]
+        (target, number_of[key])
         for target, word in enumerate(words)
         for key in word.keys
         if key in number_of
     ]
-    is_right = np.isin(targets[mentions] << 32 | numbers, answers)
+    is_right = np.isin(pair_keys(targets[mentions], numbers), pair_keys(*np.array(answers).T))
 
-    # WordNet's counts come from SemCor. Without a document's own, it looks like any new text.
-    documents = analysis.word_text[analysis.mention_start][mentions]
-    _, cells = np.unique(documents << 32 | numbers, return_inverse=True)
+    # WordNet's counts come from SemCor, so they would give the answers away. Taking a document's
+    # own uses out of the priors makes it look like any new text.
+    documents = analysis.mention_text[mentions]
+    _, cells = np.unique(pair_keys(documents, numbers), return_inverse=True)
     counts = np.array([entry.count for entry in entries])[numbers]
     own = np.minimum(np.bincount(cells, is_right)[cells], counts)
     scores = choices.scores + np.log1p(-own / entry_weights(entries)[numbers])
     scores -= np.maximum.reduceat(scores, choices.offsets[:-1])[mentions]
-    return scores, np.diff(choices.offsets), numbers, cue_places(analysis), is_right
+    return _Examples(np.diff(choices.offsets), cue_places(analysis), scores, numbers, is_right)

@@ -16,21 +16,23 @@ from rattler import Client, Gateway
 from rattler.package_streaming import PackageArchive
 
 from senserank.semantics.errors import WordNetError
-from senserank.semantics.wordnet.source_files import FILE_NAMES
+from senserank.semantics.wordnet.entries import WORDNET_FILES
 
 log = logging.getLogger(__name__)
 
 _CORPORA = ("wordnet", "semcor")
-_FILE_COUNT = len(FILE_NAMES) + 352  # SemCor's tag files
+_SEMCOR_FILE_COUNT = 352
+_FILE_COUNT = len(WORDNET_FILES) + _SEMCOR_FILE_COUNT
 _TIMEOUT_SECONDS = 20
 
 
 def obtain_files() -> dict[str, bytes]:
-    """The content of each file that we read, by name."""
+    """Return the content of each file that we read, by name, from the first source that has all."""
     return files_in_nltk_data(nltk.data.path) or _from_nltk_downloader() or _from_conda_forge()
 
 
 def files_in_nltk_data(folders: Iterable[str]) -> dict[str, bytes]:
+    """Return the files from the first NLTK data folder that has them all, or else none."""
     for folder in folders:
         with contextlib.suppress(OSError, ValueError):
             files = {
@@ -46,10 +48,11 @@ def files_in_nltk_data(folders: Iterable[str]) -> dict[str, bytes]:
 
 
 def _is_wanted(corpus: str, name: str) -> bool:
-    return name in FILE_NAMES if corpus == "wordnet" else name.startswith("br-")
+    return name in WORDNET_FILES if corpus == "wordnet" else name.startswith("br-")
 
 
 def _corpus_folder(nltk_data: str, corpus: str) -> Traversable:
+    """Return a corpus's folder, which may be inside a zip file."""
     archive = Path(nltk_data, "corpora", f"{corpus}.zip")
     return (zipfile.Path(archive) if archive.is_file() else archive.parent) / corpus
 
@@ -60,6 +63,7 @@ def _files_below(folder: Traversable) -> Iterator[Traversable]:
 
 
 def _from_nltk_downloader() -> dict[str, bytes]:
+    """Download the files from NLTK's server. Return none if that fails."""
     log.info("Downloading WordNet 3.0 and SemCor (once)")
     previous = socket.getdefaulttimeout()
     socket.setdefaulttimeout(_TIMEOUT_SECONDS)  # NLTK sets none, and a firewall may never answer
@@ -76,6 +80,7 @@ def _from_nltk_downloader() -> dict[str, bytes]:
 
 
 def _from_conda_forge() -> dict[str, bytes]:
+    """Stream the files out of conda-forge's `nltk_data` package."""
     log.info("NLTK's server is out of reach: reading conda-forge's nltk_data (500 MB, a minute)")
 
     async def read() -> dict[str, bytes]:

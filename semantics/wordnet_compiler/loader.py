@@ -1,6 +1,7 @@
 """Loading WordNet from the cache, which is filled on first use."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,12 @@ from senserank.semantics.storage import (
     written_whole,
 )
 from senserank.semantics.wordnet.database import WordNet
+from senserank.semantics.wordnet.entries import (
+    ENTRIES_FILE,
+    WORDNET_FILES,
+    WordNetEntry,
+    read_entries,
+)
 
 log = logging.getLogger(__name__)
 
@@ -31,24 +38,33 @@ def load_wordnet() -> WordNet:
     return from_arrays(WordNet, lambda name: map_array(compiled / f"{name}.npy"))
 
 
-def source_folder() -> Path:
-    """WordNet's and SemCor's files, obtained on first use."""
-    folder = cache_folder("wordnet-3.0") / "sources"
-    if not folder.exists():
-        from senserank.semantics.wordnet_compiler.download import obtain_files
+def load_entries() -> list[WordNetEntry]:
+    """Read WordNet's entries, after downloading them on first use."""
+    return read_entries(source_folder([ENTRIES_FILE]))
 
-        files = obtain_files()
-        with written_whole(folder) as draft:
-            draft.mkdir()
-            for name, content in files.items():
-                (draft / name).write_bytes(content)
+
+def source_folder(needed: Sequence[str] = WORDNET_FILES) -> Path:
+    """Return the folder of WordNet's and SemCor's files, filling it if it lacks a needed one."""
+    folder = cache_folder("wordnet-3.0") / "sources"
+    if all((folder / name).exists() for name in needed):
+        return folder
+
+    from senserank.semantics.wordnet_compiler.download import obtain_files  # imports NLTK
+
+    files = obtain_files()
+    folder.mkdir(exist_ok=True)
+    # WordNet's files come last, so that a folder that has them has SemCor's too.
+    for name in sorted(files, key=lambda name: name in WORDNET_FILES):
+        with written_whole(folder / name) as draft:
+            draft.write_bytes(files[name])
     return folder
 
 
 def _compile_into(compiled: Path, files: Path) -> None:
-    from senserank.semantics.wordnet_compiler.compiler import compile_wordnet
+    """Compile the source files, and save the arrays in a new folder."""
+    from senserank.semantics.wordnet_compiler.compiler import compile_wordnet  # imports NLTK
 
-    log.info("Compiling WordNet (once, half a minute)")
+    log.info("Compiling WordNet (once, under a minute)")
     with written_whole(compiled) as draft:
         draft.mkdir()
         for name, array in named_arrays(compile_wordnet(files)):

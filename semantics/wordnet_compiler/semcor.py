@@ -1,34 +1,37 @@
 """SemCor 3.0: the part of the Brown corpus that Princeton tagged with WordNet's senses."""
 
-import html
-import re
-from collections.abc import Iterable
+from pathlib import Path
+from xml.etree.ElementTree import Element
 
-from senserank.semantics.wordnet.source_files import POS_OF_KEY_DIGIT
+from nltk.corpus.reader import SemcorCorpusReader
+
+from senserank.semantics.wordnet.entries import POS_OF_KEY_DIGIT
+from senserank.semantics.wordnet.source_files import nltk_root
 from senserank.semantics.wsd.tagged_text import TaggedDocument, Word
 
-_TOKEN = re.compile(r"<(?:wf|punc)([^>]*)>([^<]*)<")
-_ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 _QUOTES = {"``": '"', "''": '"'}
 
 
-def read_semcor(files: Iterable[bytes]) -> list[TaggedDocument]:
-    """One document for each tag file, in Princeton's or NLTK's markup."""
-    return [
-        [
-            [_word(attributes, text) for attributes, text in _TOKEN.findall(sentence)]
-            for sentence in content.decode().split("</s>")
+def read_semcor(folder: Path) -> list[TaggedDocument]:
+    """Read each of the folder's tag files (`br-*`) as a document, in the order of their names."""
+    names = sorted(path.name for path in folder.glob("br-*"))
+    with nltk_root(folder) as root:
+        # The reader's `tagged_sents` would lose the keys of a word that has several senses.
+        reader = SemcorCorpusReader(root, names, wordnet=None)
+        return [
+            [[_word(token) for token in sentence] for sentence in reader.xml(name).iter("s")]
+            for name in names
         ]
-        for content in files
-    ]
 
 
-def _word(attributes: str, text: str) -> Word:
-    written = _QUOTES.get(text) or html.unescape(text).replace("_", " ")
-    # A proper name is tagged only with its kind, such as "person".
-    if "lexsn" not in attributes or " pn=" in attributes:
+def _word(token: Element) -> Word:
+    """Convert a word or punctuation mark, with its sense keys if it is tagged."""
+    text = token.text or ""
+    written = _QUOTES.get(text) or text.replace("_", " ")
+    is_proper_name = "pn" in token.attrib  # tagged only with its kind, such as "person"
+    if is_proper_name or "lexsn" not in token.attrib:
         return Word(written)
-    tags = dict(_ATTRIBUTE.findall(attributes))
-    lemma, senses = tags["lemma"].lower(), tags["lexsn"].split(";")
+    lemma, senses = token.attrib["lemma"].lower(), token.attrib["lexsn"].split(";")
     keys = tuple(f"{lemma}%{sense}" for sense in senses)
-    return Word(written, keys[0], lemma, POS_OF_KEY_DIGIT.get(senses[0][:1], ""), keys)
+    pos = POS_OF_KEY_DIGIT.get(senses[0][:1], "")
+    return Word(written, id=keys[0], lemma=lemma, pos=pos, keys=keys)

@@ -9,7 +9,7 @@ from senserank.semantics.analysis.analyzer import Analysis
 from senserank.semantics.analysis.lexicon import PARTS_OF_SPEECH
 from senserank.semantics.arrays import Floats, Ints, find, keys_of, offsets_of_rows
 from senserank.semantics.wordnet.database import WordNet
-from senserank.semantics.wordnet.source_files import WordNetEntry
+from senserank.semantics.wordnet.entries import WordNetEntry
 from senserank.semantics.wsd.tagged_text import TaggedText
 
 PSEUDO_COUNT = 1.0  # added to a first sense's count; the nth sense gets an nth of it

@@ -79,11 +79,21 @@ TAG_FILE = b"""<s snum="1">
 </s>"""
 
 
-def test_semcor_is_read_without_its_names():
-    ((words, _),) = read_semcor([TAG_FILE])
+def test_semcor_is_read_without_its_names(tmp_path):
+    (tmp_path / "br-a01.xml").write_bytes(TAG_FILE)
+    ((words,),) = read_semcor(tmp_path)
     assert " ".join(word.text for word in words) == "A Club bank of cable television motorcars ."
     assert [len(word.keys) for word in words] == [0, 1, 0, 2, 1, 0]
     assert words[1].keys == (LENDER,)
+
+
+def test_a_tag_file_that_is_no_xml_is_reported(run, tmp_path):
+    (tmp_path / "senses").mkdir()
+    tag_file = write_lines(tmp_path / "br-a01", ["<s snum=1>"])
+    with tarfile.open(tmp_path / "senses" / "semcor-3.0.tar.xz", "w:xz") as archive:
+        archive.add(tag_file, "semcor/brown1/tagfiles/br-a01")
+    outcome = run("evaluate", "papers", tmp_path, "--out", tmp_path / "out", "--only", "table-2")
+    assert (outcome.status, "not plain XML" in outcome.err) == (1, True)
 
 
 def test_one_command_runs_every_experiment(run, tmp_path):
