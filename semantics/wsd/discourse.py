@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Floats, Ints, offsets_of, weighted_sums
+from senserank.semantics.arrays import Floats, Ints, SparseRows, offsets_of, weighted_sums
 from senserank.semantics.wsd.mentions import Candidates, Groups
 
 POOLING = 1.5  # the weight of the evidence from a word's other mentions
@@ -33,8 +33,8 @@ def find_topics(
     weights = (rarities[firsts] * np.sqrt(counts)).astype(np.float32)
     senses = candidates.senses[candidates.offsets[firsts]].astype(np.int64)
     word_documents = documents[firsts]
-    table = offsets_of(np.bincount(word_documents)), senses, weights
-    vectors = weighted_sums(table, 0, sense_vectors, sense_vectors.shape[1])
+    table = SparseRows(offsets_of(np.bincount(word_documents)), senses, weights)
+    vectors = weighted_sums(table, sense_vectors, sense_vectors.shape[1])
     return Topics(vectors, word_documents, weights)
 
 
