@@ -41,17 +41,17 @@ class _Reply(msgspec.Struct):
 
 
 def index_action(source: Any, **target: Any) -> bytes:
-    """Builds the two lines that store a document. `target` has its `_id` and any options."""
+    """Build the two lines that store a document. `target` has its `_id` and any options."""
     return b"%b\n%b\n" % (wire.encode({"index": target}), wire.encode(source))
 
 
 def delete_action(**target: Any) -> bytes:
-    """Builds the line that deletes a document. `target` has its `_id` and any options."""
+    """Build the line that deletes a document. `target` has its `_id` and any options."""
     return wire.encode({"delete": target}) + b"\n"
 
 
 def write(cluster: Cluster, index: str, actions: Sequence[bytes], **query: str) -> list[ItemResult]:
-    """Sends actions, again while the engine is busy, and returns the result of each.
+    """Send actions, again while the engine is busy, and return the result of each.
 
     Actions name their ids, so sending one twice is harmless.
     """
@@ -70,7 +70,7 @@ def write(cluster: Cluster, index: str, actions: Sequence[bytes], **query: str) 
 def write_once(
     cluster: Cluster, index: str, actions: Sequence[bytes], **query: str
 ) -> list[ItemResult]:
-    """Sends actions without retrying, in several requests if one would be too large."""
+    """Send actions without retrying, in several requests if one would be too large."""
     if not actions:
         return []
     try:
@@ -93,7 +93,7 @@ def write_once(
 
 
 def check(index: str, outcomes: Sequence[ItemResult]) -> None:
-    """Raises EngineError for a failure that is not the document's fault, and so would repeat."""
+    """Raise EngineError for a failure that is not the document's fault, and so would repeat."""
     for outcome in outcomes:
         if outcome.error and (outcome.status in (401, 403, 404) or outcome.is_busy):
             raise EngineError(f"cannot write to {index!r}: {outcome.reason}", outcome.status)

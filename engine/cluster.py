@@ -38,28 +38,28 @@ class Cluster:
 
     @classmethod
     def at(cls, place: str | Endpoint) -> Self:
-        """Connects to an endpoint. A bare URL gets no credentials from the environment."""
+        """Connect to an endpoint. A bare URL gets no credentials from the environment."""
         endpoint = Endpoint.parse(place, {}) if isinstance(place, str) else place
         return cls(endpoint.url, own_sender(endpoint))
 
     @classmethod
     def of(cls, client: "OpenSearch") -> Self:
-        """Sends requests over the connections of the caller's own opensearch-py client."""
+        """Send requests over the connections of the caller's own opensearch-py client."""
         pick = client.transport.get_connection
         connection = pick()
         sender = client_sender(lambda *given, **named: pick().perform_request(*given, **named))
         return cls(f"{connection.host}{connection.url_prefix}", sender, is_borrowed=True)
 
     def patient(self) -> Self:
-        """Returns a copy that retries for two minutes, as a job should."""
+        """Return a copy that retries for two minutes, as a job should."""
         return replace(self, pauses=PATIENT_PAUSES, stop=threading.Event())
 
     def once(self) -> Self:
-        """Returns a copy that never retries."""
+        """Return a copy that never retries."""
         return replace(self, pauses=())
 
     def version(self) -> str:
-        """Returns the engine's name and version, and so checks that an engine answers here."""
+        """Return the engine's name and version, and so check that an engine answers here."""
         try:
             with suppress(msgspec.DecodeError, KeyError, TypeError, AttributeError):
                 version = wire.decode(self._send("GET", "/", None, _GREETING_SECONDS))["version"]
@@ -70,7 +70,7 @@ class Cluster:
         raise EngineError(f"{self.url} answers, but not as a search engine does")
 
     def retrying(self, work: Callable[[], T]) -> T:
-        """Calls `work`, and again after each pause while it fails in a way that may pass."""
+        """Call `work`, and again after each pause while it fails in a way that may pass."""
         pauses = iter(self.pauses)
         while not self.stop.is_set():
             try:
@@ -84,7 +84,7 @@ class Cluster:
     def request(
         self, method: str, path: Sequence[str], body: Any = None, *, reply: Any = Any, **query: str
     ) -> Any:
-        """Sends a request that is safe to repeat, and decodes the answer as the type `reply`.
+        """Send a request that is safe to repeat, and decode the answer as the type `reply`.
 
         A body of `bytes` goes as it is, as JSON lines. `query` holds the URL's parameters.
         """
@@ -97,7 +97,7 @@ class Cluster:
             raise Unreadable(f"{self.url} gave an unexpected answer: {error}", 200) from error
 
     def get(self, *path: str, **query: str) -> Any:
-        """Returns the answer to a GET request, or None if there is no such thing."""
+        """Return the answer to a GET request, or None if there is no such thing."""
         try:
             return self.request("GET", path, reply=Any, **query)
         except EngineError as error:
@@ -106,11 +106,11 @@ class Cluster:
             raise
 
     def refresh(self, index: str) -> None:
-        """Makes all writes to an index searchable."""
+        """Make all writes to an index searchable."""
         self.request("POST", (index, "_refresh"))
 
     def exchange(self, method: str, target: str, body: bytes | None) -> tuple[int, bytes]:
-        """Sends JSON as it is. Returns the status and body of any answer but "busy"."""
+        """Send JSON as it is. Returns the status and body of any answer but "busy"."""
 
         def attempt() -> tuple[int, bytes]:
             status, answer = self._try(method, target, body, "application/json", _REQUEST_SECONDS)
@@ -121,11 +121,11 @@ class Cluster:
         return self.retrying(attempt)
 
     def refusal(self, status: int, answer: bytes) -> EngineError:
-        """Builds the error for an answer with a failure status."""
+        """Build the error for an answer with a failure status."""
         return EngineError(f"{self.url} answered {status}: {reason_in(answer)}", status)
 
     def _send(self, method: str, target: str, body: Any, seconds: int) -> bytes:
-        """Returns the body of a successful answer, and raises EngineError for any other."""
+        """Return the body of a successful answer, and raise EngineError for any other."""
         is_lines = isinstance(body, bytes)
         content = body if is_lines or body is None else wire.encode(body)
         kind = "application/x-ndjson" if is_lines else "application/json"
@@ -137,7 +137,7 @@ class Cluster:
     def _try(
         self, method: str, target: str, body: bytes | None, kind: str, seconds: int
     ) -> tuple[int, bytes]:
-        """Returns the status and body of any answer, and raises EngineError if there is none."""
+        """Return the status and body of any answer, and raise EngineError if there is none."""
         try:
             return self.send(method, target, body, kind, seconds)
         except ConnectionError as error:

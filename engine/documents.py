@@ -52,7 +52,7 @@ class _Reply(msgspec.Struct):
 
 
 def read(cluster: Cluster, index: str, refs: Sequence[Ref], **query: str) -> list[StoredDocument]:
-    """Reads documents in one request, and in real time: a write need not have been refreshed."""
+    """Read documents in one request, and in real time: a write need not have been refreshed."""
 
     def attempt() -> list[StoredDocument]:
         body = {"docs": [ref.address for ref in refs]}
@@ -73,7 +73,7 @@ def read(cluster: Cluster, index: str, refs: Sequence[Ref], **query: str) -> lis
 
 
 def read_in_parts(cluster: Cluster, index: str, refs: Sequence[Ref]) -> Iterator[StoredDocument]:
-    """Reads any number of documents, by requests whose answers fit in memory."""
+    """Read any number of documents, by requests whose answers fit in memory."""
     start, count = 0, FIRST_READ
     while part := refs[start : start + count]:
         documents = read(cluster, index, part)
@@ -83,5 +83,5 @@ def read_in_parts(cluster: Cluster, index: str, refs: Sequence[Ref]) -> Iterator
 
 
 def next_read_size(sizes: Sequence[int]) -> int:
-    """Returns how many documents to ask for, given the sizes in bytes of those just read."""
+    """Return how many documents to ask for, given the sizes in bytes of those just read."""
     return min(max(READ_BYTES * len(sizes) // max(sum(sizes), 1), 1), MAX_READ)

@@ -26,7 +26,7 @@ class Endpoint:
 
     @classmethod
     def parse(cls, url: str, environment: Mapping[str, str] = os.environ) -> Self:
-        """Reads a URL. Credentials come from the URL itself, else from the environment."""
+        """Read a URL. Credentials come from the URL itself, else from the environment."""
         # The cause of a failure may quote a password.
         with suppress(ValueError, KeyError):
             parts = urlsplit(url if "://" in url else f"http://{url}")
@@ -46,7 +46,7 @@ class Endpoint:
         )
 
     def tls(self) -> ssl.SSLContext | None:
-        """Builds the context that verifies the cluster's certificate, or None for plain HTTP."""
+        """Build the context that verifies the cluster's certificate, or None for plain HTTP."""
         if not self.url.startswith("https:"):
             return None
         try:
@@ -61,7 +61,7 @@ class Endpoint:
 def _authorization(
     user: str | None, password: str | None, environment: Mapping[str, str]
 ) -> str | None:
-    """Builds the Authorization header from a password, else from an API key."""
+    """Build the Authorization header from a password, else from an API key."""
     key = environment.get("SENSERANK_API_KEY", "").strip()
     if key and not user:
         if not (key.isascii() and key.isprintable()):  # the HTTP library's error would quote it

@@ -32,7 +32,7 @@ class Unreadable(EngineError):
 
 
 def reason_in(answer: bytes) -> str:
-    """Returns the reason in the body of a failed request, as one line."""
+    """Return the reason in the body of a failed request, as one line."""
     try:
         return reason_of(msgspec.json.decode(answer)["error"])
     except (msgspec.DecodeError, KeyError, TypeError, UnicodeError):
@@ -40,7 +40,7 @@ def reason_in(answer: bytes) -> str:
 
 
 def reason_of(error: Any) -> str:
-    """Returns the useful sentence of an error object, which the engine nests in general ones."""
+    """Return the useful sentence of an error object, which the engine nests in general ones."""
     if not isinstance(error, dict):
         return " ".join(str(error).split())[:300]
     if error.get("type") == "search_phase_execution_exception" and error.get("root_cause"):

@@ -35,12 +35,12 @@ class Scan:
     page: int = PAGE
 
     def highest(self, after: int = -1) -> int:
-        """Returns the highest number, or `after` if none is above it."""
+        """Return the highest number, or `after` if none is above it."""
         found = self._aggregate({"max": {"field": self.number_field}}, after, None).get("value")
         return after if found is None else int(found)
 
     def summaries(self, width: int, after: int, end: int | None) -> dict[int, Summary]:
-        """Summarises each range of `width` numbers that has any, by its first number."""
+        """Summarise each range of `width` numbers that has any, by its first number."""
         ranges = {"field": self.number_field, "interval": width, "min_doc_count": 1}
         stats = {"numbers": {"stats": {"field": self.number_field}}}
         buckets = self._aggregate({"histogram": ranges, "aggs": stats}, after, end)
@@ -50,7 +50,7 @@ class Scan:
         }
 
     def hits(self, after: int, end: int, **shown: Any) -> Iterator[EngineHit]:
-        """Yields the documents numbered above `after` and up to `end`, in order.
+        """Yield the documents numbered above `after` and up to `end`, in order.
 
         `shown` is added to each request, and says what a hit should have.
         """

@@ -47,7 +47,7 @@ class _Result(msgspec.Struct):
     status: int = 200
 
     def complete_hits(self, index: str) -> list[EngineHit]:
-        """Returns the hits, or raises EngineError if any shard is missing from them."""
+        """Return the hits, or raise EngineError if any shard is missing from them."""
         if self.error:
             raise EngineError(f"cannot search {index!r}: {reason_of(self.error)}", self.status)
         if self.timed_out or self.shards.get("successful", 0) < self.shards.get("total", 0):
@@ -62,17 +62,17 @@ class _Results(msgspec.Struct):
 
 
 def hits_in(answer: bytes) -> list[EngineHit]:
-    """Returns the hits in the body of an answer."""
+    """Return the hits in the body of an answer."""
     return wire.decode(answer, _Result).hits.hits
 
 
 def search_whole(cluster: Cluster, index: str, body: Any, **query: str) -> list[EngineHit]:
-    """Returns the hits of one search, and raises EngineError rather than return only some."""
+    """Return the hits of one search, and raise EngineError rather than return only some."""
     return _complete(cluster, index, "_search", body, query).hits.hits
 
 
 def search_all(cluster: Cluster, index: str, bodies: Sequence[Any]) -> list[list[EngineHit]]:
-    """Returns the hits of several searches, from one request."""
+    """Return the hits of several searches, from one request."""
     if len(bodies) < 2:
         return [search_whole(cluster, index, body) for body in bodies]
     lines = b"".join(b"{}\n%b\n" % msgspec.json.encode(body) for body in bodies)
@@ -81,20 +81,20 @@ def search_all(cluster: Cluster, index: str, bodies: Sequence[Any]) -> list[list
 
 
 def count(cluster: Cluster, index: str, query: Any = None, **parameters: str) -> int:
-    """Counts the documents that match a query, or all of them."""
+    """Count the documents that match a query, or all of them."""
     return _complete(cluster, index, "_count", query and {"query": query}, parameters).count
 
 
 def aggregate(
     cluster: Cluster, index: str, query: Any, aggregation: Any, **parameters: str
 ) -> dict[str, Any]:
-    """Returns the result of one aggregation, which is empty if no shard was searched."""
+    """Return the result of one aggregation, which is empty if no shard was searched."""
     body = {"query": query, "size": 0, "track_total_hits": False, "aggs": {"it": aggregation}}
     return _complete(cluster, index, "_search", body, parameters).aggregations.get("it", {})
 
 
 def with_ids(cluster: Cluster, index: str, ids: Sequence[str]) -> dict[str, list[EngineHit]]:
-    """Finds the documents with each id, which may be in several indexes or routings."""
+    """Find the documents with each id, which may be in several indexes or routings."""
     found: dict[str, list[EngineHit]] = {}
     # A search, unlike a multi-get, finds documents whatever their routing.
     for start in range(0, len(ids), MAX_READ):
@@ -112,7 +112,7 @@ def with_ids(cluster: Cluster, index: str, ids: Sequence[str]) -> dict[str, list
 def _complete(
     cluster: Cluster, index: str, endpoint: str, body: Any, parameters: dict[str, str]
 ) -> _Result:
-    """Asks again while a shard is missing from the answer."""
+    """Ask again while a shard is missing from the answer."""
 
     def attempt() -> _Result:
         reply = cluster.once().request("POST", (index, endpoint), body, reply=_Result, **parameters)

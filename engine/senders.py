@@ -19,7 +19,7 @@ _KEPT_CONNECTIONS = 32
 
 
 def own_sender(endpoint: Endpoint) -> Sender:
-    """Returns a sender with a connection pool of its own."""
+    """Return a sender with a connection pool of its own."""
     tls = {"ssl_context": context} if (context := endpoint.tls()) else {}
     pool = urllib3.connection_from_url(endpoint.url, maxsize=_KEPT_CONNECTIONS, **tls)
     prefix = urlsplit(endpoint.url).path
@@ -41,7 +41,7 @@ def own_sender(endpoint: Endpoint) -> Sender:
 
 
 def client_sender(perform_request: Callable[..., Any]) -> Sender:
-    """Returns a sender that uses a connection of opensearch-py.
+    """Return a sender that uses a connection of opensearch-py.
 
     It bypasses the client's JSON layer, which would rewrite the numbers in users' documents.
     """
@@ -62,7 +62,7 @@ def client_sender(perform_request: Callable[..., Any]) -> Sender:
 
 
 def reply_in(error: "TransportError") -> tuple[int, bytes]:
-    """Returns the status and body of the answer that opensearch-py turned into an exception."""
+    """Return the status and body of the answer that opensearch-py turned into an exception."""
     if not isinstance(error.status_code, int):
         cause = getattr(error.info, "__cause__", None) or error.info
         raise ConnectionError(str(cause)) from error

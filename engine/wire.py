@@ -19,12 +19,12 @@ _exact = msgspec.json.Decoder(float_hook=msgspec.Raw).decode
 
 
 def decode_exactly(data: bytes) -> Any:
-    """Decodes JSON, and keeps each number that has a fraction or an exponent as written."""
+    """Decode JSON, and keep each number that has a fraction or an exponent as written."""
     return _exact(data)
 
 
 def decode(data: bytes | msgspec.Raw, kind: Any = Any) -> Any:
-    """Decodes JSON as the type `kind`, even if a string holds half a surrogate pair."""
+    """Decode JSON as the type `kind`, even if a string holds half a surrogate pair."""
     try:
         return _decoder(kind)(data)
     except msgspec.ValidationError:
@@ -39,13 +39,13 @@ def _decoder(kind: Any) -> Any:
 
 
 def encode(value: Any) -> bytes:
-    """Encodes a value as one line of JSON, and restores any half pair that `decode` masked."""
+    """Encode a value as one line of JSON, and restore any half pair that `decode` masked."""
     data = msgspec.json.encode(value).replace(b"\n", b" ")
     return _MASKED.sub(rb"\\u\1\2\3\4", data) if _MASK in data else data
 
 
 def _masked(escape: re.Match[bytes]) -> bytes:
-    """Replaces an escape of half a surrogate pair by noncharacters, and keeps any other."""
+    """Replace an escape of half a surrogate pair by noncharacters, and keep any other."""
     if not escape[1]:
         return escape[0]
     return _MASK + b"".join(rb"\uFDD%c" % digit for digit in escape[1])

@@ -12,7 +12,7 @@ T = TypeVar("T")
 def batches(
     items: Iterable[T], size_of: Callable[[T], float], limit: int | None = None
 ) -> Iterator[list[T]]:
-    """Groups items into lists of at most `limit` items and about `BATCH_CHARACTERS` in size."""
+    """Group items into lists of at most `limit` items and about `BATCH_CHARACTERS` in size."""
     limit = min(limit or BATCH_DOCUMENTS, BATCH_DOCUMENTS)
     batch: list[T] = []
     size = 0.0

@@ -59,13 +59,13 @@ class ChangeTracker:
         self._skipped: dict[str, str] = {}  # the entry's key, by the id of a rejected document
 
     def look(self) -> int:
-        """Notes the latest write of each shard. Returns how many lie beyond the checkpoint."""
+        """Note the latest write of each shard. Returns how many lie beyond the checkpoint."""
         shards = self.state.shards(self._cluster)
         self._latest = list(map(Scan.highest, shards, self._checkpoint))
         return sum(self._latest) - sum(self._checkpoint)
 
     def new_writes(self) -> Iterator[Ref]:
-        """Yields the documents written between the checkpoint and the last `look`."""
+        """Yield the documents written between the checkpoint and the last `look`."""
         shards = self.state.shards(self._cluster)
         for shard, after, end in zip(shards, self._checkpoint, self._latest, strict=True):
             for ref in refs_in(shard, after, end):
@@ -73,7 +73,7 @@ class ChangeTracker:
                 yield ref
 
     def count_new_writes(self) -> int:
-        """Counts the documents that `new_writes` would yield."""
+        """Count the documents that `new_writes` would yield."""
         shards = zip(self.state.shards(self._cluster), self._checkpoint, strict=True)
         return sum(
             summary.size
@@ -82,19 +82,19 @@ class ChangeTracker:
         )
 
     def save_checkpoint(self) -> None:
-        """Moves the checkpoint to the last `look`, and stores it."""
+        """Move the checkpoint to the last `look`, and store it."""
         if self._sees_all and self._latest != self._checkpoint:
             checkpoint = Checkpoint(self.index.basis, self._latest)
             self._store.write(f"checkpoint:{self.state.name}", checkpoint)
         self._checkpoint = self._latest
 
     def skip(self, ref: Ref) -> None:
-        """Leaves a rejected document out of comparisons until it is written again."""
+        """Leave a rejected document out of comparisons until it is written again."""
         if len(self._skipped) < MAX_SKIPPED:
             self._skipped[ref.id] = self.index.key_of(ref.id, ref.routing)
 
     def differences(self) -> Iterator[Difference]:
-        """Yields whatever the companion lacks or has too much of. Call `look` first."""
+        """Yield whatever the companion lacks or has too much of. Call `look` first."""
         if not self._sees_all:
             return
         documents = self.state.scan(self._cluster, _except(self._skipped))
@@ -112,7 +112,7 @@ class ChangeTracker:
         yield from self.of_other_models()
 
     def of_other_models(self) -> Iterator[Difference]:
-        """Yields the entries made before a refit, an upgrade or a restore."""
+        """Yield the entries made before a refit, an upgrade or a restore."""
         query = self._unless_skipped(outdated_entries_of(self.index))
         listed = self.companion.listed(query, -1, self.companion.scan(query).highest())
         while part := dict(islice(listed, MAX_READ)):
@@ -122,7 +122,7 @@ class ChangeTracker:
         return {"bool": {"filter": [query, _except(self._skipped.values())]}}
 
     def _checked(self, listed: dict[str, Entry | None]) -> Difference:
-        """Sorts entries by whether their documents exist, asking in real time."""
+        """Sort entries by whether their documents exist, asking in real time."""
         refs = {key: entry.ref for key, entry in listed.items() if entry}
         found = read(self._cluster, self.state.name, list(refs.values()), _source="false")
         existing = {
@@ -138,7 +138,7 @@ def _except(ids: Iterable[str]) -> dict[str, Any]:
 
 
 def _widest(highest: int) -> int:
-    """Returns the width of the ranges that a comparison begins with."""
+    """Return the width of the ranges that a comparison begins with."""
     width = RANGE_WIDTH
     while width * RANGE_WIDTH <= highest:
         width *= RANGE_WIDTH
@@ -148,7 +148,7 @@ def _widest(highest: int) -> int:
 def _differing_ranges(
     first: Scan, second: Scan, width: int, after: int = -1, end: int | None = None
 ) -> Iterator[tuple[int, int]]:
-    """Yields the ranges, as (after, end], in which two scans have different numbers."""
+    """Yield the ranges, as (after, end], in which two scans have different numbers."""
     summaries = first.summaries(width, after, end), second.summaries(width, after, end)
     for start in sorted(summaries[0].keys() | summaries[1].keys()):
         one, other = (side.get(start) for side in summaries)
@@ -162,7 +162,7 @@ def _differing_ranges(
 
 
 def wait_for_refresh(cluster: Cluster, states: Sequence[IndexState]) -> None:
-    """Gives the engine a moment to show the latest writes, since we may not refresh an index."""
+    """Give the engine a moment to show the latest writes, since we may not refresh an index."""
     deadline = time.monotonic() + REFRESH_WAIT_SECONDS
     for state in states:
         if state.settings.get("index.refresh_interval", "1s") == "1s":
@@ -172,7 +172,7 @@ def wait_for_refresh(cluster: Cluster, states: Sequence[IndexState]) -> None:
 
 
 def _last_writes(cluster: Cluster, state: IndexState) -> dict[int, int] | None:
-    """Returns each shard's last `_seq_no`, searchable or not; None if we may not ask."""
+    """Return each shard's last `_seq_no`, searchable or not; None if we may not ask."""
     try:
         reply = cluster.once().request("GET", (state.name, "_stats", "docs"), level="shards")
     except EngineError as error:

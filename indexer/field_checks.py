@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 
 def as_mapped(fields: Fields, state: IndexState) -> Fields:
-    """Spells the fields in the mapping's letter case, which queries have to use."""
+    """Spell the fields in the mapping's letter case, which queries have to use."""
 
     def spelled(name: str) -> str:
         return name if name in state.mapped else next(iter(state.spellings_of(name)), name)
@@ -23,7 +23,7 @@ def as_mapped(fields: Fields, state: IndexState) -> Fields:
 
 
 def why_unreadable(state: IndexState, fields: Fields) -> str | None:
-    """Says why `_source` lacks one of the fields, if the mapping shows that it does."""
+    """Say why `_source` lacks one of the fields, if the mapping shows that it does."""
     if not state.mapping.get("_source", {}).get("enabled", True):
         return "it keeps no _source"
     if dropped := state.kept_out_of_source(fields):
@@ -42,13 +42,13 @@ def why_unreadable(state: IndexState, fields: Fields) -> str | None:
 
 
 def check_readable(state: IndexState, fields: Fields) -> None:
-    """Raises InputError if the mapping shows that `_source` lacks one of the fields."""
+    """Raise InputError if the mapping shows that `_source` lacks one of the fields."""
     if reason := why_unreadable(state, fields):
         raise InputError(f"cannot read the text of {state.name!r}: {reason}")
 
 
 def check_copy_targets(state: IndexState, fields: Fields, sample: Iterable[Source]) -> None:
-    """Refuses a field that only `copy_to` fills. The sample is read only if there may be one."""
+    """Refuse a field that only `copy_to` fills. The sample is read only if there may be one."""
     origins: dict[str, list[str]] = {}
     for path, field in state.mapped.items():
         for target in set(as_list(field.get("copy_to", []))) & set(fields.names):
@@ -63,12 +63,12 @@ def check_copy_targets(state: IndexState, fields: Fields, sample: Iterable[Sourc
 
 
 def why_masked(field: str) -> str:
-    """Words the refusal to profile hashes, which would stand for the text in all searches."""
+    """Word the refusal to profile hashes, which would stand for the text in all searches."""
     return f"this credential sees {field!r} masked; use one that sees its text"
 
 
 def no_text(index: str, fields: Fields, states: list[IndexState]) -> InputError:
-    """Builds the error for fields that no document has, and names those that could be used."""
+    """Build the error for fields that no document has, and name those that could be used."""
     found = sorted(
         {
             path

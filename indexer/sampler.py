@@ -26,7 +26,7 @@ class Sampler:
         return self._ceiling is None or xxh3_64_intdigest(document_id.encode()) < self._ceiling
 
     def offer(self, document_id: str, text: Text) -> None:
-        """Adds a document, and drops others if the sample has grown too large."""
+        """Add a document, and drop others if the sample has grown too large."""
         key = xxh3_64_intdigest(document_id.encode())
         if not text.size or not self.wants(document_id):
             return
@@ -42,7 +42,7 @@ class Sampler:
             self._characters -= self._kept.pop(self._ceiling)[0].size
 
     def sample(self) -> Sample:
-        """Returns the kept texts, in random order."""
+        """Return the kept texts, in random order."""
         kept = [self._kept[key] for key in sorted(self._kept)]
         return Sample(
             texts=[excerpt for excerpt, _ in kept],

@@ -55,7 +55,7 @@ def use_client(make: "Callable[[], OpenSearch]") -> None:
 
 @shared_task(name=leases.TASK, bind=True, ignore_result=True, **_OPTIONS)  # type: ignore[untyped-decorator]
 def perform(task: Any, key: str, cluster_id: str, batch_format: int) -> None:
-    """Does one batch of a running job, and posts the answer for its producer."""
+    """Do one batch of a running job, and post the answer for its producer."""
     settings, host = task.app.conf, socket.gethostname()
     redis = _redis(os.getpid(), settings.broker_read_url)
     if not redis.exists(key):
@@ -111,7 +111,7 @@ def enrich_documents(index: str, ids: list[str], routing: str | None = None) -> 
 
 
 def run_worker(broker: str, concurrency: int | None) -> None:
-    """Runs a Celery worker for our queue until it is told to stop."""
+    """Run a Celery worker for our queue until it is told to stop."""
     app = leases.celery_app(broker)
     app.conf.worker_hijack_root_logger = False
     logging.getLogger("senserank").propagate = False  # Celery would print each message again
@@ -128,7 +128,7 @@ def run_worker(broker: str, concurrency: int | None) -> None:
 
 @cache
 def _cluster(_process: int) -> Cluster:
-    """Returns this process's connection to the cluster, since none survives a fork."""
+    """Return this process's connection to the cluster, since none survives a fork."""
     if _make_client is not None:
         return Cluster.of(_make_client())
     if url := os.environ.get("SENSERANK_URL"):
@@ -142,7 +142,7 @@ def _redis(_process: int, broker: str) -> Any:
 
 
 def _identity(cluster: Cluster) -> str | None:
-    """Returns the cluster's uuid, or None while it is down or starting."""
+    """Return the cluster's uuid, or None while it is down or starting."""
 
     def ask() -> str:
         found = cluster.once().request("GET", ())["cluster_uuid"]
@@ -160,7 +160,7 @@ def _identity(cluster: Cluster) -> str | None:
 
 @contextmanager
 def _renewing(redis: Any, key: str, stop: threading.Event) -> Iterator[None]:
-    """Renews the claim while we work, and stops the work if the batch is withdrawn."""
+    """Renew the claim while we work, and stop the work if the batch is withdrawn."""
 
     def renew() -> None:
         while not stop.wait(CLAIM_SECONDS / 5):

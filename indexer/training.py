@@ -34,7 +34,7 @@ CHECKED_DOCUMENTS = 500  # are read to check the fields
 
 
 def check_not_ours(index: str) -> None:
-    """Raises InputError for the name of the store or of a companion."""
+    """Raise InputError for the name of the store or of a companion."""
     if index == STORE_INDEX or index.startswith(companion.PREFIX):
         raise InputError(f"{index!r} is senserank's own; choose another index name")
 
@@ -46,7 +46,7 @@ def choose_fields(
     *,
     may_change: bool = False,
 ) -> Fields:
-    """Settles on the fields from those `given`, those `known` for the index, and the defaults.
+    """Settle on the fields from those `given`, those `known` for the index, and the defaults.
 
     `prominent` are the given pwf fields. It returns `known` itself if nothing differs, and raises
     InputError if something does, unless the fields `may_change`.
@@ -80,7 +80,7 @@ def _folded(fields: Fields) -> list[set[str]]:
 def stored_sources(
     cluster: Cluster, index: str, refs: Iterable[Ref]
 ) -> Iterator[tuple[Ref, Source]]:
-    """Yields the sources of those documents that still exist and can be read."""
+    """Yield the sources of those documents that still exist and can be read."""
     for batch in batches(refs, lambda _: 0):
         documents = zip(batch, read_in_parts(cluster, index, batch), strict=True)
         yield from ((ref, document.source) for ref, document in documents if document.found)
@@ -114,7 +114,7 @@ class Draw:
 def offer_stored(
     sampler: sampling.Sampler, cluster: Cluster, states: list[IndexState], fields: Fields
 ) -> None:
-    """Offers a sampler a random part of the documents that are in some indexes."""
+    """Offer a sampler a random part of the documents that are in some indexes."""
     draw = Draw(cluster, states, sampling.MAX_DOCUMENTS * 5 // 4)
     documents = iter(draw)
     first = list(islice(documents, CHECKED_DOCUMENTS))
@@ -127,7 +127,7 @@ def offer_stored(
 
 
 def fitted(sample: Sample, store: Store) -> Model:
-    """Fits a model on a sample, and meanwhile stores WordNet."""
+    """Fit a model on a sample, and meanwhile store WordNet."""
     from senserank.semantics.training import fit  # slow to import
 
     wordnet = load_wordnet()
@@ -145,7 +145,7 @@ def put_to_use(
     old: Record | None,
     incoming: int = 0,
 ) -> Record:
-    """Stores a model, and names it in the indexes' records, so that searches use it.
+    """Store a model, and name it in the indexes' records, so that searches use it.
 
     Tuned weights and the companion carry over from the `old` record. `incoming` documents are about
     to be added.
@@ -158,7 +158,7 @@ def put_to_use(
 
 
 def with_companions(states: list[IndexState], records: Records) -> list[tuple[IndexState, Record]]:
-    """Pairs each index with its own record, else the leading one, naming a companion."""
+    """Pair each index with its own record, else the leading one, naming a companion."""
     chosen = []
     for state in states:
         if record := records.of(state):
@@ -169,7 +169,7 @@ def with_companions(states: list[IndexState], records: Records) -> list[tuple[In
 
 
 def adopt(store: Store, chosen: Sequence[tuple[IndexState, Record]], incoming: int = 0) -> None:
-    """Stores the indexes' records, and makes the companions that they lack."""
+    """Store the indexes' records, and make the companions that they lack."""
     save_records(store, chosen)
     for name in {record.companion for _, record in chosen}:
         if not (new := Companion(store.cluster, name)).exists():

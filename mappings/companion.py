@@ -35,7 +35,7 @@ DocumentPlace = tuple[EnrichedIndex, str, str | None]  # a document's index, id 
 
 
 def companion_name(name: str) -> str:
-    """Returns the name of the companion for an index, alias or data stream.
+    """Return the name of the companion for an index, alias or data stream.
 
     It is a hash, so that no pattern, template or role that is meant for `name` matches it.
     """
@@ -45,23 +45,23 @@ def companion_name(name: str) -> str:
 
 
 def all_companions(cluster: Cluster) -> list[str]:
-    """Lists the companions in a cluster."""
+    """List the companions in a cluster."""
     found = cluster.get(f"{PREFIX}*", "_settings", "index.uuid", expand_wildcards="all")
     return sorted(found or {})
 
 
 def entries_of(index: EnrichedIndex) -> dict[str, Any]:
-    """Builds a query for all entries of an index."""
+    """Build a query for all entries of an index."""
     return {"term": {"index": index.label}}
 
 
 def usable_entries_of(index: EnrichedIndex) -> dict[str, Any]:
-    """Builds a query for the entries of an index's present model, fields and history."""
+    """Build a query for the entries of an index's present model, fields and history."""
     return {"term": {"basis": index.basis}}
 
 
 def outdated_entries_of(index: EnrichedIndex) -> dict[str, Any]:
-    """Builds a query for the entries made before a refit, an upgrade or a restore."""
+    """Build a query for the entries made before a refit, an upgrade or a restore."""
     return {"bool": {"filter": entries_of(index), "must_not": usable_entries_of(index)}}
 
 
@@ -82,22 +82,22 @@ class Companion:
         return bool(self.cluster.get(self.name, "_settings"))
 
     def create(self, documents: int) -> None:
-        """Creates the index, with enough shards for so many documents."""
+        """Create the index, with enough shards for so many documents."""
         body = indexes.definition("companion")
         body["settings"]["index.number_of_shards"] = documents // DOCUMENTS_PER_SHARD + 1
         body["aliases"] = {self._write_alias: {"is_hidden": True}}
         indexes.create(self.cluster, self.name, body)
 
     def drop(self) -> None:
-        """Deletes the whole index."""
+        """Delete the whole index."""
         self.cluster.request("DELETE", (self.name,), reply=Any, **IF_IT_EXISTS)
 
     def refresh(self) -> None:
-        """Makes the latest entries readable."""
+        """Make the latest entries readable."""
         self.cluster.request("POST", (self.name, "_refresh"), reply=Any, **IF_IT_EXISTS)
 
     def read(self, wanted: Sequence[DocumentPlace]) -> list[Entry | None]:
-        """Returns each document's entry, or None where it has none that can be read."""
+        """Return each document's entry, or None where it has none that can be read."""
         found: dict[tuple[int, str, str | None], Entry] = {}
         for start in range(0, len(wanted), MAX_READ):
             part = wanted[start : start + MAX_READ]
@@ -107,26 +107,26 @@ class Companion:
         return [found.get((index.owner, id, routing)) for index, id, routing in wanted]
 
     def with_title(self, bases: Sequence[str], title_key: int, size: int) -> list[Entry]:
-        """Finds up to `size` entries with a title's key, among those of these bases."""
+        """Find up to `size` entries with a title's key, among those of these bases."""
         filters = [{"terms": {"basis": bases}}, {"term": {"title": title_key}}]
         return self._search({"bool": {"filter": filters}}, size)
 
     def with_senses(self, bases: Sequence[str], sense_ids: Iterable[str], size: int) -> list[Entry]:
-        """Finds the entries with most of these senses, where a rare one counts more."""
+        """Find the entries with most of these senses, where a rare one counts more."""
         senses = [{"term": {"senses": sense_id}} for sense_id in sense_ids]
         query = {"filter": {"terms": {"basis": bases}}, "should": senses, "minimum_should_match": 1}
         return self._search({"bool": query}, size) if senses else []
 
     def count(self, query: Any) -> int:
-        """Counts the entries that match a query."""
+        """Count the entries that match a query."""
         return count(self.cluster, self.name, query, **IF_IT_EXISTS)
 
     def scan(self, query: Any) -> Scan:
-        """Returns a scan of the matching entries, by the `_seq_no` of their documents."""
+        """Return a scan of the matching entries, by the `_seq_no` of their documents."""
         return Scan(self.cluster, self.name, query, "seq_no", IF_IT_EXISTS)
 
     def listed(self, query: Any, after: int, end: int) -> Iterator[tuple[str, Entry | None]]:
-        """Yields the key and entry of each match in a range of `_seq_no`.
+        """Yield the key and entry of each match in a range of `_seq_no`.
 
         A damaged entry comes as None.
         """
@@ -134,7 +134,7 @@ class Companion:
         return ((hit.id, _entry_in(hit)) for hit in hits)
 
     def damaged(self, index: EnrichedIndex, model: Model) -> list[str]:
-        """Lists the keys of damaged entries among those written last.
+        """List the keys of damaged entries among those written last.
 
         Only a stray write can damage one, so older entries are not read again.
         """
@@ -149,7 +149,7 @@ class Companion:
         return keys
 
     def labels(self) -> list[str]:
-        """Lists the labels of the indexes that it has entries of."""
+        """List the labels of the indexes that it has entries of."""
         by_index = {"terms": {"field": "index", "size": MAX_HITS}}
         found = aggregate(self.cluster, self.name, indexes.EVERYTHING, by_index, **IF_IT_EXISTS)
         return [bucket["key"] for bucket in found.get("buckets", [])]
@@ -157,7 +157,7 @@ class Companion:
     def write(
         self, index: EnrichedIndex, entries: Sequence[Entry], profiles: Profiles, model: Model
     ) -> list[bulk.ItemResult]:
-        """Stores entries, with their profiles' titles and senses in searchable form."""
+        """Store entries, with their profiles' titles and senses in searchable form."""
         searchable = zip(
             profiles.title_keys.tolist(), sense_ids(profiles.table, model), strict=True
         )
@@ -178,7 +178,7 @@ class Companion:
         return bulk.write(self.cluster, self._write_alias, actions, require_alias="true")
 
     def delete(self, keys: Sequence[str]) -> int:
-        """Deletes entries by their keys. Returns how many there were."""
+        """Delete entries by their keys. Returns how many there were."""
         deleted = 0
         for start in range(0, len(keys), MAX_HITS):
             actions = [bulk.delete_action(_id=key) for key in keys[start : start + MAX_HITS]]
@@ -187,7 +187,7 @@ class Companion:
         return deleted
 
     def delete_index(self, label: str) -> int:
-        """Deletes all entries of one index. Returns how many there were."""
+        """Delete all entries of one index. Returns how many there were."""
         body = {"query": {"term": {"index": label}}, "max_docs": _DELETIONS_PER_REQUEST}
         options = {"conflicts": "proceed", "refresh": "true", **IF_IT_EXISTS}
         deleted = 0
@@ -214,7 +214,7 @@ def _entry_in(hit: EngineHit) -> Entry | None:
 
 
 def sense_ids(table: Counts, model: Model) -> list[list[str]]:
-    """Lists the IDs of each text's senses."""
+    """List the IDs of each text's senses."""
     senses = table.where(model.vocabulary.is_sense(table.features))
     ids = model.wordnet.senses.ids[senses.features - model.vocabulary.first_sense]
     names = list(map(bytes.decode, ids.tolist()))

@@ -53,7 +53,7 @@ class EnrichedIndex(msgspec.Struct, frozen=True, dict=True):
 
     @classmethod
     def of(cls, state: IndexState, record: Record) -> Self:
-        """Combines what the engine says of an index with its record."""
+        """Combine what the engine says of an index with its record."""
         return cls(
             state.name, state.uuid, state.history, record.companion, record.model, record.fields
         )
@@ -85,12 +85,12 @@ class EnrichedIndex(msgspec.Struct, frozen=True, dict=True):
         return f"{self.uuid}/{self.history}/{self.recipe}"
 
     def key_of(self, id: str, routing: str | None) -> str:
-        """Returns the `_id` of a document's entry."""
+        """Return the `_id` of a document's entry."""
         digest = xxh3_128_digest(msgspec.json.encode([self.uuid, id, routing]))
         return urlsafe_b64encode(digest[:_KEY_BYTES]).decode()
 
     def entry_for(self, ref: Ref, text: Text, field_mask: int, profile: bytes) -> Entry:
-        """Builds the entry for one write of a document, with its encoded profile."""
+        """Build the entry for one write of a document, with its encoded profile."""
         return Entry(
             owner=self.owner,
             history=self.history,
@@ -118,7 +118,7 @@ class EnrichedIndex(msgspec.Struct, frozen=True, dict=True):
 
 
 def hash_of(text: Text) -> int:
-    """Returns the hash by which an entry recognises its text."""
+    """Return the hash by which an entry recognises its text."""
     return xxh3_64_intdigest("\0".join(text).encode())
 
 
@@ -127,13 +127,13 @@ _decode = msgspec.msgpack.Decoder(Entry).decode
 
 
 def packed(entry: Entry) -> bytes:
-    """Encodes an entry as a checksum, the format's number, and MessagePack."""
+    """Encode an entry as a checksum, the format's number, and MessagePack."""
     content = bytes([profile_codec.PROFILE_FORMAT]) + _encode(entry)
     return zlib.crc32(content).to_bytes(_CHECKSUM_BYTES) + content
 
 
 def unpacked(doc_value: str) -> Entry | None:
-    """Decodes the entry in a doc value. Returns None if it is damaged or of another format."""
+    """Decode the entry in a doc value. Returns None if it is damaged or of another format."""
     try:
         data = pybase64.b64decode(doc_value + "=" * (-len(doc_value) % 4))  # OpenSearch doesn't pad
         checksum, content = int.from_bytes(data[:_CHECKSUM_BYTES]), data[_CHECKSUM_BYTES:]

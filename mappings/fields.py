@@ -31,7 +31,7 @@ class Fields(msgspec.Struct, frozen=True):
         return any(key.lower().split(".")[0] in roots for key in source)
 
     def masked_in(self, sources: Sequence[Source]) -> str | None:
-        """Names a field that several of these documents have, with nothing but hashes in it."""
+        """Name a field that several of these documents have, with nothing but hashes in it."""
         for name in self.names:
             values = filter(None, (strings_at(source, name) for source in sources))
             first = list(islice(values, _MIN_MASKED))
@@ -41,11 +41,11 @@ class Fields(msgspec.Struct, frozen=True):
         return None
 
     def text_of(self, source: Source) -> Text:
-        """Returns a document's text in these fields."""
+        """Return a document's text in these fields."""
         return self.text_and_mask(source)[0]
 
     def text_and_mask(self, source: Source) -> tuple[Text, int]:
-        """Returns a document's text, and a mask with a bit for each field that has some."""
+        """Return a document's text, and a mask with a bit for each field that has some."""
         prominent: list[str] = []
         body: list[str] = []
         mask = 0
@@ -58,7 +58,7 @@ class Fields(msgspec.Struct, frozen=True):
 
 
 def strings_at(source: Source, name: str) -> list[str]:
-    """Returns the values of one field as text."""
+    """Return the values of one field as text."""
     # The engine may store what we can't read. It then finds that text without us.
     with suppress(RecursionError, UnicodeError, msgspec.ValidationError):
         return list(_strings(source, name.lower()))
@@ -66,7 +66,7 @@ def strings_at(source: Source, name: str) -> list[str]:
 
 
 def _strings(value: Any, path: str) -> Iterator[str]:
-    """Yields the values at a dotted path, through objects, arrays and keys with dots in them."""
+    """Yield the values at a dotted path, through objects, arrays and keys with dots in them."""
     if isinstance(value, msgspec.Raw):
         value = _decode(value)
     if isinstance(value, dict):

@@ -84,15 +84,15 @@ class IndexState:
         )
 
     def spellings_of(self, name: str) -> list[str]:
-        """Lists the mapped fields that have this name, in any letter case."""
+        """List the mapped fields that have this name, in any letter case."""
         return [path for path in self.mapped if path.lower() == name.lower()]
 
     def mapped_among(self, fields: Fields) -> tuple[str, ...]:
-        """Returns those of the fields that its mapping has."""
+        """Return those of the fields that its mapping has."""
         return tuple(name for name in fields.names if self.spellings_of(name))
 
     def kept_out_of_source(self, fields: Fields) -> list[str]:
-        """Lists those of the fields that the mapping's `_source` options drop."""
+        """List those of the fields that the mapping's `_source` options drop."""
         options = self.mapping.get("_source", {})
         if not options.get("enabled", True):
             return list(fields.names)
@@ -101,15 +101,15 @@ class IndexState:
         return [path for path in paths if _covers(excluded, path) or not _covers(included, path)]
 
     def nested_path_of(self, field: str) -> str | None:
-        """Returns the nested object that a field lies in, if any."""
+        """Return the nested object that a field lies in, if any."""
         return next((path for path in _parents(field) if self.types.get(path) == "nested"), None)
 
     def count(self, cluster: Cluster, query: Any = EVERYTHING, **parameters: str) -> int:
-        """Counts the matching documents that the alias shows."""
+        """Count the matching documents that the alias shows."""
         return count(cluster, self.name, self._in_scope(query), **parameters)
 
     def scan(self, cluster: Cluster, query: Any = EVERYTHING, shard: int | None = None) -> Scan:
-        """Returns a scan of the matching documents that the alias shows, in one shard or all."""
+        """Return a scan of the matching documents that the alias shows, in one shard or all."""
         parameters = {}
         if shard is not None:
             # With segment replication a replica shows a write later than its primary does.
@@ -119,38 +119,38 @@ class IndexState:
         return Scan(cluster, self.name, self._in_scope(query), "_seq_no", parameters, max(page, 2))
 
     def shards(self, cluster: Cluster, query: Any = EVERYTHING) -> list[Scan]:
-        """Returns a scan of each shard."""
+        """Return a scan of each shard."""
         return [self.scan(cluster, query, shard) for shard in range(self.shard_count)]
 
     def refs(self, cluster: Cluster, query: Any = EVERYTHING) -> Iterator[Ref]:
-        """Yields every matching document that the alias shows."""
+        """Yield every matching document that the alias shows."""
         for shard in self.shards(cluster, query):
             yield from refs_in(shard, -1, shard.highest())
 
     def _in_scope(self, query: Any) -> dict[str, Any]:
-        """Limits a query to the documents that the alias shows."""
+        """Limit a query to the documents that the alias shows."""
         return {"bool": {"filter": [self.alias.get("filter") or EVERYTHING, query]}}
 
 
 def refs_in(shard: Scan, after: int, end: int) -> Iterator[Ref]:
-    """Yields the documents whose `_seq_no` is above `after` and up to `end`."""
+    """Yield the documents whose `_seq_no` is above `after` and up to `end`."""
     return (hit.ref for hit in shard.hits(after, end, seq_no_primary_term=True))
 
 
 def as_list(value: Any) -> list[Any]:
-    """Wraps a single value in a list, since the engine takes either wherever it takes a list."""
+    """Wrap a single value in a list, since the engine takes either wherever it takes a list."""
     return value if isinstance(value, list) else [value]
 
 
 def _mapped_fields(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Walks a mapping, and yields the path and definition of each field and subfield."""
+    """Walk a mapping, and yield the path and definition of each field and subfield."""
     for name, field in (mapping.get("properties") or mapping.get("fields") or {}).items():
         yield prefix + name, field
         yield from _mapped_fields(field, f"{prefix}{name}.")
 
 
 def _parents(path: str) -> list[str]:
-    """Lists the objects that a dotted path lies in, the nearest first."""
+    """List the objects that a dotted path lies in, the nearest first."""
     return [path.rsplit(".", cut)[0] for cut in range(1, path.count(".") + 1)]
 
 
@@ -161,12 +161,12 @@ def _covers(patterns: list[str], path: str) -> bool:
 
 
 def definition(name: str) -> Any:
-    """Loads the settings and mappings in one of this package's JSON files."""
+    """Load the settings and mappings in one of this package's JSON files."""
     return msgspec.json.decode((files(__package__) / f"{name}.json").read_bytes())
 
 
 def check_name(name: str) -> None:
-    """Raises InputError for a name that the engine would refuse, or read as a pattern."""
+    """Raise InputError for a name that the engine would refuse, or read as a pattern."""
     is_plain = not set(name) & set('\\/*?"<>|,#: ') and name == name.lower() and name.isprintable()
     if not name.strip(".") or name[0] in "_-+" or not is_plain or len(name.encode()) > 255:
         raise InputError(
@@ -176,7 +176,7 @@ def check_name(name: str) -> None:
 
 
 def states_in(answer: dict[str, Any], asked_as: str) -> list[IndexState]:
-    """Lists the indexes in an answer to `GET /NAME?flat_settings`, the newest first."""
+    """List the indexes in an answer to `GET /NAME?flat_settings`, the newest first."""
     states = [
         IndexState(
             name,
@@ -192,30 +192,30 @@ def states_in(answer: dict[str, Any], asked_as: str) -> list[IndexState]:
 
 
 def _creation_order(state: IndexState) -> tuple[int, int, str]:
-    """Sorts by creation date. Where that is unknown, "v10" still comes after "v9"."""
+    """Sort by creation date. Where that is unknown, "v10" still comes after "v9"."""
     return int(state.settings.get("index.creation_date", 0)), len(state.name), state.name
 
 
 def resolve(cluster: Cluster, name: str) -> list[IndexState]:
-    """Lists the indexes behind an index's name, an alias or a data stream, the newest first."""
+    """List the indexes behind an index's name, an alias or a data stream, the newest first."""
     check_name(name)
     return states_in(cluster.get(name, flat_settings="true") or {}, name)
 
 
 def existing(cluster: Cluster, name: str) -> list[IndexState]:
-    """Does what `resolve` does, but raises InputError if there is no such index."""
+    """Do what `resolve` does, but raise InputError if there is no such index."""
     if states := resolve(cluster, name):
         return states
     raise no_index(cluster, name)
 
 
 def no_index(cluster: Cluster, name: str) -> InputError:
-    """Builds the error for a name that leads to no index."""
+    """Build the error for a name that leads to no index."""
     return InputError(f"there is no index {name!r} at {cluster.url}; `senserank index` makes it")
 
 
 def write_index(name: str, states: list[IndexState]) -> IndexState:
-    """Returns the index that takes new documents. Raises InputError if there is none."""
+    """Return the index that takes new documents. Raises InputError if there is none."""
     if states[0].data_stream:
         raise InputError(
             f"{name!r} is a data stream; add documents as you do now, and run `senserank enrich`"
@@ -227,7 +227,7 @@ def write_index(name: str, states: list[IndexState]) -> IndexState:
 
 
 def create(cluster: Cluster, name: str, body: Any) -> None:
-    """Creates an index, unless it exists."""
+    """Create an index, unless it exists."""
     try:
         cluster.request("PUT", (name,), body)
     except EngineError as error:
@@ -236,6 +236,6 @@ def create(cluster: Cluster, name: str, body: Any) -> None:
 
 
 def create_for(cluster: Cluster, name: str, fields: Fields) -> None:
-    """Creates an index for users' documents, with these as its text fields."""
+    """Create an index for users' documents, with these as its text fields."""
     properties = {field: {"type": "text"} for field in fields.names}
     create(cluster, name, {**definition("documents"), "mappings": {"properties": properties}})

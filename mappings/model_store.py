@@ -78,7 +78,7 @@ class _Array(msgspec.Struct, frozen=True):
 
 
 def cached_path(digest: str) -> Path:
-    """Returns where this machine keeps its copy of an array."""
+    """Return where this machine keeps its copy of an array."""
     return cache_folder("arrays") / f"{digest}.npy"
 
 
@@ -121,7 +121,7 @@ def _is_cached(entry: _Array) -> bool:
 
 
 def check_store(cluster: Cluster) -> None:
-    """Raises EngineError unless we may read the store, whether or not it exists yet."""
+    """Raise EngineError unless we may read the store, whether or not it exists yet."""
     cluster.get(STORE_INDEX, "_source", "nothing")
 
 
@@ -134,7 +134,7 @@ class Store:
         self.name = f"{index}-store" if index.startswith(SCRATCH_PREFIX) else STORE_INDEX
 
     def records(self, names: Iterable[str]) -> dict[str, Record]:
-        """Returns the records stored under these names of indexes, aliases and data streams."""
+        """Return the records stored under these names of indexes, aliases and data streams."""
         ids, records = [f"index:{name}" for name in dict.fromkeys(names)], {}
         for start in range(0, len(ids), MAX_READ):
             body = {"ids": ids[start : start + MAX_READ]}
@@ -148,19 +148,19 @@ class Store:
         return records
 
     def all_records(self) -> dict[str, Record]:
-        """Returns every record, as of the store's last refresh."""
+        """Return every record, as of the store's last refresh."""
         return self.records(name.partition(":")[2] for name in self.ids().get("index", []))
 
     def save_records(self, records: Mapping[str, Record]) -> None:
-        """Stores each record under its name."""
+        """Store each record under its name."""
         self._write_all({f"index:{name}": record for name, record in records.items()})
 
     def refresh(self) -> None:
-        """Makes the latest writes visible to `ids` and `all_records`."""
+        """Make the latest writes visible to `ids` and `all_records`."""
         self.cluster.request("POST", (self.name, "_refresh"), reply=Any, **IF_IT_EXISTS)
 
     def ids(self) -> dict[str, list[str]]:
-        """Lists the ids in the store by their kind: "index", "model" and so on."""
+        """List the ids in the store by their kind: "index", "model" and so on."""
         scan = Scan(self.cluster, self.name, indexes.EVERYTHING, parameters=IF_IT_EXISTS)
         ids: dict[str, list[str]] = {}
         for hit in scan.hits(-1, scan.highest()):
@@ -168,19 +168,19 @@ class Store:
         return ids
 
     def create(self) -> None:
-        """Creates the store, unless it exists."""
+        """Create the store, unless it exists."""
         if not self.cluster.get(self.name, "_settings"):  # creating needs a right of its own
             indexes.create(self.cluster, self.name, indexes.definition("store"))
 
     def save_ahead(self, wordnet: WordNet) -> None:
-        """Stores WordNet in a new store, which can be done while a model is being fitted."""
+        """Store WordNet in a new store, which can be done while a model is being fitted."""
         if not self.cluster.get(self.name, "_settings"):
             self.create()
             for _, array in named_arrays(wordnet):
                 self._save_array(array)
 
     def save_model(self, model: Model) -> StoredModel:
-        """Stores those arrays of a model that the store lacks, and then its manifest."""
+        """Store those arrays of a model that the store lacks, and then its manifest."""
         self.create()
         arrays = dict(named_arrays(model))
         with ThreadPoolExecutor(_SENDERS) as threads:
@@ -191,7 +191,7 @@ class Store:
         return StoredModel(manifest.id, model)
 
     def load_model(self, model_id: str) -> StoredModel:
-        """Maps a model into memory, and first fetches any array that this machine lacks."""
+        """Map a model into memory, and first fetch any array that this machine lacks."""
         manifest = self.read(f"model:{model_id}", Manifest)
         if manifest is None or manifest.id != model_id:
             raise self._damaged(f"model {model_id}")
@@ -218,7 +218,7 @@ class Store:
         return entry
 
     def _array(self, entry: _Array) -> NDArray[Any]:
-        """Maps one array from the disk cache, which is filled from the store if need be."""
+        """Map one array from the disk cache, which is filled from the store if need be."""
         path = cached_path(entry.digest)
         if not _is_cached(entry):
             chunks = (self.read(name, dict[str, Any]) for name in entry.chunks)
@@ -233,12 +233,12 @@ class Store:
             draft.write_bytes(content)
 
     def read(self, name: str, kind: type[T]) -> T | None:
-        """Returns one stored document as the type `kind`, or None if there is none."""
+        """Return one stored document as the type `kind`, or None if there is none."""
         source = self.cluster.get(self.name, "_source", name)
         return None if source is None else self._converted(name, source, kind)
 
     def _converted(self, name: str, source: dict[str, Any], kind: type[T]) -> T:
-        """Checks a stored document's format, and converts it to the type `kind`."""
+        """Check a stored document's format, and convert it to the type `kind`."""
         if source.get("format") not in _READABLE_FORMATS:
             raise InputError(
                 f"{name} is stored in format {source.get('format')}, and this release reads "
@@ -250,7 +250,7 @@ class Store:
             raise self._damaged(name) from error
 
     def write(self, name: str, source: Any) -> None:
-        """Stores one document under an id."""
+        """Store one document under an id."""
         self._write_all({name: source})
 
     def _write_all(self, sources: Mapping[str, Any]) -> None:
@@ -262,7 +262,7 @@ class Store:
                 raise EngineError(f"cannot store {name}: {outcome.reason}", outcome.status)
 
     def delete(self, names: Sequence[str]) -> None:
-        """Deletes documents by their ids."""
+        """Delete documents by their ids."""
         if self.cluster.get(self.name, "_settings"):  # a bulk request might create it
             bulk.write(self.cluster, self.name, [bulk.delete_action(_id=name) for name in names])
 

@@ -31,14 +31,14 @@ def has_old_values(source: Source) -> bool:
 
 
 def without_old_values(source: dict[str, msgspec.Raw]) -> dict[str, msgspec.Raw]:
-    """Returns a document's own members."""
+    """Return a document's own members."""
     if not has_old_values(source):
         return source
     return {name: value for name, value in source.items() if name != OLD_OBJECT}
 
 
 def hide_old_values(answer: bytes) -> bytes:
-    """Cuts old values out of an answer. Every other byte stays as the engine sent it."""
+    """Cut old values out of an answer. Every other byte stays as the engine sent it."""
     kept: list[bytes] = []
     at = 0
     # Inside a string the name's closing quotation mark would be escaped, so this finds only keys.

@@ -53,7 +53,7 @@ class _Senses(NamedTuple):
 
 
 def encode(profiles: Profiles) -> list[bytes]:
-    """Returns the bytes of each profile."""
+    """Return the bytes of each profile."""
     arrays = _Arrays(
         vectors=profiles.vectors.view(np.uint8),
         heads=np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys]),
@@ -71,7 +71,7 @@ def encode(profiles: Profiles) -> list[bytes]:
 
 
 def decode(encoded: Sequence[bytes], model: Model) -> tuple[Profiles, Flags]:
-    """Returns the profiles, and which of them are sound. A damaged one comes out with no words."""
+    """Return the profiles, and which of them are sound. A damaged one comes out with no words."""
     data = np.frombuffer(bytearray().join(encoded), np.uint8)
     size, room = len(encoded), len(data)  # each feature and each word takes a byte or more
     out = _Arrays(
@@ -103,7 +103,7 @@ def decode(encoded: Sequence[bytes], model: Model) -> tuple[Profiles, Flags]:
 
 @njit(cache=True, nogil=True)
 def _put(data: Bytes, at: int, number: int) -> int:
-    """Writes a number at `at`, and returns where it ends."""
+    """Write a number at `at`, and return where it ends."""
     while number > _DIGIT:
         data[at] = number & _DIGIT | _MORE_FOLLOWS
         number >>= _DIGIT_BITS
@@ -114,7 +114,7 @@ def _put(data: Bytes, at: int, number: int) -> int:
 
 @njit(cache=True, nogil=True)
 def _pack(arrays: _Arrays) -> tuple[Bytes, Ints]:
-    """Writes all profiles into one array. Returns it, and where each profile begins."""
+    """Write all profiles into one array. Returns it, and where each profile begins."""
     size, dimensions = arrays.vectors.shape
     numbers = size * _FIRST_FEATURE + _MAX_NUMBERS_PER_FEATURE * len(arrays.features)
     data = np.empty(size * dimensions + _MAX_NUMBER_BYTES * (numbers + len(arrays.order)), np.uint8)
@@ -147,7 +147,7 @@ def _pack(arrays: _Arrays) -> tuple[Bytes, Ints]:
 
 @njit(cache=True, nogil=True, boundscheck=True)
 def _unpack(data: Bytes, bounds: Ints, senses: _Senses, out: _Arrays) -> Flags:
-    """Fills `out` with each profile between its `bounds`. Returns which of them are sound."""
+    """Fill `out` with each profile between its `bounds`. Returns which of them are sound."""
     size, dimensions = out.vectors.shape
     is_sound = np.zeros(size, np.bool_)
     cell = word = 0
@@ -171,7 +171,7 @@ def _unpack(data: Bytes, bounds: Ints, senses: _Senses, out: _Arrays) -> Flags:
 
 @njit(cache=True, nogil=True, boundscheck=True)
 def _numbers_in(data: Bytes) -> Ints:
-    """Returns all the numbers in some bytes, or none if one is too long or cut short."""
+    """Return all the numbers in some bytes, or none if one is too long or cut short."""
     numbers = np.empty(len(data), np.int64)
     count = number = shift = 0
     for byte in data:
@@ -187,7 +187,7 @@ def _numbers_in(data: Bytes) -> Ints:
 
 @njit(cache=True, nogil=True, boundscheck=True)
 def _read_features(numbers: Ints, senses: _Senses, out: _Arrays, first_cell: int) -> int:
-    """Reads one profile's features into `out`, and returns where its word order begins.
+    """Read one profile's features into `out`, and return where its word order begins.
 
     Returns 0 if no text could have such features.
     """

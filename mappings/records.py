@@ -21,12 +21,12 @@ class Records:
     leading: Record | None  # the first of `own`, else one that the newest index inherits
 
     def of(self, state: IndexState) -> Record | None:
-        """Returns an index's own record, else the leading one."""
+        """Return an index's own record, else the leading one."""
         return self.own.get(state.name, self.leading)
 
 
 def read_records(store: Store, states: Sequence[IndexState], *asked: str) -> dict[str, Record]:
-    """Reads what `choose_records` may need. `asked` are the names that led to the indexes."""
+    """Read what `choose_records` may need. `asked` are the names that led to the indexes."""
     stored = store.records([*(state.name for state in states), *asked])
     if states and not any(state.name in stored for state in states):
         stored |= store.records(name for name in states[0].other_names if name not in stored)
@@ -34,7 +34,7 @@ def read_records(store: Store, states: Sequence[IndexState], *asked: str) -> dic
 
 
 def choose_records(stored: dict[str, Record], states: Sequence[IndexState], *asked: str) -> Records:
-    """Picks the indexes' own records, and the leading one. `states` come newest first."""
+    """Pick the indexes' own records, and the leading one. `states` come newest first."""
     own = {
         state.name: stored[state.name]
         for state in states
@@ -46,7 +46,7 @@ def choose_records(stored: dict[str, Record], states: Sequence[IndexState], *ask
 
 
 def records_of(store: Store, states: Sequence[IndexState]) -> Records:
-    """Reads and chooses the records of indexes that were looked up by one name."""
+    """Read and choose the records of indexes that were looked up by one name."""
     asked = [state.asked_as for state in states[:1]]
     return choose_records(read_records(store, states, *asked), states, *asked)
 
@@ -59,7 +59,7 @@ def _belongs_to(record: Record, state: IndexState) -> bool:
 
 
 def _inherited(stored: dict[str, Record], state: IndexState, asked: Sequence[str]) -> Record | None:
-    """Finds the record of an alias or data stream of the index, or of its predecessor."""
+    """Find the record of an alias or data stream of the index, or of its predecessor."""
     named = [name for name in state.other_names if name in stored and stored[name].is_named]
     for name in (*asked, *named, state.name):
         if (record := stored.get(name)) is None:
@@ -75,7 +75,7 @@ def _inherited(stored: dict[str, Record], state: IndexState, asked: Sequence[str
 
 
 def hidden_fields(record: Record, state: IndexState) -> list[str]:
-    """Lists the enriched fields that field-level security has taken out of this view of an index.
+    """List the enriched fields that field-level security has taken out of this view of an index.
 
     A mapping loses no field in any other way, except by a restore.
     """
@@ -85,7 +85,7 @@ def hidden_fields(record: Record, state: IndexState) -> list[str]:
 
 
 def save_records(store: Store, chosen: Sequence[tuple[IndexState, Record]]) -> None:
-    """Stores each index's record, and the newest one's for every name that leads to it."""
+    """Store each index's record, and the newest one's for every name that leads to it."""
     records: dict[str, Record] = {}
     for state, given in reversed(chosen):
         record = replace(
@@ -116,7 +116,7 @@ class OpenIndex:
 
 
 def open_index(cluster: Cluster, name: str) -> OpenIndex:
-    """Loads the records and model that go with a name. Raises InputError if it has none."""
+    """Load the records and model that go with a name. Raises InputError if it has none."""
     states, store = indexes.existing(cluster, name), Store(cluster, name)
     records = records_of(store, states)
     if records.leading is None:
@@ -125,5 +125,5 @@ def open_index(cluster: Cluster, name: str) -> OpenIndex:
 
 
 def no_model(name: str) -> InputError:
-    """Builds the error for a name that is not enriched."""
+    """Build the error for a name that is not enriched."""
     return InputError(f"the index {name!r} has no model yet; `senserank enrich` fits one")

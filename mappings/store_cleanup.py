@@ -27,7 +27,7 @@ class StoreInUse(InputError):
 
 @contextmanager
 def saving(store: Store) -> Iterator[None]:
-    """Keeps `prune` away between storing a model and naming it in a record."""
+    """Keep `prune` away between storing a model and naming it in a record."""
     store.create()
     with _marked(store, "saving"):
         while _is_marked(store, ["pruning"]):
@@ -37,7 +37,7 @@ def saving(store: Store) -> Iterator[None]:
 
 @contextmanager
 def pruning(store: Store) -> Iterator[None]:
-    """Keeps jobs from storing a model meanwhile. Raises StoreInUse if one is doing so."""
+    """Keep jobs from storing a model meanwhile. Raises StoreInUse if one is doing so."""
     with _marked(store, "pruning"):
         store.refresh()
         marks = store.ids().get("saving", [])
@@ -48,17 +48,17 @@ def pruning(store: Store) -> Iterator[None]:
 
 
 def forget(store: Store, names: Iterable[str]) -> None:
-    """Deletes the records and checkpoints of these indexes and aliases."""
+    """Delete the records and checkpoints of these indexes and aliases."""
     store.delete([f"{kind}:{name}" for name in names for kind in _KINDS_OF_AN_INDEX])
 
 
 def model_ids(store: Store) -> set[str]:
-    """Lists the models in the store."""
+    """List the models in the store."""
     return {name.partition(":")[2] for name in store.ids().get("model", [])}
 
 
 def remove_models(store: Store, doomed: Collection[str], *, dry_run: bool) -> int:
-    """Deletes models, and the arrays that no other has. Returns those arrays' bytes."""
+    """Delete models, and the arrays that no other has. Returns those arrays' bytes."""
     manifests = {name: store.read(f"model:{name}", Manifest) for name in model_ids(store)}
     arrays = {name: set(item.arrays.values()) for name, item in manifests.items() if item}
     kept = {array for name, own in arrays.items() if name not in doomed for array in own}
@@ -73,7 +73,7 @@ def remove_models(store: Store, doomed: Collection[str], *, dry_run: bool) -> in
 
 @contextmanager
 def _marked(store: Store, kind: str) -> Iterator[None]:
-    """Holds a mark in the store.
+    """Hold a mark in the store.
 
     Each side sets its mark before it looks for the other's, so one of them always yields.
     """

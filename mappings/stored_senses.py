@@ -37,7 +37,7 @@ class StoredSenses:
 
 
 def read_stored_senses(cluster: Cluster, name: str, key: str) -> StoredSenses:
-    """Reads a document's entry. Of several with that id it takes the newest index's."""
+    """Read a document's entry. Of several with that id it takes the newest index's."""
     opened, hits = open_index(cluster, name), with_ids(cluster, name, [key]).get(key, [])
     pairs = ((state, hit) for state in opened.states for hit in hits if hit.index == state.name)
     if (found := next(pairs, None)) is None:
@@ -57,7 +57,7 @@ def read_stored_senses(cluster: Cluster, name: str, key: str) -> StoredSenses:
 
 
 def _counted(profile: Profiles, model: Model) -> list[CountedSense]:
-    """Lists a profile's senses: key senses first, and then by their counts."""
+    """List a profile's senses: key senses first, and then by their counts."""
     table = profile.table.where(model.vocabulary.is_sense(profile.table.features))
     keys = set(key_senses(profile, model, MAX_KEPT_SENSES).features.tolist())
     senses = [

@@ -56,7 +56,7 @@ class Scope:
         return self.caller, *(p for p in self.parameters.items() if p[0] not in _PER_SEARCH)
 
     def ask(self, body: dict[str, Any]) -> Plan[Any]:
-        """Runs a search for no hits as the caller, and returns its answer."""
+        """Run a search for no hits as the caller, and return its answer."""
         body = body | {"size": 0} | ({"pit": self.pit} if self.pit else {})
         reply = yield from ask(self.path, self.which_indexes, body)
         return wire.decode(reply.body)
@@ -82,7 +82,7 @@ class Catalog:
         self._lock, self._loading = threading.Lock(), threading.Lock()
 
     def target(self, scope: Scope, *, afresh: bool = False) -> Plan[Target]:
-        """Returns a search's target, from the cache unless `afresh`.
+        """Return a search's target, from the cache unless `afresh`.
 
         Raises Declined if no index is enriched.
         """
@@ -101,7 +101,7 @@ class Catalog:
         return target
 
     def look(self, scope: Scope, previous: Target | None = None) -> Plan[Target | None]:
-        """Looks a target up, and so also checks that the caller may search there.
+        """Look a target up, and so also check that the caller may search there.
 
         Returns None if no index is enriched.
         """
@@ -127,7 +127,7 @@ class Catalog:
         return target
 
     def model(self, store: Store, model_id: str) -> StoredModel:
-        """Returns a model, which is loaded only once."""
+        """Return a model, which is loaded only once."""
         if stored := self._loaded(model_id):
             return stored
         with self._loading:  # whoever waited here finds it loaded
@@ -141,7 +141,7 @@ class Catalog:
             return self._models.get(model_id)
 
     def _listed(self, scope: Scope) -> Plan[list[IndexState]]:
-        """Lists the indexes of a search, newest first, without their mappings."""
+        """List the indexes of a search, newest first, without their mappings."""
         if not scope.pit:
             parameters = {**scope.which_indexes, **_FLAT, "filter_path": "-*.mappings"}
             reply = yield Call(f"/{scope.expression}", parameters, None, "GET")
@@ -156,7 +156,7 @@ class Catalog:
     def _with_mappings(
         self, states: list[IndexState], wanted: list[IndexState]
     ) -> Plan[list[IndexState]]:
-        """Adds the mappings of the `wanted` indexes: as the caller sees them, else as we do."""
+        """Add the mappings of the `wanted` indexes: as the caller sees them, else as we do."""
         names = ",".join(state.name for state in wanted)
         reply = yield Call(f"/{quote(names, safe=',')}", _FLAT, None, "GET")
         answer = wire.decode(reply.body) if reply.status == 200 else None

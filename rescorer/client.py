@@ -35,7 +35,7 @@ def wrap(
     window: int = CORE,
     cache_size: float = DEFAULT_MEGABYTES,
 ) -> Client:
-    """Returns a client that rescores, over the connections of an `OpenSearch` or `AsyncOpenSearch`.
+    """Return a client that rescores, over the connections of an `OpenSearch` or `AsyncOpenSearch`.
 
     The engine's first `window` hits are put in a new order. With `widen`, queries also match by
     synonyms and related words. Up to `cache_size` megabytes of profiles are kept in memory.
@@ -49,7 +49,7 @@ def wrap(
 
 
 def last_outcomes() -> list[str]:
-    """Says for each search of this thread's or task's latest answer "rescored", or why not."""
+    """Say for each search of this thread's or task's latest answer "rescored", or why not."""
     return list(_reasons.get())
 
 
@@ -71,7 +71,7 @@ class _Transport:
     def perform_request(
         self, method: str, url: str, params: Any = None, *given: Any, **named: Any
     ) -> Any:
-        """Sends a request that may show documents through our connections."""
+        """Send a request that may show documents through our connections."""
         path, _, query = url.partition("?")
         if route_of(method, path) is Route.OTHER:
             return self._own.perform_request(method, url, params, *given, **named)
@@ -88,7 +88,7 @@ class _Transport:
         self._own.mark_dead(connection.own)
 
     def _blocking(self, *given: Any, **named: Any) -> ClientAnswer:
-        """Sends a request of ours to the store or a companion, from any thread."""
+        """Send a request of ours to the store or a companion, from any thread."""
         if self._loop is None:
             return self._own.get_connection().perform_request(*given, **named)
 
@@ -111,7 +111,7 @@ class _Connection:
         return other is self or other is self.own
 
     def perform_request(self, method: str, url: str, params: Any, body: Any, **named: Any) -> Any:
-        """Answers a request by rescoring, else with the engine's own answer."""
+        """Answer a request by rescoring, else with the engine's own answer."""
 
         def send(call: Call) -> Reply:
             try:
@@ -128,7 +128,7 @@ class _Connection:
     def _attempt(
         self, method: str, url: str, params: dict[str, str], body: Any, named: dict[str, Any]
     ) -> Plan[Attempt]:
-        """Tries to rescore a request, and raises the client's own error for a bad one."""
+        """Try to rescore a request, and raise the client's own error for a bad one."""
         route = route_of(method, url)
         headers = {name.lower(): value for name, value in _as_texts(named.get("headers")).items()}
         try:
@@ -166,7 +166,7 @@ class _AsyncConnection(_Connection):
 
 
 def _as_texts(values: Mapping[str, Any] | None) -> dict[str, str]:
-    """Spells the values of parameters or headers as they are sent."""
+    """Spell the values of parameters or headers as they are sent."""
 
     def text(value: Any) -> str:
         if isinstance(value, bytes):
@@ -177,7 +177,7 @@ def _as_texts(values: Mapping[str, Any] | None) -> dict[str, str]:
 
 
 def _arguments(call: Call, named: dict[str, Any]) -> dict[str, Any]:
-    """Turns a call of ours into the arguments of a connection's `perform_request`."""
+    """Turn a call of ours into the arguments of a connection's `perform_request`."""
     headers = {name.lower(): value for name, value in (named.get("headers") or {}).items()}
     headers["content-type"] = "application/x-ndjson" if call.is_lines else "application/json"
     return {
@@ -192,13 +192,13 @@ def _reply_of(answer: ClientAnswer) -> Reply:
 
 
 def _ours(attempt: Attempt) -> ClientAnswer | None:
-    """Returns our own answer, if there is one, as a connection would give it."""
+    """Return our own answer, if there is one, as a connection would give it."""
     reply = attempt.reply
     return reply and (reply.status, dict(reply.headers), reply.body.decode(errors="surrogatepass"))
 
 
 def _finished(attempt: Attempt, answer: ClientAnswer) -> ClientAnswer:
-    """Notes the outcome for `last_outcomes`, and hides old values in the engine's answer."""
+    """Note the outcome for `last_outcomes`, and hide old values in the engine's answer."""
     status, headers, text = answer
     _reasons.set(tuple(attempt.settled(status)))
     if attempt.reply is None:

@@ -16,7 +16,7 @@ _PARTS = regex.compile(rf"{_WORD}+|\p{{Han}}", regex.VERSION1)
 
 
 def spelled_as_asked(name: str, texts: Sequence[Text]) -> Ints:
-    """Returns 2 for each text that has the name in a pwf field, 1 if elsewhere, else 0.
+    """Return 2 for each text that has the name in a pwf field, 1 if elsewhere, else 0.
 
     The name must stand whole: "RT-900-B" is no "RT-900", nor is "Adams" "Adam".
     """

@@ -27,7 +27,7 @@ Clause = dict[str, Any]
 
 
 def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int) -> Clause:
-    """Builds the query by which `senserank search` finds its window."""
+    """Build the query by which `senserank search` finds its window."""
     fields = schema.searched
     per_field = max_clauses // sum(map(len, fields.values()))
     room = min(max(per_field // 2, 1), MAX_WORDS)
@@ -53,7 +53,7 @@ def expansion_clauses(
     is_stemmed: bool,
     room: int = MAX_WORDS,
 ) -> list[Clause]:
-    """Builds clauses that match by synonyms and related words, up to `room` of each.
+    """Build clauses that match by synonyms and related words, up to `room` of each.
 
     `sent` are the words that the query has already.
     """
@@ -68,12 +68,12 @@ def expansion_clauses(
 
 
 def among_the_first(ids: Sequence[str]) -> Clause:
-    """Builds a clause that makes candidates of these documents, whatever their words."""
+    """Build a clause that makes candidates of these documents, whatever their words."""
     return {"constant_score": {"filter": {"ids": {"values": ids}}, "boost": NAME_BOOST}}
 
 
 def match(text: str, fields: Searched, **options: Any) -> Clause:
-    """Builds a `multi_match` on fields that may lie in nested objects."""
+    """Build a `multi_match` on fields that may lie in nested objects."""
     options = {"query": text, "type": "most_fields", "lenient": True, **options}
     clauses = [
         _within(path, {"multi_match": {**options, "fields": names}})
@@ -83,7 +83,7 @@ def match(text: str, fields: Searched, **options: Any) -> Clause:
 
 
 def _any_of(items: list[str], fields: Searched, boost: float) -> list[Clause]:
-    """Builds clauses that match any of some words and phrases."""
+    """Build clauses that match any of some words and phrases."""
     # The engine matches Chinese by the character, and only a phrase holds a word together.
     phrases = [item for item in items if " " in item or has_han(item)]
     words = " ".join(item for item in items if item not in phrases)
@@ -92,7 +92,7 @@ def _any_of(items: list[str], fields: Searched, boost: float) -> list[Clause]:
 
 
 def _within(path: str | None, query: Clause) -> Clause:
-    """Wraps a query for the nested object at `path`, if there is one."""
+    """Wrap a query for the nested object at `path`, if there is one."""
     if path is None:
         return query
     return {"nested": {"path": path, "query": query, "score_mode": "max", "ignore_unmapped": True}}

@@ -63,7 +63,7 @@ class Envelope:
     headers: Headers
 
     def hits(self, kind: Any) -> Any:
-        """Decodes the list of hits as the type `kind`."""
+        """Decode the list of hits as the type `kind`."""
         return wire.decode(self.about_hits.get("hits", b"[]"), kind)
 
 
@@ -80,7 +80,7 @@ class Fetcher:
     def window(
         self, size: int, named: dict[str, Any], with_scores: bool, meanwhile: Callable[[], object]
     ) -> Plan[tuple[Envelope, list[Found]]]:
-        """Runs the query phase. Each hit says which of the `named` queries it matches.
+        """Run the query phase. Each hit says which of the `named` queries it matches.
 
         Those queries change no match or score. `meanwhile` is called while the engine works.
         """
@@ -113,12 +113,12 @@ class Fetcher:
         return envelope, found
 
     def rest(self, start: int, size: int) -> Plan[Envelope]:
-        """Sends the request as it came, but for another page."""
+        """Send the request as it came, but for another page."""
         body = self.search.body | {"from": start * bool(size), "size": size}
         return self._ask_leniently(self._parameters(set()), body)
 
     def check_apart(self, window: list[Found], rest: Envelope) -> None:
-        """Raises Moved unless the hits beyond the window do lie beyond it."""
+        """Raise Moved unless the hits beyond the window do lie beyond it."""
         taken = {self._key(hit)[:3] for hit in window}
         for hit in rest.hits(list[Found]):
             if (
@@ -129,7 +129,7 @@ class Fetcher:
                 raise Moved
 
     def documents(self, wanted: Sequence[Found]) -> Plan[list[EngineHit]]:
-        """Reads each hit's whole source as it is now, whatever the request asks to be shown."""
+        """Read each hit's whole source as it is now, whatever the request asks to be shown."""
         if not wanted:
             return []
         if _has_many_routings(wanted):
@@ -154,7 +154,7 @@ class Fetcher:
         return [found[key] for key in keys]
 
     def page(self, wanted: Sequence[Found]) -> Plan[list[Shown]]:
-        """Runs the fetch phase: returns each hit with all that the request asks to be shown."""
+        """Run the fetch phase: returns each hit with all that the request asks to be shown."""
         if _has_many_routings(wanted):
             return (yield from _in_halves(self.page, wanted))
         showing = self.search.part(SHOWING | {"collapse"})
@@ -173,7 +173,7 @@ class Fetcher:
     def _fetch(
         self, wanted: Sequence[Found], showing: dict[str, Any], parameters: dict[str, str]
     ) -> Plan[list[Shown]]:
-        """Gets the `wanted` hits again, in that order. Raises Moved if one is gone or changed."""
+        """Get the `wanted` hits again, in that order. Raises Moved if one is gone or changed."""
         if not wanted:
             return []
         body = self.search.part(SETTING) | showing
@@ -205,7 +205,7 @@ class Fetcher:
         return hits
 
     def _key(self, hit: Found | _Identity) -> tuple[object, ...]:
-        """Identifies a hit across requests.
+        """Identify a hit across requests.
 
         Without the query, only an unchanged document is sure to pass its filters still.
         """
@@ -224,7 +224,7 @@ class Fetcher:
     def _ask(
         self, parameters: dict[str, str], body: dict[str, Any], meanwhile: Any = None
     ) -> Plan[Envelope]:
-        """Sends one request. Raises Declined if a shard failed or timed out."""
+        """Send one request. Raises Declined if a shard failed or timed out."""
         reply = yield from ask(self.search.path, parameters, body, meanwhile)
         members = wire.decode(reply.body, dict[str, Raw])
         if (
@@ -259,7 +259,7 @@ def _in_halves(
 
 
 def _query_for(wanted: Sequence[Found]) -> dict[str, Any]:
-    """Builds a query for just these hits."""
+    """Build a query for just these hits."""
     ids: dict[tuple[str, str | None], list[str]] = {}
     for hit in wanted:
         ids.setdefault((hit.index, hit.routing), []).append(hit.id)
@@ -275,7 +275,7 @@ def _query_for(wanted: Sequence[Found]) -> dict[str, Any]:
 
 
 def _groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:
-    """Builds a query for the collapsed groups of these hits."""
+    """Build a query for the collapsed groups of these hits."""
     keys = [(hit.fields.get(field) or [None])[0] for hit in wanted]
     groups: list[Any] = [{"terms": {field: [key for key in keys if key is not None]}}]
     if None in keys:
@@ -284,7 +284,7 @@ def _groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:
 
 
 def _without_inner_hits(value: Any, is_join: bool = False) -> Any:
-    """Copies a query without its inner hits, which the query phase doesn't need."""
+    """Copy a query without its inner hits, which the query phase doesn't need."""
     if isinstance(value, dict):
         return {
             name: _without_inner_hits(member, name in _JOINS)

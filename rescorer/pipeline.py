@@ -106,7 +106,7 @@ class Pipeline:
         self._ids_are_forbidden = False  # in doc values, as on Elasticsearch
 
     def run(self, scope: Scope, task_for: Callable[[Target], Task]) -> Plan[Outcome]:
-        """Runs the task that `task_for` makes for the scope's target.
+        """Run the task that `task_for` makes for the scope's target.
 
         Raises Declined where the engine's own order has to stand.
         """
@@ -120,7 +120,7 @@ class Pipeline:
             return (yield from self._run(task_for, target, True))
 
     def warm_up(self) -> None:
-        """Scores a text by any stored model, so that no search waits for compiled code."""
+        """Score a text by any stored model, so that no search waits for compiled code."""
         store = Store(self._cluster, "")
         for record in list(store.all_records().values())[-1:]:
             text, model = "the river bank", self.catalog.model(store, record.model).model
@@ -133,7 +133,7 @@ class Pipeline:
     def _run(
         self, task_for: Callable[[Target], Task], target: Target, is_recent: bool
     ) -> Plan[Outcome]:
-        """Runs a task, and again in a safer way if documents change or the engine refuses."""
+        """Run a task, and again in a safer way if documents change or the engine refuses."""
         if target.hides_fields:
             raise Declined("hidden-fields")
         task = task_for(target)
@@ -176,7 +176,7 @@ class _Attempt:
         self._reading: object = task.query
 
     def run(self) -> Plan[Outcome]:
-        """Runs the query phase, scores the window, and fetches the page."""
+        """Run the query phase, score the window, and fetch the page."""
         task, search = self._task, self._task.search
         envelope, found, tail = yield from self._query_phase()
         self._read_query()
@@ -194,7 +194,7 @@ class _Attempt:
         return Outcome(task, envelope, ranking, page, tail, scores[0])
 
     def _query_phase(self) -> Plan[tuple[Envelope, list[Found], list[Raw]]]:
-        """Gets the window, and beside it the aggregations and any hits beyond it."""
+        """Get the window, and beside it the aggregations and any hits beyond it."""
         task, search, fetcher = self._task, self._task.search, self._fetcher
         named = dict(task.boosts.named) if task.boosts else {}
         with_scores = bool(named)
@@ -214,7 +214,7 @@ class _Attempt:
             self._reading = next(read_queries([self._task.text], self._target.stored.model))
 
     def _rank(self, query: Query, found: list[Found], lookup: ProfileLookup) -> Plan[Ranking]:
-        """Gets the hits' profiles, and scores them."""
+        """Get the hits' profiles, and score them."""
         task, target = self._task, self._target
         profiles = yield from lookup.profiles()
         rows = np.array([row for row, profile in enumerate(profiles) if profile], np.int64)
@@ -231,7 +231,7 @@ class _Attempt:
         return Ranking(found, rows, window, scoring, combination)
 
     def _exact_matches(self, found: list[Found], rows: Ints, lookup: ProfileLookup) -> Plan[Ints]:
-        """Returns 1 where a hit has the query as a name or code; 2 if in a pwf field."""
+        """Return 1 where a hit has the query as a name or code; 2 if in a pwf field."""
         has_phrase = [_PHRASE in (found[row].matched_queries or ()) for row in rows.tolist()]
         matches = np.array(has_phrase, np.int64)
         places = np.flatnonzero(matches)
@@ -244,7 +244,7 @@ class _Attempt:
     def _page(
         self, ranking: Ranking, rows: list[int], scores: list[float], lookup: ProfileLookup
     ) -> Plan[list[PageHit]]:
-        """Fetches the hits of the page, and explains their scores if that is asked for."""
+        """Fetch the hits of the page, and explain their scores if that is asked for."""
         task, found = self._task, [ranking.found[row] for row in rows]
         shown = (yield from self._fetcher.page(found)) if task.fetches else [{} for _ in rows]
         in_window = dict(zip(ranking.rows.tolist(), range(len(ranking.rows)), strict=True))

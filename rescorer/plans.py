@@ -65,7 +65,7 @@ class OverLimit(Exception):
 
 
 def ask(path: str, parameters: dict[str, str], body: Any, meanwhile: Any = None) -> Plan[Reply]:
-    """Sends one request as the caller. Raises Refused unless the engine answers 200."""
+    """Send one request as the caller. Raises Refused unless the engine answers 200."""
     content = body if isinstance(body, bytes) else wire.encode(body)
     reply = yield Call(path, parameters, content, meanwhile=meanwhile)
     if reply.status != 200:
@@ -74,7 +74,7 @@ def ask(path: str, parameters: dict[str, str], body: Any, meanwhile: Any = None)
 
 
 def drive_on(cluster: Cluster, plan: Plan[T]) -> T:
-    """Runs a plan whose caller is whoever `cluster` speaks for."""
+    """Run a plan whose caller is whoever `cluster` speaks for."""
 
     def send(call: Call) -> Reply:
         query = f"?{urlencode(call.parameters)}" if call.parameters else ""
@@ -87,7 +87,7 @@ def drive_on(cluster: Cluster, plan: Plan[T]) -> T:
 
 
 def drive(plan: Plan[T], send: Callable[[Call], Reply]) -> T:
-    """Runs a plan to its end, sending its calls one after another, and returns its result."""
+    """Run a plan to its end, sending its calls one after another, and return its result."""
     resume: Callable[[Any], Step] = plan.send
     value: Any = None
     while True:
@@ -106,7 +106,7 @@ def drive(plan: Plan[T], send: Callable[[Call], Reply]) -> T:
 
 
 async def drive_async(plan: Plan[T], send: Callable[[Call], Awaitable[Reply]]) -> T:
-    """Runs a plan in an event loop, with blocking work on other threads."""
+    """Run a plan in an event loop, with blocking work on other threads."""
     resume: Callable[[Any], Step] = plan.send
     value: Any = None
     while True:
@@ -128,7 +128,7 @@ async def drive_async(plan: Plan[T], send: Callable[[Call], Awaitable[Reply]]) -
 
 
 async def _side_by_side(plans: list[Plan[T]], send: Callable[[Call], Awaitable[Reply]]) -> list[T]:
-    """Runs several plans at once, and raises the first failure after all have ended."""
+    """Run several plans at once, and raise the first failure after all have ended."""
     results: list[Any] = []
     for at in range(0, len(plans), _MAX_AT_ONCE):
         running = (drive_async(plan, send) for plan in plans[at : at + _MAX_AT_ONCE])

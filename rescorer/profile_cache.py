@@ -52,7 +52,7 @@ class Known(NamedTuple):
 
 
 def split(profiles: Profiles, model: Model) -> list[Profile]:
-    """Cuts a batch of profiles into one piece for each document."""
+    """Cut a batch of profiles into one piece for each document."""
     table, rows = profiles.table, np.arange(len(profiles) + 1)
     numbers = np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys])
     order = profiles.order - _first_cells(table.offsets, profiles.order_offsets)
@@ -63,7 +63,7 @@ def split(profiles: Profiles, model: Model) -> list[Profile]:
 
 
 def join(profiles: Sequence[Profile]) -> tuple[Profiles, Floats]:
-    """Reverses `split`, for at least one profile. Also returns the documents' sense vectors."""
+    """Reverse `split`, for at least one profile. Also returns the documents' sense vectors."""
     columns = zip(*profiles, strict=True)
     numbers, vectors, features, counts, prominent_counts, is_concept, order, senses = (
         np.frombuffer(bytearray().join(pieces), kind)
@@ -86,14 +86,14 @@ def join(profiles: Sequence[Profile]) -> tuple[Profiles, Floats]:
 
 
 def _pieces(array: Any, kind: Any, offsets: Ints) -> list[bytes]:
-    """Cuts an array into bytes at these offsets of its rows."""
+    """Cut an array into bytes at these offsets of its rows."""
     values = np.ascontiguousarray(array, kind)
     data, row_bytes = values.tobytes(), values.nbytes // max(len(values), 1)
     return [data[start:end] for start, end in pairwise((offsets * row_bytes).tolist())]
 
 
 def _first_cells(offsets: Ints, order_offsets: Ints) -> Ints:
-    """Returns for each word where its document's features begin."""
+    """Return for each word where its document's features begin."""
     return offsets[:-1].astype(np.int32).repeat(np.diff(order_offsets))
 
 
@@ -110,7 +110,7 @@ class ProfileCache:
         self._lock = threading.Lock()
 
     def get(self, keys: Sequence[Hashable]) -> list[Known | None]:
-        """Returns what is kept under each key, or None."""
+        """Return what is kept under each key, or None."""
         with self._lock:
             found = list(map(self._known.get, keys))
             for key in compress(keys, found):
@@ -118,7 +118,7 @@ class ProfileCache:
         return found
 
     def put(self, items: Iterable[tuple[Hashable, Known]]) -> None:
-        """Keeps each item under its key, and drops old ones to make room."""
+        """Keep each item under its key, and drop old ones to make room."""
         with self._lock:
             for key, known in items:
                 if key not in self._known:
@@ -129,7 +129,7 @@ class ProfileCache:
 
 
 def check_cache_size(megabytes: float) -> None:
-    """Raises InputError for a size in megabytes outside the limits."""
+    """Raise InputError for a size in megabytes outside the limits."""
     if not 0 <= megabytes <= 1e6:
         raise InputError(f"the cache size is {megabytes} MB; it must be from 0 to 1,000,000")
 

@@ -83,7 +83,7 @@ class ProfileLookup:
         self._texts: dict[int, _Text] = {}  # by row
 
     def profiles(self) -> Plan[list[Profile | None]]:
-        """Returns each hit's profile, or None if it has no text that can be read."""
+        """Return each hit's profile, or None if it has no text that can be read."""
         self._known = known = self._cache.get(self._keys)
         missing = [row for row, item in enumerate(known) if item is None]
         private = dict(
@@ -98,7 +98,7 @@ class ProfileLookup:
         return [item.profile if item else None for item in known]
 
     def texts(self, rows: Sequence[int]) -> Plan[list[Text]]:
-        """Returns some hits' texts. Raises Declined if they are not those of the profiles."""
+        """Return some hits' texts. Raises Declined if they are not those of the profiles."""
         yield from self._read([row for row in rows if row not in self._texts])
         for row in rows:
             known, read = self._known[row], self._texts[row]
@@ -107,11 +107,11 @@ class ProfileLookup:
         return [self._texts[row].text for row in rows]
 
     def _private_key(self, row: int) -> Hashable:
-        """Returns the cache key that only this caller's searches use for a hit."""
+        """Return the cache key that only this caller's searches use for a hit."""
         return self._keys[row], self._view
 
     def _from_companions(self, rows: list[int]) -> dict[int, tuple[Entry, Known]]:
-        """Takes the entries that are of the hits' own writes, and returns the others."""
+        """Take the entries that are of the hits' own writes, and return the others."""
         entries = dict(self._entries(rows))
         if not self._is_recent and any(
             entry.recipe != self._indexes[row].recipe for row, entry in entries.items()
@@ -137,7 +137,7 @@ class ProfileLookup:
         return stale
 
     def _entries(self, rows: list[int]) -> Iterator[tuple[int, Entry]]:
-        """Yields the row and entry of each of these hits that has one."""
+        """Yield the row and entry of each of these hits that has one."""
         for name in {self._indexes[row].companion for row in rows} - {""}:
             own = [row for row in rows if self._indexes[row].companion == name]
             wanted = [(self._indexes[r], self._hits[r].id, self._hits[r].routing) for r in own]
@@ -149,7 +149,7 @@ class ProfileLookup:
                 yield from ((row, entry) for row, entry in zip(own, entries, strict=True) if entry)
 
     def _check_visibility(self) -> Plan[None]:
-        """Checks that the caller may read each field that is in the stored profiles.
+        """Check that the caller may read each field that is in the stored profiles.
 
         Reading one document shows that for all of its fields, for as long as the target is kept.
         """
@@ -165,7 +165,7 @@ class ProfileLookup:
             self._target.seen_fields = seen
 
     def _from_texts(self, rows: list[int], stale: dict[int, tuple[Entry, Known]]) -> Plan[None]:
-        """Reads the hits' texts, and profiles those that their `stale` entries don't fit.
+        """Read the hits' texts, and profile those that their `stale` entries don't fit.
 
         What this makes of the caller's view is cached for that caller alone.
         """
@@ -188,7 +188,7 @@ class ProfileLookup:
         )
 
     def _settle(self, row: int, stale: tuple[Entry, Known] | None) -> bool:
-        """Settles a hit that needs no new profile: it has no text, or the text of its entry."""
+        """Settle a hit that needs no new profile: it has no text, or the text of its entry."""
         hit, read = self._hits[row], self._texts[row]
         if stale:
             entry, known = stale
@@ -209,7 +209,7 @@ class ProfileLookup:
             self._known[row] = Known(profile, read.field_mask, hash_of(read.text))
 
     def _read(self, rows: list[int]) -> Plan[list[int]]:
-        """Reads the hits' texts as the caller. Returns the documents' sizes in bytes."""
+        """Read the hits' texts as the caller. Returns the documents' sizes in bytes."""
         documents = yield from self._fetcher.documents([self._hits[row] for row in rows])
         if self._target.leading.fields.masked_in([document.source for document in documents]):
             raise Declined("hidden-fields")
@@ -221,7 +221,7 @@ class ProfileLookup:
         return [sum(map(len, document.source.values())) for document in documents]
 
     def _hidden_fields(self) -> Exception:
-        """Returns the error for a caller who sees other text than a profile has."""
+        """Return the error for a caller who sees other text than a profile has."""
         if not self._is_recent:  # the index may have been made again
             return Outdated()
         self._target.hides_fields = True
@@ -230,5 +230,5 @@ class ProfileLookup:
 
 @ttl_cache(ttl=60)
 def _warn(message: str) -> None:
-    """Logs a warning, but the same one at most once a minute."""
+    """Log a warning, but the same one at most once a minute."""
     log.warning(message)

@@ -51,11 +51,11 @@ class Search:
     keeps_order: str | None  # the reason
 
     def part(self, names: set[str]) -> dict[str, Any]:
-        """Returns the members of the body that have these names."""
+        """Return the members of the body that have these names."""
         return {name: value for name, value in self.body.items() if name in names}
 
     def parameters_without(self, names: set[str]) -> dict[str, str]:
-        """Returns the parameters that don't have these names."""
+        """Return the parameters that don't have these names."""
         return {name: value for name, value in self.parameters.items() if name not in names}
 
     def has_any(self, names: set[str]) -> bool:
@@ -64,7 +64,7 @@ class Search:
 
 
 def read_object(content: bytes) -> dict[str, Any]:
-    """Decodes a JSON object. Raises Declined if it is none, and OverLimit if it is too deep."""
+    """Decode a JSON object. Raises Declined if it is none, and OverLimit if it is too deep."""
     try:
         body = wire.decode_exactly(content) if content.strip() else {}
     except (msgspec.DecodeError, UnicodeError):
@@ -80,7 +80,7 @@ def read_object(content: bytes) -> dict[str, Any]:
 
 
 def read_search(path: str, given: Mapping[str, str], content: bytes) -> Search:
-    """Takes a search request apart. Raises Declined if it has anything that we don't know."""
+    """Take a search request apart. Raises Declined if it has anything that we don't know."""
     body = read_object(content)
     parameters = {
         name: value for name, value in given.items() if name not in response_format.PARAMETERS
@@ -107,7 +107,7 @@ _PAGING = {"from": 0, "size": 10}
 
 
 def _count(value: Any) -> int:
-    """Reads a `from` or a `size`."""
+    """Read a `from` or a `size`."""
     text = str(value)
     if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise Declined("unknown-feature")  # the engine will say what is wrong

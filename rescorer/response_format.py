@@ -25,14 +25,14 @@ def is_foreign(accepted: str) -> bool:
 
 
 def check(parameters: Mapping[str, str]) -> None:
-    """Raises Declined if the parameters ask for a format that we can't give."""
+    """Raise Declined if the parameters ask for a format that we can't give."""
     paths = parameters.get("filter_path", "")
     if parameters.get("format", "json") != "json" or "\\" in paths or ",-" in f",{paths}":
         raise Declined("format")
 
 
 def formatted(answer: bytes, parameters: Mapping[str, str]) -> bytes:
-    """Applies `filter_path` and `pretty` to an answer."""
+    """Apply `filter_path` and `pretty` to an answer."""
     if paths := parameters.get("filter_path"):
         patterns = {tuple(path.strip().split(".")) for path in paths.split(",")}
         kept = _filtered(wire.decode_exactly(answer), patterns)
@@ -43,7 +43,7 @@ def formatted(answer: bytes, parameters: Mapping[str, str]) -> bytes:
 
 
 def _filtered(value: Any, patterns: set[tuple[str, ...]]) -> Any:
-    """Keeps the parts of a value that the patterns lead to, or returns `_NOTHING`."""
+    """Keep the parts of a value that the patterns lead to, or return `_NOTHING`."""
     if () in patterns:
         return value
     if isinstance(value, list):
@@ -56,7 +56,7 @@ def _filtered(value: Any, patterns: set[tuple[str, ...]]) -> Any:
 
 
 def _below(key: str, patterns: set[tuple[str, ...]]) -> set[tuple[str, ...]]:
-    """Returns what is left of the patterns inside the member `key`."""
+    """Return what is left of the patterns inside the member `key`."""
     below: set[tuple[str, ...]] = set()
     for pattern in patterns:
         if pattern[0] == "**":

@@ -29,7 +29,7 @@ class Schema:
 
     @classmethod
     def of(cls, enriched: Sequence[Fields], states: Sequence[IndexState]) -> Self:
-        """Works it out from those `states` whose mappings we have, or guesses if there are none."""
+        """Work it out from those `states` whose mappings we have, or guess if there are none."""
         own = list(dict.fromkeys(name for fields in enriched for name in fields.names))
         titles = [name for fields in enriched for name in fields.prominent[:1]]
         if not states:
@@ -55,7 +55,7 @@ class Schema:
         )
 
     def matching(self, name: str) -> list[str]:
-        """Lists the enriched text fields that a name or pattern in a query stands for."""
+        """List the enriched text fields that a name or pattern in a query stands for."""
         if "*" in name:
             return [field for field in self.names if fnmatchcase(field, name)]
         parent, _, last = name.rpartition(".")
@@ -64,7 +64,7 @@ class Schema:
 
 
 def _text_fields(state: IndexState, enriched: Iterable[str]) -> list[str]:
-    """Lists the enriched fields, those that they are copied to, and the subfields of both."""
+    """List the enriched fields, those that they are copied to, and the subfields of both."""
     mapped = state.mapped
     paths = [path for name in enriched for path in state.spellings_of(name)]
     paths += [copy for path in paths for copy in as_list(mapped[path].get("copy_to", []))]
@@ -73,7 +73,7 @@ def _text_fields(state: IndexState, enriched: Iterable[str]) -> list[str]:
 
 
 def _by_nested_path(states: Sequence[IndexState], names: Sequence[str]) -> Searched:
-    """Groups fields, as the mappings spell them, by the nested object that they are in."""
+    """Group fields, as the mappings spell them, by the nested object that they are in."""
     groups: dict[str | None, dict[str, None]] = {}
     for state in states:
         for name in names:

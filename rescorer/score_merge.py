@@ -52,7 +52,7 @@ class Boosts:
     reach: float  # the most by which it multiplies that score
 
     def engine_scores(self, hits: Sequence[Found]) -> EngineScores:
-        """Collects the hits' scores. Raises Declined if they are not in the engine's order."""
+        """Collect the hits' scores. Raises Declined if they are not in the engine's order."""
         engine = np.array([hit.score for hit in hits], float)
         is_descending = (engine[:-1] >= engine[1:]).all()
         if not (np.isfinite(engine).all() and engine[-1] >= 0 and is_descending):
@@ -70,7 +70,7 @@ class Boosts:
 
 
 def in_order(hits: Sequence[Found], rows: Ints, scores: Floats) -> tuple[list[int], list[float]]:
-    """Returns the rows of all hits, best first, and their scores.
+    """Return the rows of all hits, best first, and their scores.
 
     `scores` are those of `rows`. Any other hit keeps its place.
     """
@@ -86,7 +86,7 @@ def in_order(hits: Sequence[Found], rows: Ints, scores: Floats) -> tuple[list[in
 
 
 def combine(by_query: EngineScores, reach: float, scoring: Scoring, window: Window) -> Combination:
-    """Puts our scores in the place of the words' scores, and applies the query's boosts to them.
+    """Put our scores in the place of the words' scores, and apply the query's boosts to them.
 
     A hit's boost is its whole score over its words' score. Up to `reach`, that boost multiplies our
     score, and the rest of the engine's score is added.
@@ -113,12 +113,12 @@ def combine(by_query: EngineScores, reach: float, scoring: Scoring, window: Wind
 
 
 def _ratios(engine: Floats, part: Floats) -> Floats:
-    """Divides the engine's scores by a part of them. With no such part, the ratio is infinite."""
+    """Divide the engine's scores by a part of them. With no such part, the ratio is infinite."""
     return np.divide(engine, part, out=np.where(engine > 0, np.inf, 1.0), where=part > 0)
 
 
 def _unmatched_share(window: Window) -> float:
-    """Returns the share of the query's weight that we match in no hit.
+    """Return the share of the query's weight that we match in no hit.
 
     The engine found such words by fuzziness or its own synonyms, so its score has to judge them.
     """
@@ -127,7 +127,7 @@ def _unmatched_share(window: Window) -> float:
 
 
 def _with_leaders_ahead(scores: Floats, boosts: Floats) -> Floats:
-    """Lifts the hits that lead the engine's list above those with a far weaker boost."""
+    """Lift the hits that lead the engine's list above those with a far weaker boost."""
     weakest_so_far = np.minimum.accumulate(boosts)
     leaders = np.flatnonzero(weakest_so_far > STRONGER * boosts.min())
     lifted = scores.copy()

@@ -106,7 +106,7 @@ class IndexSearcher:
         self.target()
 
     def target(self) -> Target:
-        """Returns the fields and model, as they were at most a few seconds ago."""
+        """Return the fields and model, as they were at most a few seconds ago."""
         try:
             return drive_on(self._cluster, self._pipeline.catalog.target(self._scope))
         except Declined:
@@ -117,7 +117,7 @@ class IndexSearcher:
             raise
 
     def search(self, text: str, options: SearchOptions) -> list[Hit]:
-        """Returns the best hits for a text, best first. Raises UnusableQuery."""
+        """Return the best hits for a text, best first. Raises UnusableQuery."""
         make = partial(self._search_task, text, options)
         outcome = self._run(make)
         if isinstance(outcome, list):
@@ -132,7 +132,7 @@ class IndexSearcher:
     def search_each(
         self, queries: Mapping[str, str], options: SearchOptions
     ) -> Iterator[tuple[str, list[Hit]]]:
-        """Yields each query's id and hits. An unusable one is logged and has none."""
+        """Yield each query's id and hits. An unusable one is logged and has none."""
         items = iter(queries.items())
         with ThreadPoolExecutor(1 if self._cluster.is_borrowed else _BATCH_THREADS) as threads:
             while part := list(islice(items, _BATCH_QUERIES)):
@@ -146,7 +146,7 @@ class IndexSearcher:
                     yield key, hits
 
     def ranking(self, query: str | Query, window: int = DEFAULT_WINDOW) -> Ranking | None:
-        """Returns a query's scored window, to fit weights on, or None if it has none."""
+        """Return a query's scored window, to fit weights on, or None if it has none."""
         options = SearchOptions(1, window, sources=False)
         try:
             outcome = self._run(partial(self._search_task, query, options))
@@ -155,7 +155,7 @@ class IndexSearcher:
         return None if isinstance(outcome, list) else outcome.ranking
 
     def similar(self, key: str, options: SearchOptions) -> list[Hit]:
-        """Returns the documents most like one of the index, other than itself."""
+        """Return the documents most like one of the index, other than itself."""
         hits = with_ids(self._cluster, self._name, [key]).get(key)
         if hits is None:
             raise InputError(f"{self._name!r} has no document with the id {key!r}")
@@ -166,7 +166,7 @@ class IndexSearcher:
     def _search_task(
         self, given: str | Query, options: SearchOptions, target: Target, max_clauses: int
     ) -> Task:
-        """Builds the request that finds candidates for a query."""
+        """Build the request that finds candidates for a query."""
         query = _read(given, target, options.ranker) if isinstance(given, str) else given
         wanted = candidate_query(query, target.stored.model, target.schema, max_clauses)
         # The index's analyzer may drop stop words, and a keyword field minds the letter case.
@@ -180,7 +180,7 @@ class IndexSearcher:
     def _similar_task(
         self, key: str, text: Text, options: SearchOptions, target: Target, max_clauses: int
     ) -> Task:
-        """Builds the request that finds candidates for a document's text."""
+        """Build the request that finds candidates for a document's text."""
         model = target.stored.model
         try:
             query = _read(PARAGRAPH.join(text)[:MAX_QUERY_CHARACTERS], target, options.ranker)
@@ -209,7 +209,7 @@ class IndexSearcher:
         )
 
     def _run(self, make: TaskMaker, max_clauses: int = MAX_CLAUSES) -> Outcome | list[Hit]:
-        """Returns the pipeline's outcome or, where it declines, the engine's own hits."""
+        """Return the pipeline's outcome or, where it declines, the engine's own hits."""
         try:
             plan = self._pipeline.run(self._scope, lambda target: make(target, max_clauses))
             return drive_on(self._cluster, plan)
@@ -232,7 +232,7 @@ class IndexSearcher:
 
 
 def _read(text: str, target: Target, ranker: Ranker) -> Query:
-    """Analyses a query by the target's model. Raises UnusableQuery."""
+    """Analyse a query by the target's model. Raises UnusableQuery."""
     model = target.stored.model
     query = next(read_queries([text], model))
     if isinstance(query, InputError):

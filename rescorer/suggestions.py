@@ -23,7 +23,7 @@ Finder = Callable[[Companion, list[str]], list[Entry]]  # also takes the bases o
 
 
 def titled_documents(cluster: Cluster, index: str, target: Target, query: Query) -> list[str]:
-    """Returns the ids of documents whose title is the query."""
+    """Return the ids of documents whose title is the query."""
     key = int(query.profile.title_keys[0])
 
     def find(companion: Companion, bases: list[str]) -> list[Entry]:
@@ -39,7 +39,7 @@ def titled_documents(cluster: Cluster, index: str, target: Target, query: Query)
 def documents_with_key_senses(
     cluster: Cluster, index: str, target: Target, query: Query
 ) -> list[str]:
-    """Returns the ids of the documents that have most of the query's key senses."""
+    """Return the ids of the documents that have most of the query's key senses."""
     model = target.stored.model
     (senses,) = sense_ids(key_senses(query.profile, model, MAX_KEY_SENSES), model)
 
@@ -53,7 +53,7 @@ def documents_with_key_senses(
 def _with_texts(
     cluster: Cluster, index: str, target: Target, find: Finder
 ) -> list[tuple[Entry, Text]]:
-    """Pairs what `find` gets from each companion with the documents' present texts."""
+    """Pair what `find` gets from each companion with the documents' present texts."""
     bases: dict[str, list[str]] = {}
     for enriched in map(target.index, target.records.own):
         if enriched.companion:

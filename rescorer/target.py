@@ -48,7 +48,7 @@ class Target:
         self.has_plain_ids = False  # they may come from doc values, and no hit has a routing
 
     def index(self, name: str) -> EnrichedIndex:
-        """Returns how one index's entries are found.
+        """Return how one index's entries are found.
 
         Its companion is "" if it has no entries that this target's model can use.
         """

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 def unenrich(
     cluster: Cluster, name: str, options: RunOptions, *, only_old_values: bool
 ) -> EnrichReport:
-    """Removes an index's entries, records and model, and any old values in its documents."""
+    """Remove an index's entries, records and model, and any old values in its documents."""
     cluster = cluster.patient()
     store, runner = Store(cluster, name), Runner(cluster, options)
     states = indexes.existing(cluster, name)
@@ -46,7 +46,7 @@ def unenrich(
 
 
 def _remove_entries(store: Store, states: list[IndexState]) -> int:
-    """Removes the entries of the documents that a filtered alias shows, and counts them."""
+    """Remove the entries of the documents that a filtered alias shows, and count them."""
     records, deleted = records_of(store, states).own, 0
     for state in states:
         if (record := records.get(state.name)) and record.companion:
@@ -61,7 +61,7 @@ def _remove_entries(store: Store, states: list[IndexState]) -> int:
 def _names_to_forget(
     cluster: Cluster, states: list[IndexState], records: dict[str, Record]
 ) -> set[str]:
-    """Lists these indexes, those that their alias was swapped away from, and their aliases."""
+    """List these indexes, those that their alias was swapped away from, and their aliases."""
     names, alias = {state.name for state in states}, records.get(states[0].asked_as)
     if alias and states[0].asked_as not in names:
         for name, record in records.items():
@@ -76,7 +76,7 @@ def _names_to_forget(
 
 
 def _remove_all(store: Store, states: list[IndexState]) -> int:
-    """Removes the indexes' records, entries and model. Returns how many entries there were."""
+    """Remove the indexes' records, entries and model. Returns how many entries there were."""
     store.refresh()
     records = store.all_records()
     names = _names_to_forget(store.cluster, states, records)
@@ -110,7 +110,7 @@ class Pruning:
 
 
 def prune(cluster: Cluster, *, dry_run: bool) -> Pruning:
-    """Removes whatever belongs to no index or document any more."""
+    """Remove whatever belongs to no index or document any more."""
     store = Store(cluster, "")
     if not indexes.resolve(cluster, store.name):
         return Pruning([], 0, [], _prune_companions(cluster, set(), dry_run))
@@ -144,7 +144,7 @@ def _is_used(store: Store, record: Record, states: list[IndexState]) -> bool:
 
 
 def _prune_companions(cluster: Cluster, used: set[str], dry_run: bool) -> int:
-    """Drops the unused ones, and the entries of deleted indexes. Returns how many entries."""
+    """Drop the unused ones, and the entries of deleted indexes. Returns how many entries."""
     entries = 0
     for name in all_companions(cluster):
         companion = Companion(cluster, name)
@@ -160,7 +160,7 @@ def _prune_companions(cluster: Cluster, used: set[str], dry_run: bool) -> int:
 
 
 def _surplus(tracker: ChangeTracker) -> Iterator[list[str]]:
-    """Yields the keys of entries whose documents are gone."""
+    """Yield the keys of entries whose documents are gone."""
     try:
         tracker.look()
         yield from (difference.surplus for difference in tracker.differences())

@@ -8,7 +8,7 @@ from senserank.mappings.companion import Companion
 
 
 def labels_of_deleted_indexes(companion: Companion, alive: Collection[str] = ()) -> list[str]:
-    """Lists the deleted indexes that a companion has entries of.
+    """List the deleted indexes that a companion has entries of.
 
     `alive` are labels that are known to exist, and need no request.
     """
@@ -29,5 +29,5 @@ def labels_of_deleted_indexes(companion: Companion, alive: Collection[str] = ())
 
 
 def remove_entries_of_deleted_indexes(companion: Companion, alive: Collection[str] = ()) -> int:
-    """Deletes the entries of deleted indexes, and counts them."""
+    """Delete the entries of deleted indexes, and count them."""
     return sum(map(companion.delete_index, labels_of_deleted_indexes(companion, alive)))

@@ -30,7 +30,7 @@ class Dispatcher:
         total: int | None = None,
         on_rejected: Callable[[Ref], None] | None = None,
     ) -> int:
-        """Has the workers do `batch_for` on all these documents. Returns their number."""
+        """Have the workers do `batch_for` on all these documents. Returns their number."""
         done = 0
 
         def take(part: list[Ref], result: BatchResult) -> None:
@@ -49,7 +49,7 @@ class Dispatcher:
         return done
 
     def enrich_new_writes(self, tracker: ChangeTracker) -> bool:
-        """Enriches what was written since the checkpoint, and moves that on.
+        """Enrich what was written since the checkpoint, and move that on.
 
         Returns whether there were any writes.
         """
@@ -60,7 +60,7 @@ class Dispatcher:
         return True
 
     def mend(self, tracker: ChangeTracker, differences: Iterable[Difference]) -> None:
-        """Enriches the outdated documents, and deletes the surplus entries."""
+        """Enrich the outdated documents, and delete the surplus entries."""
 
         def outdated() -> Iterator[Ref]:
             for difference in differences:

@@ -49,7 +49,7 @@ class EnrichReport:
     problems: list[Problem] = field(default_factory=list)  # the first of them; all are logged
 
     def add(self, dispatcher: Dispatcher, documents: int) -> None:
-        """Takes over the totals of a finished job."""
+        """Take over the totals of a finished job."""
         rejects = dispatcher.rejects
         self.documents = documents
         self.written, self.deleted = dispatcher.written, dispatcher.deleted
@@ -90,7 +90,7 @@ class EnrichJob:
             self.must_fit = True
 
     def run(self, interval: float | None = None, stop: Event | None = None) -> EnrichReport:
-        """Fits a model if need be, and brings the companion up to date.
+        """Fit a model if need be, and bring the companion up to date.
 
         With an interval it then goes on watching, until `stop` is set or until Ctrl-C.
         """
@@ -123,7 +123,7 @@ class EnrichJob:
             field_checks.check_readable(state, own.fields if own else self.fields)
 
     def _fit(self) -> None:
-        """Fits a model on a sample of the stored documents, and puts it to use."""
+        """Fit a model on a sample of the stored documents, and put it to use."""
         sampler = Sampler()
         training.offer_stored(sampler, self.cluster, self.states, self.fields)
         sample = sampler.sample()

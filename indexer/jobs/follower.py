@@ -39,7 +39,7 @@ class Follower:
         self.model = ""
 
     def catch_up(self, *, must_compare: bool = True) -> bool:
-        """Makes one pass over all the indexes. Returns whether there were new writes."""
+        """Make one pass over all the indexes. Returns whether there were new writes."""
         trackers = self._current_trackers()
         has_changed = [self._dispatcher.enrich_new_writes(tracker) for tracker in trackers]
         if must_compare or time.monotonic() >= self._next_comparison:
@@ -50,7 +50,7 @@ class Follower:
         return any(has_changed)
 
     def catch_up_if_possible(self) -> None:
-        """Makes one pass, and only logs a failure, since a reload, a restore or an outage will
+        """Make one pass, and only log a failure, since a reload, a restore or an outage will
         pass.
 
         It raises only Unenriched.
@@ -69,14 +69,14 @@ class Follower:
             log.info(f"{time.strftime('%X')} enriched {written:,} in {self._name}")
 
     def remove_damaged_entries(self) -> None:
-        """Deletes damaged entries, which a comparison then finds missing."""
+        """Delete damaged entries, which a comparison then finds missing."""
         for tracker in self._current_trackers():
             model = self._store.load_model(tracker.index.model).model
             if tracker.companion.delete(tracker.companion.damaged(tracker.index, model)):
                 tracker.companion.refresh()
 
     def _compare(self, trackers: list[ChangeTracker]) -> None:
-        """Compares each index with its companion, and mends the differences."""
+        """Compare each index with its companion, and mend the differences."""
         for tracker in trackers:
             self._dispatcher.mend(tracker, tracker.differences())
         labels = {tracker.index.label for tracker in trackers}
@@ -85,7 +85,7 @@ class Follower:
             self._dispatcher.deleted += remove_entries_of_deleted_indexes(companion, labels)
 
     def _current_trackers(self) -> list[ChangeTracker]:
-        """Looks the name up again, adopts new indexes, and returns a tracker for each."""
+        """Look the name up again, adopt new indexes, and return a tracker for each."""
         states = indexes.existing(self._cluster, self._name)
         records = records_of(self._store, states)
         if records.leading is None:
@@ -111,7 +111,7 @@ class Follower:
         return list(self._trackers.values())
 
     def _tracker(self, state: IndexState, record: Record) -> ChangeTracker:
-        """Returns the index's tracker of the last pass, unless its model or alias has changed."""
+        """Return the index's tracker of the last pass, unless its model or alias has changed."""
         index, tracker = EnrichedIndex.of(state, record), self._trackers.get(state.name)
         if tracker and (tracker.index, tracker.state.alias) == (index, state.alias):
             return tracker

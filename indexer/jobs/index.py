@@ -92,7 +92,7 @@ class IndexJob:
         self._report = IndexReport(index)
 
     def run(self) -> IndexReport:
-        """Stores and enriches the input, which is searchable on return."""
+        """Store and enrich the input, which is searchable on return."""
         report, place = self._report, self._options.run.rejects
         if place and place.is_file() and any(place.samefile(s.path) for s in self._corpus.sources):
             raise InputError(f"{place} is an input; name another file for the rejected documents")
@@ -113,7 +113,7 @@ class IndexJob:
         return report
 
     def _survey(self, sampler: Sampler | None) -> int:
-        """Reads the input once to sample and count it, before anything is written.
+        """Read the input once to sample and count it, before anything is written.
 
         The wrong file, or the wrong field names, must not leave an index behind.
         """
@@ -147,7 +147,7 @@ class IndexJob:
     def _settle_model(
         self, old: Model | None, sampler: Sampler | None, stored: int, given: int
     ) -> Record:
-        """Fits a model if there is none or it is outgrown. Returns the record to use."""
+        """Fit a model if there is none or it is outgrown. Returns the record to use."""
         enough = training.REFIT_GROWTH * max(old.sample_size, 1) if old else 0
         if sampler and stored + given >= enough:
             if stored:
@@ -179,7 +179,7 @@ class IndexJob:
         return not reason
 
     def _load(self, record: Record, total: int, may_exist: bool, rejects: Rejects) -> None:
-        """Writes the input and its entries, and moves the checkpoint past them."""
+        """Write the input and its entries, and move the checkpoint past them."""
         # Not through an alias, since each entry must name its document's index.
         state = indexes.write_index(self._index, indexes.existing(self._cluster, self._index))
         tracker = ChangeTracker(self._store, state, EnrichedIndex.of(state, record))
@@ -208,7 +208,7 @@ class IndexJob:
         makes_entries: bool,
         rejects: Rejects,
     ) -> None:
-        """Hands the input to the workers in batches, and adds up their results."""
+        """Hand the input to the workers in batches, and add up their results."""
         routing = state.alias.get("index_routing")
         report, earlier = self._report, self._index if may_exist else None
 
@@ -233,7 +233,7 @@ class IndexJob:
         self._runner.run(loads(), take, "indexing", total)
 
     def _good_input(self, rejects: Rejects) -> Iterator[Document]:
-        """Yields the documents to write, and accounts for the bad and the replaced ones."""
+        """Yield the documents to write, and account for the bad and the replaced ones."""
         for item in self._corpus.documents(self._wanted):
             if isinstance(item, Problem):
                 rejects.add(item)
@@ -244,7 +244,7 @@ class IndexJob:
                 yield item
 
     def _update_stale(self) -> None:
-        """Profiles again the documents whose entries are of an older model.
+        """Profile again the documents whose entries are of an older model.
 
         It runs every time, so that the next run finishes an interrupted refit.
         """
@@ -264,5 +264,5 @@ class IndexJob:
         self._report.updated_to_model = dispatcher.written
 
     def _dispatcher(self) -> Dispatcher:
-        """Returns one for stored documents, whose failures are not this input's."""
+        """Return one for stored documents, whose failures are not this input's."""
         return Dispatcher(self._runner, Rejects(self._index, None))

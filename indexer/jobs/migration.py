@@ -30,7 +30,7 @@ _INFERRED = {"semantic_text", "semantic"}
 def indexes_to_clean(
     cluster: Cluster, states: list[IndexState], *, is_thorough: bool
 ) -> list[IndexState]:
-    """Lists the indexes that have old values. Raises InputError if one can't be rewritten safely.
+    """List the indexes that have old values. Raises InputError if one can't be rewritten safely.
 
     With `is_thorough` it also lists those that may hold them unmapped, as a copy does.
     """
@@ -47,7 +47,7 @@ def _suspect_documents(state: IndexState) -> dict[str, Any]:
 
 
 def remove_old_values(cluster: Cluster, states: list[IndexState], dispatcher: Dispatcher) -> None:
-    """Rewrites the documents of indexes that `indexes_to_clean` has listed."""
+    """Rewrite the documents of indexes that `indexes_to_clean` has listed."""
     for state in states:
         query = _suspect_documents(state)
         # A data stream takes no versions, so it has none to keep.
@@ -69,13 +69,13 @@ def remove_old_values(cluster: Cluster, states: list[IndexState], dispatcher: Di
 
 
 def _gc_seconds(state: IndexState) -> float:
-    """Returns for how long the engine remembers the version of a deleted document."""
+    """Return for how long the engine remembers the version of a deleted document."""
     found = re.fullmatch(r"(\d+) *([a-z]+)", state.settings.get("index.gc_deletes", "60s").lower())
     return int(found[1]) * _SECONDS.get(found[2], 0) if found else 0
 
 
 def _rewrite_hazard(state: IndexState) -> str | None:
-    """Says why reading a document and writing it back might lose or change something."""
+    """Say why reading a document and writing it back might lose or change something."""
     source, settings, types = state.mapping.get("_source", {}), state.settings, state.types.values()
     if not source.get("enabled", True):
         return "it keeps no _source"
@@ -102,7 +102,7 @@ def _rewrite_hazard(state: IndexState) -> str | None:
 
 
 def _credential_hazard(cluster: Cluster, state: IndexState) -> str | None:
-    """Says why our credential must not write documents back, if it must not.
+    """Say why our credential must not write documents back, if it must not.
 
     Both engines refuse any update from one that sees documents masked or filtered.
     """

@@ -41,7 +41,7 @@ class Rejects:
         return str(self.path) if self.count and self.path else None
 
     def add(self, problem: Problem) -> None:
-        """Records one rejected document."""
+        """Record one rejected document."""
         log.warning("%s", problem)
         self.count += 1
         if len(self.first) < MAX_KEPT:
@@ -55,14 +55,14 @@ class Rejects:
             self._file.flush()
 
     def close(self) -> None:
-        """Closes the file, if there is one."""
+        """Close the file, if there is one."""
         if self._file is not None:
             self._file.close()
 
 
 @contextmanager
 def open_rejects(index: str, place: Path | None) -> Iterator[Rejects]:
-    """Gives the rejects of one job, and closes their file at its end."""
+    """Give the rejects of one job, and close their file at its end."""
     rejects = Rejects(index, place)
     try:
         yield rejects
@@ -71,7 +71,7 @@ def open_rejects(index: str, place: Path | None) -> Iterator[Rejects]:
 
 
 def _line(problem: Problem) -> bytes:
-    """Encodes a rejected document as one line of the rejects file."""
+    """Encode a rejected document as one line of the rejects file."""
 
     def exact(value: object) -> object:
         """Only the standard library can escape bytes that weren't UTF-8."""

@@ -48,7 +48,7 @@ class Interrupted(KeyboardInterrupt):
 
 @contextmanager
 def unfinished(done: Callable[[], str], rejects: Rejects) -> Iterator[None]:
-    """Adds to whatever ends a job early how far it got, and how to go on."""
+    """Add to whatever ends a job early how far it got, and how to go on."""
 
     def state() -> str:
         rejected = f", with {rejects.count:,} rejected" if rejects.count else ""
@@ -87,7 +87,7 @@ class Runner:
         stage: str,
         total: int | None,
     ) -> None:
-        """Has each batch done, and calls `take` with the batch's note and its result.
+        """Have each batch done, and call `take` with the batch's note and its result.
 
         However this ends, no batch is begun afterwards.
         """
@@ -104,12 +104,12 @@ class Runner:
                     due = time.monotonic() + LOG_SECONDS
 
     def bar(self, items: Iterable[T], stage: str, total: int | None = None) -> "tqdm[T]":
-        """Wraps items in a progress bar, which shows only on a terminal."""
+        """Wrap items in a progress bar, which shows only on a terminal."""
         is_hidden = None if self._options.progress else True  # None: unless on a terminal
         return tqdm(items, stage, total, leave=False, unit=" docs", delay=0.5, disable=is_hidden)
 
     def _paced(self, batches: Iterable[tuple[Batch, T]]) -> Iterator[tuple[Batch, T]]:
-        """Yields the batches no faster than the rate allows."""
+        """Yield the batches no faster than the rate allows."""
         for batch, note in batches:
             if self._options.rate is not None:
                 time.sleep(max(self._next_start - time.monotonic(), 0))

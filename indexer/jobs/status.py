@@ -47,7 +47,7 @@ class Freshness:
 
 
 def freshness(store: Store, states: list[IndexState], records: Records) -> Freshness:
-    """Counts the current, stale and unenriched documents of some indexes."""
+    """Count the current, stale and unenriched documents of some indexes."""
     total = Freshness()
     for state in states:
         documents, record = state.count(store.cluster), records.own.get(state.name)
@@ -63,7 +63,7 @@ def freshness(store: Store, states: list[IndexState], records: Records) -> Fresh
 
 
 def _checked(store: Store, tracker: ChangeTracker, documents: int, limit: int) -> Freshness:
-    """Reads what `enrich` would read, up to a limit. Past that, it can only count entries."""
+    """Read what `enrich` would read, up to a limit. Past that, it can only count entries."""
     index, companion = tracker.index, tracker.companion
     damaged = set(companion.damaged(index, store.load_model(index.model).model))
     tracker.look()
@@ -91,7 +91,7 @@ def _checked(store: Store, tracker: ChangeTracker, documents: int, limit: int) -
 
 
 def _suspects(tracker: ChangeTracker) -> Iterator[Ref]:
-    """Yields each document that `enrich` would look at, once."""
+    """Yield each document that `enrich` would look at, once."""
     differing = (ref for difference in tracker.differences() for ref in difference.outdated)
     seen = set()
     for ref in chain(tracker.new_writes(), differing):
@@ -101,12 +101,12 @@ def _suspects(tracker: ChangeTracker) -> Iterator[Ref]:
 
 
 def drawn_texts(cluster: Cluster, states: list[IndexState], fields: Fields) -> list[Text]:
-    """Returns the texts of some documents chosen at random."""
+    """Return the texts of some documents chosen at random."""
     return [fields.text_of(source) for _, source in training.Draw(cluster, states, DRAWN)]
 
 
 def refit_advice(model: Model, texts: list[Text], documents: int) -> tuple[float, str | None]:
-    """Returns how far the texts have drifted from the model, and any reason to refit."""
+    """Return how far the texts have drifted from the model, and any reason to refit."""
     measured = drift(texts, model)
     with_text = documents * sum(map(any, texts)) / max(len(texts), 1)
     if not model.sample_was_full and with_text >= training.REFIT_GROWTH * max(model.sample_size, 1):
@@ -130,7 +130,7 @@ class EnrichPlan:
 def plan(
     store: Store, states: list[IndexState], records: Records, texts: list[Text], *, fits_model: bool
 ) -> EnrichPlan:
-    """Estimates the work and the disk that `enrich` needs, from a sample of `texts`."""
+    """Estimate the work and the disk that `enrich` needs, from a sample of `texts`."""
     found = freshness(store, states, records)
     due = found.documents if fits_model else found.documents - found.current
     words = np.array([sum(len(part.split()) for part in text) for text in texts] or [0])

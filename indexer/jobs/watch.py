@@ -21,7 +21,7 @@ MIN_PAUSE, MAX_PAUSE = 2.0, 30.0  # seconds; between these, as long as the last 
 
 
 def watch_all(cluster: Cluster, stop: Event) -> None:
-    """Does what `enrich --watch` does for every enriched name, until `stop` is set."""
+    """Do what `enrich --watch` does for every enriched name, until `stop` is set."""
     store = Store(cluster, "")
     dispatcher = Dispatcher(Runner(cluster, RunOptions()), Rejects("", None))
     followers: dict[str, Follower] = {}

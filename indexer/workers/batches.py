@@ -48,5 +48,5 @@ class BatchResult(msgspec.Struct):
 
 
 def size_of(batch: Batch) -> int:
-    """Returns the number of documents in a batch."""
+    """Return the number of documents in a batch."""
     return len(batch.ids if isinstance(batch, Load) else batch.refs)

@@ -36,7 +36,7 @@ class Pending(NamedTuple):
 def read_changed(
     cluster: Cluster, index: EnrichedIndex, refs: Sequence[Ref]
 ) -> Iterator[tuple[int, StoredDocument, Entry | None]]:
-    """Reads the documents whose entries are not of their latest writes.
+    """Read the documents whose entries are not of their latest writes.
 
     Yields the place in `refs`, the document and the entry of each.
     """
@@ -53,7 +53,7 @@ def read_changed(
 
 
 def enrich(batch: Enrich, cluster: Cluster, model: Model) -> BatchResult:
-    """Brings the entries of a batch of stored documents up to date.
+    """Bring the entries of a batch of stored documents up to date.
 
     `written` counts new profiles. An entry that only gets new numbers is `unchanged`.
     """
@@ -87,7 +87,7 @@ def store_entries(
     pending: list[Pending],
     result: BatchResult,
 ) -> None:
-    """Profiles only the documents whose text has changed, and adds the outcomes to `result`."""
+    """Profile only the documents whose text has changed, and add the outcomes to `result`."""
     if not pending:
         return
     old = [

@@ -36,17 +36,17 @@ class Answer(msgspec.Struct):
 
 
 def claim_key(key: str) -> str:
-    """Returns the key that a worker holds while it does a batch."""
+    """Return the key that a worker holds while it does a batch."""
     return f"{key}:claim"
 
 
 def answers_key(key: str) -> str:
-    """Returns the key of the list of answers for a batch's job."""
+    """Return the key of the list of answers for a batch's job."""
     return f"{key.rpartition(':')[0]}:answers"
 
 
 def checked_url(broker: str) -> str:
-    """Checks a broker's URL, and makes `rediss://` verify its certificate by default."""
+    """Check a broker's URL, and make `rediss://` verify its certificate by default."""
     # The cause of a failure may quote a password.
     with suppress(ValueError):
         parts = urlsplit(broker)
@@ -63,19 +63,19 @@ def checked_url(broker: str) -> str:
 
 
 def shown(broker: str) -> str:
-    """Returns a broker's URL without its password."""
+    """Return a broker's URL without its password."""
     parts = urlsplit(broker)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def redis_at(broker: str) -> Redis:
-    """Connects to a broker."""
+    """Connect to a broker."""
     seconds = _SOCKET_SECONDS
     return Redis.from_url(broker, socket_timeout=seconds, socket_connect_timeout=seconds)
 
 
 def greet_broker(broker: str) -> None:
-    """Raises EngineError unless the broker answers."""
+    """Raise EngineError unless the broker answers."""
     try:
         with redis_at(broker) as redis:
             redis.ping()
@@ -84,7 +84,7 @@ def greet_broker(broker: str) -> None:
 
 
 def celery_app(broker: str) -> Celery:
-    """Builds the Celery application that our producers and workers use."""
+    """Build the Celery application that our producers and workers use."""
     app = Celery("senserank", set_as_current=False)
     app.conf.update(
         broker_read_url=broker,  # unlike broker_url, these prevail over CELERY_BROKER_URL

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def load(batch: Load, cluster: Cluster, model: Model) -> BatchResult:
-    """Stores those documents of a batch that are not there already, and makes their entries."""
+    """Store those documents of a batch that are not there already, and make their entries."""
     index, earlier = batch.index, _earlier(batch, cluster)
     same = {row: hit for row, hit in earlier.items() if _is_same(hit.source, batch.sources[row])}
     rows = [row for row in range(len(batch.ids)) if row not in same]
@@ -52,7 +52,7 @@ def load(batch: Load, cluster: Cluster, model: Model) -> BatchResult:
 def _store_entries(
     batch: Load, refs: dict[int, Ref], texts: list[tuple[Text, int]], cluster: Cluster, model: Model
 ) -> None:
-    """Makes the entries that the documents lack, from the texts of the input."""
+    """Make the entries that the documents lack, from the texts of the input."""
     index = batch.index
     entries: list[Entry | None] = [None] * len(refs)
     if batch.earlier is not None:
@@ -75,7 +75,7 @@ def _is_same(stored: dict[str, msgspec.Raw], given: Source) -> bool:
 
 
 def _earlier(batch: Load, cluster: Cluster) -> dict[int, EngineHit]:
-    """Finds the batch's documents that are stored already, even in an older index of the alias."""
+    """Find the batch's documents that are stored already, even in an older index of the alias."""
     if batch.earlier is None:
         return {}
     try:

@@ -23,7 +23,7 @@ def _at_version(version: int) -> dict[str, Any]:
 
 
 def remove_old_values(batch: RemoveOldValues, cluster: Cluster) -> BatchResult:
-    """Rewrites a batch's documents. One that changes meanwhile is left to the next pass."""
+    """Rewrite a batch's documents. One that changes meanwhile is left to the next pass."""
     result = BatchResult()
     found = enumerate(read_in_parts(cluster, batch.index, batch.refs))
     for part in batches(found, lambda item: item[1].size):
@@ -39,7 +39,7 @@ def _write_back(
     cluster: Cluster,
     result: BatchResult,
 ) -> None:
-    """Writes documents back without their old values, unless they have changed since."""
+    """Write documents back without their old values, unless they have changed since."""
     index, allowance = batch.index, batch.gc_seconds / 2
     sources = {row: without_old_values(document.source) for row, document in documents.items()}
 

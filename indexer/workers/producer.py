@@ -54,7 +54,7 @@ class Producer:
     def run(
         self, batches: Iterable[tuple[Batch, T]]
     ) -> Generator[tuple[T, BatchResult], None, None]:
-        """Yields each batch's result once, as it comes. Closing this withdraws the open batches."""
+        """Yield each batch's result once, as it comes. Closing this withdraws the open batches."""
         with leases.celery_app(self.broker) as app, leases.redis_at(self.broker) as redis:
             pending: _OpenBatches[T] = _OpenBatches(self, app, redis)
             try:
@@ -83,14 +83,14 @@ class _OpenBatches(Generic[T]):
         self._refusal, self._has_warned = "", False
 
     def add(self, batch: Batch, note: T) -> None:
-        """Opens a batch, which the next `collect` sends."""
+        """Open a batch, which the next `collect` sends."""
         if not self.open:
             self._active = time.monotonic()
         self._count += 1
         self.open[f"{self._prefix}:{self._count}"] = _Open(batch, note)
 
     def collect(self, seconds: float) -> Iterator[tuple[T, BatchResult]]:
-        """Sends what is due, and yields the results that arrive within so many seconds."""
+        """Send what is due, and yield the results that arrive within so many seconds."""
         try:
             self._send()
             waited = self._redis.blpop([self._answers], seconds) if seconds else None
@@ -111,7 +111,7 @@ class _OpenBatches(Generic[T]):
             time.sleep(_ROUND_SECONDS)
 
     def withdraw(self) -> None:
-        """Deletes the open batches, so that no worker does them later."""
+        """Delete the open batches, so that no worker does them later."""
         with suppress(RedisError):  # they expire anyway
             self._redis.delete(self._answers, *self.open)
 
@@ -124,7 +124,7 @@ class _OpenBatches(Generic[T]):
                 item.sent, item.is_claimed = time.monotonic(), False
 
     def _take(self, answer: Answer) -> Iterator[tuple[T, BatchResult]]:
-        """Closes the batch that a worker has finished, or deals with its refusal or error."""
+        """Close the batch that a worker has finished, or deal with its refusal or error."""
         if (item := self.open.get(answer.key)) is None:  # it was done twice
             return
         if answer.error:
@@ -141,7 +141,7 @@ class _OpenBatches(Generic[T]):
         self._redis.delete(answer.key, claim_key(answer.key))
 
     def _inspect(self) -> Iterator[tuple[T, BatchResult]]:
-        """Keeps the batches alive, and finds those that no worker will finish."""
+        """Keep the batches alive, and find those that no worker will finish."""
         now = self._inspected = time.monotonic()
         questions = self._redis.pipeline()
         for key in self.open:
@@ -167,7 +167,7 @@ class _OpenBatches(Generic[T]):
         self._check_idleness(now - self._active)
 
     def _check_idleness(self, seconds: float) -> None:
-        """Warns, and later gives up, if no worker has done anything for so long."""
+        """Warn, and later give up, if no worker has done anything for so long."""
         if self._refusal and seconds > _REFUSED_SECONDS:
             raise EngineError(self._refusal, STOPPED)
         if seconds > _IDLE_SECONDS:

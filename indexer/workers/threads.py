@@ -28,7 +28,7 @@ class Threads:
     def run(
         self, batches: Iterable[tuple[Batch, T]]
     ) -> Generator[tuple[T, BatchResult], None, None]:
-        """Yields each batch's result as it comes. Once this is closed, nothing more is written."""
+        """Yield each batch's result as it comes. Once this is closed, nothing more is written."""
         threads = min(cores() + 1, _MAX_THREADS)  # one is usually waiting for the engine
         cluster = replace(self._cluster, stop=Event())
         running: dict[Future[BatchResult], T] = {}

@@ -23,7 +23,7 @@ class Rescored:
 
 
 def answer_from(outcome: Outcome, started: float) -> Rescored:
-    """Builds the answer to a search that began at the monotonic time `started`."""
+    """Build the answer to a search that began at the monotonic time `started`."""
     envelope = outcome.envelope
     hits = [*(_hit(hit, outcome) for hit in outcome.page), *outcome.tail]
     answer: dict[str, Any] = dict(envelope.members)
@@ -35,7 +35,7 @@ def answer_from(outcome: Outcome, started: float) -> Rescored:
 
 
 def _hit(hit: PageHit, outcome: Outcome) -> dict[str, Any]:
-    """Returns a hit as the engine wrote it, with our score and explanation."""
+    """Return a hit as the engine wrote it, with our score and explanation."""
     shown: dict[str, Any] = hit.shown | {"_score": hit.score}
     if outcome.task.explains:
         by_engine = shown.get("_explanation")

@@ -34,7 +34,7 @@ class QueryString(NamedTuple):
 
 
 def parse(text: str, is_simple: bool) -> QueryString:
-    """Finds the words that a query string asks for.
+    """Find the words that a query string asks for.
 
     It leaves out what is negated, and wildcards, ranges and regular expressions.
     """

@@ -64,7 +64,7 @@ class QueryText:
         return groups
 
     def _plain(self, node: Any, boost: float, path: str | None) -> Node | None:
-        """Returns the part of a query that scores the user's words, or None if it has none.
+        """Return the part of a query that scores the user's words, or None if it has none.
 
         `boost` is the product of the boosts around it, and `path` the nested object that it lies
         in.
@@ -82,7 +82,7 @@ class QueryText:
     def _by_kind(
         self, node: Node, kind: str, body: Node, boost: float, path: str | None
     ) -> Node | None:
-        """Does the work of `_plain` for one kind of query."""
+        """Do the work of `_plain` for one kind of query."""
         match kind:
             case "bool":
                 return self._bool(body, boost, path)
@@ -111,7 +111,7 @@ class QueryText:
         return [plain for node in nodes if (plain := self._plain(node, boost, path))]
 
     def _bool(self, body: Node, boost: float, path: str | None) -> Node | None:
-        """Reads a `bool`. An optional clause beside the main one is a boost, even with words."""
+        """Read a `bool`. An optional clause beside the main one is a boost, even with words."""
         required = self._all(_listed(body, "must"), boost, path)
         reach = self.reach
         optional = self._all(_listed(body, "should"), boost, path)
@@ -123,7 +123,7 @@ class QueryText:
     def _under_functions(
         self, kind: str, body: Node, boost: float, path: str | None
     ) -> Node | None:
-        """Reads the inner query of a query that applies functions to its score."""
+        """Read the inner query of a query that applies functions to its score."""
         inner = body.get("positive" if kind == "boosting" else "query")
         functions = wire.encode({name: part for name, part in body.items() if part is not inner})
         if any(name in functions for name in _VECTOR_FUNCTIONS):
@@ -139,7 +139,7 @@ class QueryText:
     def _match(
         self, node: Node, kind: str, body: Node, boost: float, path: str | None
     ) -> Node | None:
-        """Reads a match query of any kind, given in the form of a `multi_match`."""
+        """Read a match query of any kind, given in the form of a `multi_match`."""
         text = body.get("query")
         fields, is_all = self._ours_among(_listed(body, "fields"), boost)
         if not isinstance(text, str) or not fields or not text.strip():
@@ -155,7 +155,7 @@ class QueryText:
     def _string(
         self, node: Node, is_simple: bool, body: Node, boost: float, path: str | None
     ) -> Node | None:
-        """Reads a `query_string` or a `simple_query_string`."""
+        """Read a `query_string` or a `simple_query_string`."""
         if not isinstance(text := body.get("query"), str):
             return None
         if len(text) > MAX_QUERY_CHARACTERS:
@@ -178,7 +178,7 @@ class QueryText:
         return _sum_of(parts)
 
     def _ours_among(self, given: Sequence[Any], boost: float) -> tuple[list[str], bool]:
-        """Returns the enriched fields among names and patterns, and whether all are."""
+        """Return the enriched fields among names and patterns, and whether all are."""
         fields, is_all = [], True
         for item in given or (self._schema.default_fields if self._schema else ["*"]):
             name, caret, weight = str(item).partition("^")
@@ -192,7 +192,7 @@ class QueryText:
         return list(dict.fromkeys(fields)), is_all
 
     def _boost(self, body: Node) -> float:
-        """Returns a clause's own boost, and notes that the query has one."""
+        """Return a clause's own boost, and note that the query has one."""
         try:
             boost = float(wire.encode(body["boost"]).strip(b'"')) if "boost" in body else 1.0
         except ValueError:  # a field of that name
@@ -201,7 +201,7 @@ class QueryText:
         return boost
 
     def _options(self, body: Node) -> Node:
-        """Returns those members of a clause that `plain` keeps."""
+        """Return those members of a clause that `plain` keeps."""
         dropped = (
             {"_name", "inner_hits"} if self._keeps_boosts else {"_name", "inner_hits", "boost"}
         )
@@ -209,13 +209,13 @@ class QueryText:
 
 
 def _listed(body: Node, name: str) -> list[Any]:
-    """Returns a member that may be absent, single or a list, as a list."""
+    """Return a member that may be absent, single or a list, as a list."""
     value = body.get(name)
     return [] if value is None else as_list(value)
 
 
 def _sum_of(parts: list[Node], boost: Any = None) -> Node | None:
-    """Builds a query that adds up the scores of its parts."""
+    """Build a query that adds up the scores of its parts."""
     if len(parts) > 1 or (parts and boost is not None):
         return {"bool": {"should": parts, "boost": 1 if boost is None else boost}}
     return next(iter(parts), None)

@@ -65,7 +65,7 @@ class Attempt:
     failure: Exception | None = None
 
     def settled(self, status: int) -> list[str]:
-        """Returns the reasons, once the engine's status shows whose failure it was."""
+        """Return the reasons, once the engine's status shows whose failure it was."""
         if self.failure is None:
             return self.reasons
         if status >= 400:
@@ -77,12 +77,12 @@ class Attempt:
 
 
 def caller_of(headers: Iterable[tuple[str, str]]) -> Hashable:
-    """Tells callers apart by their headers. Any may be a credential, unless known to be none."""
+    """Tell callers apart by their headers. Any may be a credential, unless known to be none."""
     return hash(frozenset(pair for pair in headers if not pair[0].startswith(_NO_CREDENTIALS)))
 
 
 def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[str, bool]:
-    """Reads our switches, and takes them out of the parameters, which the engine would refuse."""
+    """Read our switches, and take them out of the parameters, which the engine would refuse."""
     given = {
         name: parameters.pop(f"senserank_{name}", headers.get(f"x-senserank-{name}"))
         for name in SWITCHES
@@ -112,7 +112,7 @@ class Rescorer:
         self.catalog = self.pipeline.catalog
 
     def attempt(self, request: Request) -> Plan[Attempt]:
-        """Tries to rescore a request, and says why not if it can't. Raises only OverLimit."""
+        """Try to rescore a request, and say why not if it can't. Raises only OverLimit."""
         try:
             response_format.check(request.parameters)
             if request.path.rstrip("/").endswith("_msearch"):
@@ -136,7 +136,7 @@ class Rescorer:
             return _given_up(error)
 
     def rescore(self, request: Request) -> Plan[Rescored]:
-        """Rescores one search. Raises Declined where the engine's own answer has to stand."""
+        """Rescore one search. Raises Declined where the engine's own answer has to stand."""
         if not request.switches.get("rescore", True):
             raise Declined("switched-off")
         search = read_search(request.path, request.parameters, request.body)
@@ -159,7 +159,7 @@ class Rescorer:
         return answer_from((yield from self.pipeline.run(scope, task)), started)
 
     def _several(self, request: Request) -> Plan[tuple[list[str], Any, Headers]]:
-        """Rescores each search of a multi-search, and sends the declined ones on together."""
+        """Rescore each search of a multi-search, and send the declined ones on together."""
         *lines, last = request.body.split(b"\n")
         if last.strip() or not lines or len(lines) % 2 or not lines[0].strip():
             raise Declined("not-json")
@@ -193,7 +193,7 @@ class Rescorer:
         )
 
     def _one_of(self, request: Request, header: bytes, body: bytes) -> Plan[Rescored | Attempt]:
-        """Rescores one search of a multi-search, given its header line and its body."""
+        """Rescore one search of a multi-search, given its header line and its body."""
         try:
             options = {name: _as_text(value) for name, value in read_object(header).items()}
             if not options.keys() <= _HEADER_KEYS or not options.get("index", "*").strip("."):
@@ -216,18 +216,18 @@ class _Answers(msgspec.Struct):
 
 
 def check_window(window: int) -> None:
-    """Raises InputError for a window outside the limits."""
+    """Raise InputError for a window outside the limits."""
     if not 1 <= window <= MAX_WINDOW:
         raise InputError(f"the window is {window:,}; it must be from 1 to {MAX_WINDOW:,}")
 
 
 def _given_up(error: Exception) -> Attempt:
-    """Turns an exception into the reason for passing a request through."""
+    """Turn an exception into the reason for passing a request through."""
     return Attempt([str(error)]) if isinstance(error, Declined) else Attempt([FAILED], None, error)
 
 
 def _as_text(value: Any) -> str:
-    """Spells a value of a multi-search's header as the parameter of a search."""
+    """Spell a value of a multi-search's header as the parameter of a search."""
     if isinstance(value, list):
         return ",".join(map(_as_text, value))
     if not isinstance(value, str | bool):

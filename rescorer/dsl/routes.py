@@ -19,7 +19,7 @@ class Route(Enum):
 
 
 def route_of(method: str, path: str) -> Route:
-    """Classifies a request by its method and path."""
+    """Classify a request by its method and path."""
     parts = path.strip("/").split("/")
     endpoints = set(parts[:2])
     if method in ("GET", "POST"):

@@ -19,7 +19,7 @@ from senserank.semantics.ranking.queries import (
 
 
 def task_for(search: Search, target: Target, window: int, widens: bool) -> Task:
-    """Finds the user's words and the boosts on them. If it `widens`, it changes `search`."""
+    """Find the user's words and the boosts on them. If it `widens`, it changes `search`."""
     if target.schema.has_search_pipeline:
         raise Declined("search-pipeline")
     words = QueryText(search.body.get("query"), target.schema)

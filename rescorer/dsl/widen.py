@@ -9,7 +9,7 @@ MAX_WIDENED = 8  # clauses, which keeps a query within the engine's limit
 
 
 def widen(words: QueryText, weighted: QueryText | None, whole: Query, target: Target) -> None:
-    """Adds synonyms and related words to the query's loose clauses, in place.
+    """Add synonyms and related words to the query's loose clauses, in place.
 
     Each clause gains them where it stands, so every filter still applies.
     """
@@ -30,7 +30,7 @@ def widen(words: QueryText, weighted: QueryText | None, whole: Query, target: Ta
 
 
 def _add(node: Node, others: list[Node], boost: float) -> None:
-    """Turns a clause into a `bool` that matches by it or by the `others`."""
+    """Turn a clause into a `bool` that matches by it or by the `others`."""
     own = dict(node)
     node.clear()
     node["bool"] = {"should": [own, {"bool": {"should": others, "boost": boost}}]}

@@ -76,7 +76,7 @@ class Application:
         return self._metrics.seconds(kind).observe(time.perf_counter() - start)
 
     async def _live(self, receive: Any, send: Any) -> None:
-        """Opens connections and warms up at the start, and closes them at the end."""
+        """Open connections and warm up at the start, and close them at the end."""
         await receive()
         self._upstream = Upstream(self._endpoint, self._settings.timeout)
         try:
@@ -91,7 +91,7 @@ class Application:
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _serve(self, exchange: Exchange, route: Route) -> None:
-        """Answers a request that is meant for the engine."""
+        """Answer a request that is meant for the engine."""
         if route in (Route.SEARCH, Route.MSEARCH):
             return await self._search(exchange)
         body = exchange.chunks() if exchange.has_body else None
@@ -102,7 +102,7 @@ class Application:
         return await exchange.respond(reply._replace(body=hide_old_values(reply.body)), outcome)
 
     async def _search(self, exchange: Exchange) -> None:
-        """Answers a search: rescored if possible, else as the engine does."""
+        """Answer a search: rescored if possible, else as the engine does."""
         body = await exchange.body(self._settings.max_body)
         request = self._request(exchange, body)
         if exchange.is_signed:
@@ -119,7 +119,7 @@ class Application:
         await exchange.respond(reply, self._outcome(attempt.settled(reply.status)))
 
     def _request(self, exchange: Exchange, body: bytes) -> Request | None:
-        """Unpacks a search for the rescorer. Returns None if its body is not JSON."""
+        """Unpack a search for the rescorer. Returns None if its body is not JSON."""
         parameters = exchange.parameters
         switches = switches_in(parameters, exchange.headers)
         if switches and not exchange.is_signed:
@@ -131,7 +131,7 @@ class Application:
         return Request(exchange.path, parameters, content, switches, caller)
 
     async def _serve_own(self, exchange: Exchange) -> None:
-        """Answers a request for the page, for reranking, or for health and metrics."""
+        """Answer a request for the page, for reranking, or for health and metrics."""
         settings, rescorer, name = self._settings, self._rescorer, exchange.path[len(OUR_PATH) :]
         plan: Plan[Reply]
         if exchange.path in reranking.PATHS and exchange.method == "POST":
@@ -154,7 +154,7 @@ class Application:
             return await exchange.respond(refusal.reply)
 
     async def _without_caller(self, name: str) -> Reply:
-        """Answers those of our paths that need no credential."""
+        """Answer those of our paths that need no credential."""
         if name == "":
             return Reply(302, b"", [("location", "_senserank/")])
         if name == "/metrics":
@@ -169,11 +169,11 @@ class Application:
         return Reply(200, b'{"status":"ok"}', [JSON])
 
     async def _drive(self, exchange: Exchange, plan: Plan[Any]) -> Any:
-        """Runs a plan, with the caller's headers on each of its calls."""
+        """Run a plan, with the caller's headers on each of its calls."""
         return await drive_async(plan, partial(self._upstream.call, identity_of(exchange)))
 
     def _outcome(self, reasons: list[str]) -> list[tuple[str, str]]:
-        """Counts the outcomes of searches, and returns the headers that report them."""
+        """Count the outcomes of searches, and return the headers that report them."""
         for reason in reasons:
             self._metrics.searches(reason).inc()
         if FAILED in reasons:
@@ -185,7 +185,7 @@ class Application:
         return [("x-senserank-rescored", flags), ("x-senserank-reason", ", ".join(named))]
 
     async def _fail(self, exchange: Exchange, error: Exception) -> None:
-        """Answers a request for which the cluster, or the caller's upload, has failed."""
+        """Answer a request for which the cluster, or the caller's upload, has failed."""
         if isinstance(cause := error.__cause__, Abandoned | OverLimit):  # while the body streamed
             reply = error_reply(408, str(cause))
         else:
@@ -201,6 +201,6 @@ class Application:
 
 
 def _check_path(path: str) -> None:
-    """Refuses a path with `..`, which behind a gateway could lead outside the cluster."""
+    """Refuse a path with `..`, which behind a gateway could lead outside the cluster."""
     if not path.startswith("/") or "#" in path or ".." in map(unquote, path.split("/")):
         raise OverLimit("the path must begin with a slash, and have no `..` in it")

@@ -59,7 +59,7 @@ class Exchange:
         return by_header or "x-amz-signature=" in self.query.lower()
 
     async def chunks(self) -> AsyncIterator[bytes]:
-        """Yields the body as it arrives."""
+        """Yield the body as it arrives."""
         more = self.has_body
         while more:
             try:
@@ -73,7 +73,7 @@ class Exchange:
             yield message["body"]
 
     async def body(self, limit: int) -> bytes:
-        """Returns the whole body as it came, packed or not. Refuses more than `limit` bytes."""
+        """Return the whole body as it came, packed or not. Refuses more than `limit` bytes."""
         _check_size(int(self.headers.get("content-length", 0)), limit)
         body = bytearray()
         async for chunk in self.chunks():
@@ -82,7 +82,7 @@ class Exchange:
         return bytes(body)
 
     def json_in(self, body: bytes, limit: int) -> bytes | None:
-        """Unpacks a JSON body. Returns None for anything else, which the engine must judge."""
+        """Unpack a JSON body. Returns None for anything else, which the engine must judge."""
         packing = self.headers.get("content-encoding", "identity").lower()
         if body and "json" not in self.headers.get("content-type", "").lower():
             return None
@@ -97,25 +97,25 @@ class Exchange:
         return unpacked if unpacker.eof and not unpacker.unused_data else None
 
     async def respond(self, reply: Reply, more: Headers = ()) -> None:
-        """Sends a whole response, with `more` headers."""
+        """Send a whole response, with `more` headers."""
         headers = [pair for pair in reply.headers if pair[0].lower() != "content-length"]
         await self.begin(reply.status, [*headers, *more, ("content-length", str(len(reply.body)))])
         await self.write(reply.body, is_last=True)
 
     async def begin(self, status: int, headers: Headers) -> None:
-        """Sends the status and headers of a response."""
+        """Send the status and headers of a response."""
         self.has_begun = True
         kept = ((name.lower(), value) for name, value in headers)
         encoded = [(k.encode(), v.encode("latin-1")) for k, v in kept if k not in HOP_BY_HOP]
         await self._send({"type": "http.response.start", "status": status, "headers": encoded})
 
     async def write(self, chunk: bytes, *, is_last: bool = False) -> None:
-        """Sends a part of the response's body."""
+        """Send a part of the response's body."""
         await self._send({"type": "http.response.body", "body": chunk, "more_body": not is_last})
 
 
 def error_reply(status: int, reason: str) -> Reply:
-    """Builds an error in the engine's form, with the `message` that Cohere's clients read."""
+    """Build an error in the engine's form, with the `message` that Cohere's clients read."""
     cause = {"type": "senserank_exception", "reason": reason}
     body = {"error": {"root_cause": [cause], **cause}, "status": status, "message": reason}
     return Reply(status, wire.encode(body), [JSON])

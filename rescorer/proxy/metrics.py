@@ -34,7 +34,7 @@ class Metrics:
         )
 
     def reply(self) -> Reply:
-        """Returns them in Prometheus's format, added up over all worker processes."""
+        """Return them in Prometheus's format, added up over all worker processes."""
         registry = self._registry
         if "PROMETHEUS_MULTIPROC_DIR" in environ:
             registry = CollectorRegistry()

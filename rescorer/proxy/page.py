@@ -24,14 +24,14 @@ _PRIVATE = [("cache-control", "no-store"), ("x-content-type-options", "nosniff")
 
 
 def search_path(index: str) -> str:
-    """Returns the path that searches an index or pattern that a caller has named."""
+    """Return the path that searches an index or pattern that a caller has named."""
     if not index.strip(".") or len(index) > 1000:
         raise OverLimit("name an index")
     return f"/{quote(index, safe=',*', errors='replace')}/_search"
 
 
 def page(index: str | None) -> Plan[Reply]:
-    """Serves the page to a caller whom the cluster admits, if only to one index."""
+    """Serve the page to a caller whom the cluster admits, if only to one index."""
     reply = yield Call("/", {}, None, "GET")
     if reply.status == 403:
         yield from ask(search_path(index or "*"), {}, {"size": 0, "terminate_after": 1})
@@ -42,7 +42,7 @@ def page(index: str | None) -> Plan[Reply]:
 
 @cache
 def _page() -> Reply:
-    """Loads the page, with a policy that lets only its own script and style run."""
+    """Load the page, with a policy that lets only its own script and style run."""
     html = (files(__package__) / "page.html").read_bytes()
     style, script = (
         b64encode(sha256(code).digest()).decode()
@@ -57,14 +57,14 @@ def _page() -> Reply:
 
 
 def indexes(rescorer: Rescorer, usual: str | None) -> Plan[Reply]:
-    """Lists the enriched indexes that the caller may search."""
+    """List the enriched indexes that the caller may search."""
     target = yield from rescorer.catalog.look(Scope(search_path(usual or "*")))
     names = [usual] if usual else sorted(target.records.own) if target else []
     return Reply(200, wire.encode(names), [JSON, *_PRIVATE])
 
 
 def comparison(rescorer: Rescorer, parameters: Mapping[str, str], caller: Hashable) -> Plan[Reply]:
-    """Runs the page's query with and without rescoring, and returns both lists."""
+    """Run the page's query with and without rescoring, and return both lists."""
     path = search_path(parameters.get("index", ""))
     target = yield from rescorer.catalog.look(Scope(path))
     if target is None:
@@ -99,7 +99,7 @@ def comparison(rescorer: Rescorer, parameters: Mapping[str, str], caller: Hashab
 
 
 def _shown(hit: EngineHit, others: list[EngineHit], target: Target) -> dict[str, Any]:
-    """Returns what the page shows of a hit, with its rank among the `others`."""
+    """Return what the page shows of a hit, with its rank among the `others`."""
     title, text = target.index(hit.index).fields.text_of(hit.source)
     keys = [(other.index, other.id, other.routing) for other in others]
     key = (hit.index, hit.id, hit.routing)

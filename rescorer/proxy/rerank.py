@@ -37,7 +37,7 @@ class _RerankRequest(msgspec.Struct):
 
 
 def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply]:
-    """Answers a request to rank the given documents for a query."""
+    """Answer a request to rank the given documents for a query."""
     try:
         request = wire.decode(body, _RerankRequest)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -55,7 +55,7 @@ def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply
 
 
 def _target_of(model: str | None, usual_index: str | None, catalog: Catalog) -> Plan[Target]:
-    """Picks the index that lends its model: the one that `model` names, else the usual one.
+    """Pick the index that lends its model: the one that `model` names, else the usual one.
 
     Either way the caller must be able to search it.
     """
@@ -74,7 +74,7 @@ def _target_of(model: str | None, usual_index: str | None, catalog: Catalog) -> 
 
 
 def _scores(request: _RerankRequest, target: Target) -> Floats:
-    """Profiles the given documents, and scores them by the blend."""
+    """Profile the given documents, and score them by the blend."""
     model, texts = target.stored.model, list(_texts(request))
     query = next(read_queries([request.query], model))
     if not isinstance(query, Query) or not texts:
@@ -85,7 +85,7 @@ def _scores(request: _RerankRequest, target: Target) -> Floats:
 
 
 def _texts(request: _RerankRequest) -> Iterator[Text]:
-    """Yields the text of each given document, which is a string or an object."""
+    """Yield the text of each given document, which is a string or an object."""
     fields = Fields(tuple(request.rank_fields or ("title", "text")), ("title",))
     for number, document in enumerate(request.documents):
         if not isinstance(document, str) and not (request.rank_fields or fields.any_in(document)):

@@ -32,11 +32,11 @@ class Upstream:
         )
 
     async def close(self) -> None:
-        """Closes all connections."""
+        """Close all connections."""
         await self._session.close()
 
     async def call(self, caller: Headers, call: Call) -> Reply:
-        """Sends a request of our own making, with the caller's headers from `identity_of`."""
+        """Send a request of our own making, with the caller's headers from `identity_of`."""
         accepted = next((value for name, value in caller if name == "accept"), "")
         # Elasticsearch wants a body to name the version that its client accepts.
         kind = accepted if "compatible-with" in accepted else "application/json"
@@ -47,7 +47,7 @@ class Upstream:
             return Reply(response.status, await response.read(), _headers_of(response))
 
     async def fetch(self, exchange: Exchange, body: Any, *, is_search: bool) -> Reply:
-        """Sends the caller's own request, and returns the whole answer unpacked."""
+        """Send the caller's own request, and return the whole answer unpacked."""
         headers = _forwarded(exchange, set() if exchange.is_signed else {"accept-encoding"})
         limit = self._searching if is_search else self._session.timeout
         target = _target(exchange.path, exchange.query)
@@ -59,7 +59,7 @@ class Upstream:
             return Reply(response.status, content, answered)
 
     async def relay(self, exchange: Exchange, body: Any) -> None:
-        """Sends the caller's own request, and streams both bodies through."""
+        """Send the caller's own request, and stream both bodies through."""
         headers = _forwarded(exchange, set())
         target, limit = _target(exchange.path, exchange.query), self._session.timeout
         async with self._open(exchange.method, target, headers, body, limit) as response:
@@ -82,12 +82,12 @@ def _target(path: str, query: str) -> str:
 
 
 def identity_of(exchange: Exchange) -> Headers:
-    """Returns the caller's headers, less those about its body. Any may be a credential."""
+    """Return the caller's headers, less those about its body. Any may be a credential."""
     return _forwarded(exchange, _ABOUT_THE_BODY)
 
 
 def _forwarded(exchange: Exchange, dropped: set[str]) -> list[tuple[str, str]]:
-    """Returns the caller's headers that go on to the engine, less the `dropped` ones."""
+    """Return the caller's headers that go on to the engine, less the `dropped` ones."""
     dropped = dropped | HOP_BY_HOP | (set() if exchange.is_signed else {"host"})
     return [(name, value) for name, value in exchange.pairs if name not in dropped]
 
