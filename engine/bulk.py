@@ -36,7 +36,7 @@ class ItemResult(msgspec.Struct):
         return self.status in BUSY_STATUSES
 
 
-class _Reply(msgspec.Struct):
+class _BulkReply(msgspec.Struct):
     items: list[dict[str, ItemResult]]
 
 
@@ -78,7 +78,7 @@ def write_once(
             "POST",
             (index, "_bulk"),
             b"".join(actions),
-            reply=_Reply,
+            reply=_BulkReply,
             filter_path="items.*.status,items.*.error,items.*._seq_no,items.*._primary_term",
             **query,
         )

@@ -19,6 +19,7 @@ class Records:
 
     own: dict[str, Record]  # by index, the newest first
     leading: Record | None  # the first of `own`, else one that the newest index inherits
+    is_made_again: bool = False  # it inherits that of a deleted index of its own name
 
     def of(self, state: IndexState) -> Record | None:
         """Return an index's own record, else the leading one."""
@@ -42,7 +43,8 @@ def choose_records(stored: dict[str, Record], states: Sequence[IndexState], *ask
     }
     if own or not states:
         return Records(own, next(iter(own.values()), None))
-    return Records({}, _inherited(stored, states[0], asked))
+    inherited = _inherited(stored, states[0], asked)
+    return Records({}, inherited, inherited is not None and inherited is stored.get(states[0].name))
 
 
 def records_of(store: Store, states: Sequence[IndexState]) -> Records:

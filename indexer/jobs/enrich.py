@@ -74,7 +74,8 @@ class EnrichJob:
         self.fields = training.choose_fields(*given, known, may_change=may_change)
         if self.fields is not known:
             self.fields = field_checks.as_mapped(self.fields, self.states[0])
-        self.must_fit = options.refit or self.fields is not known
+        # The same fields in an index that was made again may hold quite another collection.
+        self.must_fit = options.refit or self.fields is not known or self.records.is_made_again
         self._check()
         wait_for_refresh(self.cluster, self.states)
         if self.must_fit:

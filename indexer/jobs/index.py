@@ -82,7 +82,8 @@ class IndexJob:
             if target.mapping.get("enabled") is False:
                 raise InputError(f"{target.name!r} indexes no fields, so it can't be searched")
             self._records = records_of(self._store, self._states)
-        self._record = self._records.of(target) if self._states else None
+        is_known = self._states and not self._records.is_made_again
+        self._record = self._records.of(target) if is_known else None
         known = self._record.fields if self._record else None
         given = options.fields, options.pwf_fields
         self._fields = training.choose_fields(*given, known, may_change=not self._records.own)

@@ -13,7 +13,7 @@ TOPIC_WEIGHT = 4.5  # the weight of a sense's cosine with the rest of the docume
 VECTOR_SCALE = 200  # the length of a stored sense vector; hardly any part is then above 127
 
 
-class Topics(NamedTuple):
+class DocumentTopics(NamedTuple):
     """Each document's topic vector, and what each of its distinct words has put into it."""
 
     vectors: Floats  # per document
@@ -23,7 +23,7 @@ class Topics(NamedTuple):
 
 def find_topics(
     candidates: Candidates, words: Groups, documents: Ints, rarities: Floats, sense_vectors: Ints
-) -> Topics:
+) -> DocumentTopics:
     """Sum the sense vectors of each document's words, giving rare and repeated words more weight.
 
     `words` groups the mentions by document, then form; `documents` and `rarities` are per mention.
@@ -35,7 +35,7 @@ def find_topics(
     word_documents = documents[firsts]
     table = SparseRows(offsets_of(np.bincount(word_documents)), senses, weights)
     vectors = weighted_sums(table, sense_vectors, sense_vectors.shape[1])
-    return Topics(vectors, word_documents, weights)
+    return DocumentTopics(vectors, word_documents, weights)
 
 
 @njit(cache=True, nogil=True, fastmath=True)  # without fastmath, profiling is 30% slower
@@ -44,7 +44,7 @@ def add_discourse(
     evidence: Floats,
     candidates: Candidates,
     words: Groups,
-    topics: Topics,
+    topics: DocumentTopics,
     sense_vectors: Ints,
 ) -> None:
     """Add each sense's cosine with its document, and the evidence from the word's other mentions.

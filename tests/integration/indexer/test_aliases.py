@@ -160,8 +160,15 @@ def test_nothing_of_a_dropped_index_is_current_in_one_made_under_its_name(live, 
     expected = senserank.search("water money", live.name, url=live.url)
     wait_until(lambda: searcher.search("water money") == expected, 5)
     report = live.enrich()
-    assert (report.written, report.deleted, report.fitted) == (SIZE, SIZE, False)
-    assert senserank.search("water money", live.name, url=live.url) == expected
+    assert (report.written, report.deleted, report.fitted) == (SIZE, SIZE, True)
+    assert live.counts() == (SIZE, 0, 0)
+
+
+def test_loading_an_index_that_was_made_again_starts_afresh(live):
+    live.create(NOTES).enrich(**NOTE_FIELDS)
+    live.call("DELETE", "")
+    assert senserank.index(EVERYDAY, live.create().name, url=live.url).fitted
+    assert (live.status().fields, live.companion.count()) == (("title", "text"), SIZE)
 
 
 @pytest.mark.parametrize("keeps_one", [False, True])
