@@ -29,6 +29,7 @@ from senserank.rescorer.schema import Searched
 from senserank.rescorer.score_merge import Boosts, Combination, combine, in_order
 from senserank.rescorer.target import Target
 from senserank.semantics.arrays import Ints
+from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.ranking.queries import Query, read_queries
 from senserank.semantics.ranking.rankers import BLEND, Ranker
@@ -104,6 +105,7 @@ class Pipeline:
         self.catalog, self._cluster = Catalog(cluster), cluster
         self._sources = ProfileSources(ProfileCache(cache_megabytes), cluster)
         self._ids_are_forbidden = False  # in doc values, as on Elasticsearch
+        self._is_warm = False
 
     def run(self, scope: Scope, task_for: Callable[[Target], Task]) -> Plan[Outcome]:
         """Run the task that `task_for` makes for the scope's target.
@@ -123,12 +125,16 @@ class Pipeline:
         """Score a text by any stored model, so that no search waits for compiled code."""
         store = Store(self._cluster, "")
         for record in list(store.all_records().values())[-1:]:
-            text, model = "the river bank", self.catalog.model(store, record.model).model
-            encoded = profile_codec.encode(profile_texts([Text("", text)], model))
-            profiles, _ = join(split(profile_codec.decode(encoded, model)[0], model))
-            for query in read_queries([text], model):
-                if isinstance(query, Query):
-                    BLEND.score(Window(query, profiles, model), {})
+            self._warm_up_with(self.catalog.model(store, record.model).model)
+
+    def _warm_up_with(self, model: Model) -> None:
+        text = "the river bank"
+        encoded = profile_codec.encode(profile_texts([Text("", text)], model))
+        profiles, _ = join(split(profile_codec.decode(encoded, model)[0], model))
+        for query in read_queries([text], model):
+            if isinstance(query, Query):
+                BLEND.score(Window(query, profiles, model), {})
+        self._is_warm = True
 
     def _run(
         self, task_for: Callable[[Target], Task], target: Target, is_recent: bool
@@ -137,6 +143,8 @@ class Pipeline:
         if target.hides_fields:
             raise Declined("hidden-fields")
         task = task_for(target)
+        if task.ranker is BLEND and not self._is_warm:  # loading code would block an event loop
+            yield partial(self._warm_up_with, target.stored.model)
         search = task.search
         # Replicas differ in their scores and ties, so all requests and pages keep to the same ones.
         same_copies = {"preference": xxh3_64_hexdigest(task.text.encode(errors="replace"))}

@@ -1,6 +1,9 @@
 """An index as its own application sees it: in raw JSON, with no part of senserank between."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import urllib3
 
@@ -73,6 +76,18 @@ class Live:
 
     def enrich(self, **options):
         return senserank.enrich(self.name, **{"url": self.url, **options})
+
+    @contextmanager
+    def watching(self, **options):
+        """Runs `enrich --watch` on a thread, which must still be running at the end."""
+        stop = threading.Event()
+        with ThreadPoolExecutor(1) as pool:
+            job = pool.submit(self.enrich, **{"watch": 0.02, "stop": stop, **options})
+            try:
+                yield job
+                assert not job.done(), job.result()
+            finally:
+                stop.set()
 
     def status(self):
         self.refresh()
