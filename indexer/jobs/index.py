@@ -186,7 +186,7 @@ class IndexJob:
         tracker = ChangeTracker(self._store, state, EnrichedIndex.of(state, record))
         was_current = not tracker.look()
         if reason := why_unreadable(state, record.fields):
-            log.warning(f"Searches of {state.name!r} will keep the engine's batch: {reason}")
+            log.warning(f"Searches of {state.name!r} will keep the engine's order: {reason}")
         # Where the engine may change the text, a profile must be made from what it has stored.
         reads_back = state.has_pipeline or state.rebuilds_source
         makes_entries = not reason and not reads_back
