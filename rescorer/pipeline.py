@@ -36,7 +36,7 @@ from senserank.semantics.ranking.rankers import BLEND, Ranker
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Scoring
 
-RECENT_SECONDS = 0.25  # a target this young is not looked up again at a sign of change
+SETTLED_SECONDS = 1  # after a sign of change, since during a refit every search would see one
 _ATTEMPTS = 3
 _PHRASE = "senserank-phrase"  # the name of a query
 
@@ -115,10 +115,11 @@ class Pipeline:
         started = time.monotonic()
         target = yield from self.catalog.target(scope)
         try:
-            is_recent = target.looked_at > started - RECENT_SECONDS
+            is_recent = target.trusted_until >= started
             return (yield from self._run(task_for, target, is_recent))
         except Outdated:
             target = yield from self.catalog.target(scope, afresh=True)
+            target.trusted_until += SETTLED_SECONDS
             return (yield from self._run(task_for, target, True))
 
     def warm_up(self) -> None:

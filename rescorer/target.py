@@ -26,7 +26,7 @@ class Target:
         caller: Hashable,
     ) -> None:
         self.records, self.leading, self.stored, self.caller = records, leading, stored, caller
-        self.looked_at = time.monotonic()
+        self.trusted_until = time.monotonic()  # later searches look again at any sign of change
         # Not the states themselves: there is a target for each caller, and mappings are large.
         self._identities = {state.name: (state.uuid, state.history) for state in states}
         self._indexes: dict[str, EnrichedIndex] = {}
