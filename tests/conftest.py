@@ -73,3 +73,15 @@ def run(monkeypatch, capsys, tmp_path):
         return Outcome(code or 0, out, err)
 
     return run_command
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Saves text or bytes under a name, and returns the path."""
+
+    def save(name, content):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return save

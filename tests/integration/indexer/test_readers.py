@@ -1,35 +1,12 @@
 """Reading documents and queries as editors, spreadsheets and other programs write them."""
 
-import csv
-import io
 import json
 
 import pytest
 from helpers import run_process, stored_ids, write_lines
+from saved_documents import DOCUMENTS, OBJECTS, ONE, table
 
 import senserank
-
-ONE, TWO = '{"_id": "1", "text": "café"}', '{"_id": "2", "text": "a\u2028b\x85c"}'
-
-ROWS = [["_id", "title", "text"], ["007", "Café", 'He said "no"; then,\nyes'], ["1e3", "", "b"]]
-DOCUMENTS = {"007": {"title": "Café", "text": ROWS[1][2]}, "1e3": {"text": "b"}}
-OBJECTS = [{"_id": key, **source} for key, source in DOCUMENTS.items()]
-
-
-def table(rows=ROWS, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue()
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return save
 
 
 def test_standard_input_may_be_any_table(cluster_url, client, index_name):

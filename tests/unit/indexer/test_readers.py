@@ -2,12 +2,12 @@
 
 import csv
 import gzip
-import io
 import json
 import random
 
 import msgspec
 import pytest
+from saved_documents import DOCUMENTS, OBJECTS, ONE, ROWS, TWO, table
 
 import senserank
 from senserank.indexer.readers import json_files, records
@@ -17,12 +17,7 @@ from senserank.indexer.readers.query_file import read_query_file
 from senserank.indexer.readers.records import Problem
 from senserank.mappings.fields import Fields
 
-ONE, TWO = '{"_id": "1", "text": "café"}', '{"_id": "2", "text": "a\u2028b\x85c"}'
 EXPECTED = {"1": "café", "2": "a\u2028b\x85c"}  # neither character ends a line
-
-ROWS = [["_id", "title", "text"], ["007", "Café", 'He said "no"; then,\nyes'], ["1e3", "", "b"]]
-DOCUMENTS = {"007": {"title": "Café", "text": ROWS[1][2]}, "1e3": {"text": "b"}}
-OBJECTS = [{"_id": key, **source} for key, source in DOCUMENTS.items()]
 
 
 def read(path, fields=("title", "text"), **wanted):
@@ -32,22 +27,6 @@ def read(path, fields=("title", "text"), **wanted):
     good = [item for item in items if not isinstance(item, Problem)]
     sources = {item.id: json.loads(msgspec.json.encode(item.source)) for item in good}
     return sources, [str(item) for item in items if isinstance(item, Problem)]
-
-
-def table(rows=ROWS, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue()
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return save
 
 
 @pytest.mark.parametrize(
