@@ -164,14 +164,6 @@ class Bench:
         ):
             time.sleep(0.5)
 
-    @contextmanager
-    def serving(self, *options: object) -> Iterator[tuple[str, psutil.Process]]:
-        with started("serve", "--port", 0, *options) as process:
-            lines = (re.match(r"Serving at (\S+);", line) for line in islice(process.stderr, 9))
-            url = next(filter(None, lines))[1]
-            OpenSearch(url, timeout=120).info()
-            yield url, psutil.Process(process.pid)
-
     def _create(self, name: str, body: dict[str, Any], shards: int) -> None:
         self.delete(name)
         self.settle()
@@ -189,3 +181,12 @@ def started(*arguments: object) -> Iterator[Any]:
             yield process
         finally:
             process.terminate()
+
+
+@contextmanager
+def serving(*options: object) -> Iterator[tuple[str, psutil.Process]]:
+    with started("serve", "--port", 0, *options) as process:
+        lines = (re.match(r"Serving at (\S+);", line) for line in islice(process.stderr, 9))
+        url = next(filter(None, lines))[1]
+        OpenSearch(url, timeout=120).info()
+        yield url, psutil.Process(process.pid)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from bench import Bench, megabytes_of, seconds
+from bench import Bench, megabytes_of, seconds, serving
 from suite import SEVEN
 from synthetic import real_queries, saved, spliced
 from targets import latencies
@@ -35,16 +35,16 @@ def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
         bench.create("scale", SHARDS)
         ours = bench.index(corpus, "scale")
         bench.settle()
-        with bench.serving() as (proxy, process):
+        with serving() as (proxy, process):
             times = latencies(bench, proxy, ("scale-plain", "scale"), queries, TIMED)
-            serving = megabytes_of(process)
+            memory = megabytes_of(process)
         (p50, *medians), (p99, *tails) = np.percentile(times, [50, 99], axis=1)
         yield (
             f"{size:,}",
             f"{fitting:.1f}",
             *(f"{1e6 * spent / size:.0f}" for spent in (ours.seconds - fitting, plain.seconds)),
             f"{ours.megabytes:.0f}",
-            f"{serving:.0f}",
+            f"{memory:.0f}",
             f"{bench.size('scale') / size:,.0f}",
             f"{bench.size('scale') / bench.size('scale-plain'):.2f}",
             f"{1000 * p50:.1f}",

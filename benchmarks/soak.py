@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from bench import PREFIX, Bench, megabytes_of, started, throughput
+from bench import PREFIX, Bench, megabytes_of, serving, started, throughput
 from opensearchpy import helpers
 from synthetic import real_documents, real_queries
 
@@ -19,7 +19,7 @@ def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
     bench.index(bench.data / "retrieval" / "scifact" / "corpus.jsonl", "soak")
     queries, stop, writes = real_queries(bench.data, "scifact"), threading.Event(), [0]
     with (
-        bench.serving("--workers", 2) as (proxy, process),
+        serving("--workers", 2) as (proxy, process),
         started("enrich", "--index", _INDEX, "--watch"),
         ThreadPoolExecutor(1) as thread,
     ):

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from statistics import median
 
 import numpy as np
-from bench import PREFIX, Bench, in_turns, plain_query, seconds, started, throughput
+from bench import PREFIX, Bench, in_turns, plain_query, seconds, serving, started, throughput
 from minilm import INT8, MiniLM
 from opensearchpy import OpenSearch
 from synthetic import ABSTRACTS, real_documents, real_queries, saved, spliced
@@ -138,7 +138,7 @@ def latencies(
 
 def searching(bench: Bench) -> Iterator[Row]:
     queries = real_queries(bench.data, "scifact")
-    with bench.serving("--workers", 2) as (proxy, _):
+    with serving("--workers", 2) as (proxy, _):
         plain, *ours = 1000 * latencies(bench, proxy, ("plain", "ours"), queries, TIMED)
         ways = "library", "wrapped client", "proxy", "library with no cache"
         for way, times in zip(ways, ours, strict=True):

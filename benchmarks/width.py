@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bench import PREFIX, Bench, in_turns, plain_query, seconds
+from bench import PREFIX, Bench, in_turns, plain_query, seconds, serving
 from opensearchpy import OpenSearch
 from synthetic import real_documents, real_queries, saved
 
@@ -109,7 +109,7 @@ def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
     }
     plain = partial(_search, client, _PLAIN, {})
     searcher = senserank.Searcher(_OURS, client=client)
-    with bench.serving() as (url, _):
+    with serving() as (url, _):
         proxy = OpenSearch(url)
         for length, queries in by_length.items():
             yield _timed(

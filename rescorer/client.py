@@ -16,7 +16,8 @@ from senserank.engine.senders import client_sender, reply_in
 from senserank.mappings.old_values import hide_old_values
 from senserank.rescorer.dsl.answers import ABOUT_OUR_IDS
 from senserank.rescorer.dsl.rescorer import Attempt, Request, Rescorer, caller_of, switches_in
-from senserank.rescorer.dsl.routes import Route, route_of
+from senserank.rescorer.dsl.routes import REASONS, RESCORABLE, Route, route_of
+from senserank.rescorer.dsl.widen import Widening
 from senserank.rescorer.plans import Call, OverLimit, Plan, Reply, drive, drive_async
 from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
 from senserank.rescorer.response_format import is_foreign
@@ -31,14 +32,15 @@ _reasons: ContextVar[tuple[str, ...]] = ContextVar("reasons", default=())
 def wrap(
     client: Client,
     *,
-    widen: bool = False,
+    widen: Widening = False,
     window: int = CORE,
     cache_size: float = DEFAULT_MEGABYTES,
 ) -> Client:
     """Return a client that rescores, over the connections of an `OpenSearch` or `AsyncOpenSearch`.
 
-    The engine's first `window` hits are put in a new order. With `widen`, queries also match by
-    synonyms and related words. Up to `cache_size` megabytes of profiles are kept in memory.
+    The engine's first `window` hits are put in a new order. With `widen=True`, queries also match
+    by true synonyms. With "fallback", one that finds less than a page is followed by looser
+    matches. Up to `cache_size` megabytes of profiles are kept in memory.
     """
     warnings.filterwarnings("ignore", ABOUT_OUR_IDS)
     wrapped: Any = copy.copy(client)
@@ -56,7 +58,7 @@ def last_outcomes() -> list[str]:
 class _Transport:
     """Runs the client's own logic of retries and decoding, on connections that rescore."""
 
-    def __init__(self, own: Any, window: int, widen: bool, cache_size: float) -> None:
+    def __init__(self, own: Any, window: int, widen: Widening, cache_size: float) -> None:
         own = getattr(own, "_own", own)  # it may be wrapped already
         self._own: Any = own
         self._is_async = inspect.iscoroutinefunction(own.perform_request)
@@ -133,8 +135,8 @@ class _Connection:
         headers = {name.lower(): value for name, value in _as_texts(named.get("headers")).items()}
         try:
             switches = switches_in(params, headers)
-            if route not in (Route.SEARCH, Route.MSEARCH):
-                return Attempt(["scroll"] if route is Route.SCROLL else [])
+            if route not in RESCORABLE:
+                return Attempt(REASONS.get(route, []))
             if is_foreign(headers.get("accept", "")):
                 return Attempt(["format"])
             caller = caller_of(headers.items())

@@ -19,6 +19,7 @@ MAX_RELATED = 20
 MAX_TITLE_WORDS = 8  # the words of a longer title find it anyway
 SYNONYM_BOOST = 0.4
 RELATED_BOOST = 0.15
+SECONDARY_BOOST = 0.1  # these fields repeat the text, so they only have to add candidates
 # What the `exact` signal would put first must be a candidate, however common its words.
 NAME_BOOST = 10_000  # far above any BM25 score of a short query
 TITLE_BOOST = 100  # BM25 ranks a title with just the query's words above longer ones
@@ -29,41 +30,42 @@ Clause = dict[str, Any]
 def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int) -> Clause:
     """Build the query by which `senserank search` finds its window."""
     fields = schema.searched
-    per_field = max_clauses // sum(map(len, fields.values()))
+    per_field = max_clauses // sum(map(len, (*fields.values(), *schema.secondary.values())))
     room = min(max(per_field // 2, 1), MAX_WORDS)
     by_weight = np.argsort(-query.weights, kind="stable")
     repeated = by_weight.repeat(query.counts[by_weight].clip(1, 3))
     words = [query.words[row] for row in repeated[:room]]
-    clauses = _any_of(words, fields, 1)
+    clauses = any_of(words, fields, 1)
     text = query.text.body.encode(errors="replace").decode()
     if schema.title and len(query.order) <= min(MAX_TITLE_WORDS, room):
         clauses.append(match(text, schema.title, operator="and", boost=TITLE_BOOST))
     if query.may_be_name:
         name = match(text, fields, type="phrase")
         clauses.append({"constant_score": {"filter": name, "boost": NAME_BOOST}})
-    clauses += expansion_clauses(query, model, words, fields, schema.is_stemmed, room // 2)
+    # As typed, the words get the index's synonyms and all that its other fields make of them.
+    if len(text.split()) <= room:
+        if query.wordings:
+            clauses.append(match(text, fields))
+        if schema.secondary:
+            clauses.append(match(text, schema.secondary, type="best_fields", boost=SECONDARY_BOOST))
+    clauses += _expansion_clauses(query, model, words, schema, room // 2)
     return {"bool": {"should": clauses or [{"match_none": {}}], "minimum_should_match": 1}}
 
 
-def expansion_clauses(
-    query: Query,
-    model: Model,
-    sent: Sequence[str],
-    fields: Searched,
-    is_stemmed: bool,
-    room: int = MAX_WORDS,
+def _expansion_clauses(
+    query: Query, model: Model, sent: Sequence[str], schema: Schema, room: int
 ) -> list[Clause]:
     """Build clauses that match by synonyms and related words, up to `room` of each.
 
     `sent` are the words that the query has already.
     """
-    found = synonyms(query, model, sent, is_stemmed=is_stemmed)
+    found = synonyms(query, model, sent, is_stemmed=schema.is_stemmed)
     words = [form for form in found if " " not in form][:MAX_SYNONYMS]
     phrases = [form for form in found if " " in form][:MAX_SYNONYM_PHRASES]
     related = [*query.synonyms, *related_words(query, model)][:MAX_RELATED]
     return [
-        *_any_of([*words, *phrases][:room], fields, SYNONYM_BOOST),
-        *_any_of(related[:room], fields, RELATED_BOOST),
+        *any_of([*words, *phrases][:room], schema.searched, SYNONYM_BOOST),
+        *any_of(related[:room], schema.searched, RELATED_BOOST),
     ]
 
 
@@ -82,7 +84,7 @@ def match(text: str, fields: Searched, **options: Any) -> Clause:
     return clauses[0] if len(clauses) == 1 else {"bool": {"should": clauses}}
 
 
-def _any_of(items: list[str], fields: Searched, boost: float) -> list[Clause]:
+def any_of(items: list[str], fields: Searched, boost: float) -> list[Clause]:
     """Build clauses that match any of some words and phrases."""
     # The engine matches Chinese by the character, and only a phrase holds a word together.
     phrases = [item for item in items if " " in item or has_han(item)]

@@ -1,6 +1,6 @@
 """Splits a score into its parts, and holds the wording that every output uses for them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from senserank.semantics.feature_names import Sense, sense_at, spellings_by_feature
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, read
+from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Scoring
 
 # What each signal, and each term of an explanation, means to someone who hasn't read the papers.
@@ -22,6 +23,7 @@ MEANINGS = {
     "senses": "how close query and document are in meaning, by the WordNet dictionary",
     "neighbours": "how well the hits that are most like this document score",
     "feedback": "how similar the document is to the best hits",
+    "engine": "the engine's own score for the clauses of your query that have the user's words",
     "exact": "whether the query is the document's title, or a phrase that few other hits have",
     # The signals of a comparison of two documents.
     "alignment": "how much of each text has a match in the other",
@@ -44,7 +46,7 @@ class Match:
 
     query_word: str
     document_word: str | None
-    via: str | None  # "word", "sense" or "related"; None if nothing matches
+    via: str | None  # "word", "synonym", "sense" or "related"; None if nothing matches
     sense: Sense | None  # the one that both words have, if `via` is "sense"
     relevance: float
     score: float  # wf included
@@ -72,12 +74,29 @@ class Explanation:
     matches: list[Match]
 
 
+def explain_search(
+    window: Window, scoring: Scoring, rows: Sequence[int], texts: Sequence[Text]
+) -> list[Explanation]:
+    """Explain the scores of some candidates of a search, given their `texts`."""
+    query = window.query
+    if not query.wordings:
+        return explain(query.text, scoring, rows, texts, window.model)
+    synonyms = set(query.own_words[0].tolist())
+    return explain(Text("", ", ".join(query.words)), scoring, rows, texts, window.model, synonyms)
+
+
 def explain(
-    query: Text, scoring: Scoring, rows: Sequence[int], texts: Sequence[Text], model: Model
+    query: Text,
+    scoring: Scoring,
+    rows: Sequence[int],
+    texts: Sequence[Text],
+    model: Model,
+    synonyms: Container[int] = (),
 ) -> list[Explanation]:
     """Explain the scores in some `rows` of `scoring`.
 
-    Profiles hold no words, so `texts` supplies the document of each of those rows.
+    Profiles hold no words, so `texts` supplies the document of each of those rows. `synonyms` are
+    the terms that the index treats as words of the query.
     """
     comparison = scoring.by_word()
     reading = read([query, *texts], model.wordnet, model.sense_model)
@@ -96,7 +115,7 @@ def explain(
                 by_word[word] = replace(earlier, score=earlier.score + score)
                 continue
             matched = int(comparison.matched[row, column])
-            via, sense, reason = _kind_of_match(feature, matched, model)
+            via, sense, reason = _kind_of_match(feature, matched, model, synonyms)
             relevance = float(comparison.relevance[row, column])
             document_word = document_words.get(matched)
             by_word[word] = Match(word, document_word, via, sense, relevance, score, reason)
@@ -115,7 +134,7 @@ def describe_match(match: Match) -> str:
 
 
 def _kind_of_match(
-    feature: int, matched: int, model: Model
+    feature: int, matched: int, model: Model, synonyms: Container[int]
 ) -> tuple[str | None, Sense | None, str]:
     """Return `via`, `sense` and `reason` for a query's feature and the document's that matched."""
     vocabulary = model.vocabulary
@@ -126,4 +145,6 @@ def _kind_of_match(
         return "sense", sense, f"sense {sense.id}: {sense.definition}"
     if matched == feature:
         return "word", None, "same word"
+    if matched in synonyms:
+        return "synonym", None, "a synonym in your index"
     return "related", None, "related word"

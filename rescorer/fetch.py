@@ -22,6 +22,8 @@ _JOINS = ("nested", "has_child", "has_parent")
 # Without the query, a hit would lack what these give it.
 _NEEDS_QUERY = (b'"_name"', b'"inner_hits"', b'"wrapper"', b'"percolate"')
 _COUNTING = {"track_total_hits", "stats"}
+_SORTING = {"sort", "track_scores"}
+_EVERY_HIT = "senserank"  # the name of a query
 
 
 class Moved(Exception):
@@ -39,6 +41,7 @@ class Found(msgspec.Struct, gc=False):
     score: float | None = msgspec.field(name="_score", default=None)
     fields: dict[str, Any] = {}
     matched_queries: dict[str, float | str] | list[str] | None = None
+    sort: list[Raw] | None = None
 
 
 class _Identity(msgspec.Struct, gc=False):
@@ -84,7 +87,7 @@ class Fetcher:
 
         Those queries change no match or score. `meanwhile` is called while the engine works.
         """
-        body = _without_inner_hits(self.search.part(MATCHING | SETTING | _COUNTING))
+        body = without_inner_hits(self.search.part(MATCHING | SETTING | _COUNTING | _SORTING))
         body |= {"size": size, "seq_no_primary_term": True}
         parameters = self._parameters(SHOWING | BESIDES)
         if self.by_doc_values:
@@ -95,8 +98,9 @@ class Fetcher:
             body["collapse"] = {"field": collapse["field"]}
         if named:
             labelled = [{"bool": {"must": query, "_name": name}} for name, query in named.items()]
-            always = {"bool": {"should": [{"match_all": {}}, *labelled]}}
-            body["query"] = {"bool": {"must": body["query"], "filter": always}}
+            always = [{"match_all": {"_name": _EVERY_HIT}}, *without_inner_hits(labelled)]
+            # Document-level security drops the names in the query, but not those in here.
+            body["post_filter"] = _beside(body.get("post_filter"), {"bool": {"should": always}})
         if with_scores:
             parameters["include_named_queries_score"] = "true"
         envelope = yield from self._ask(parameters, body, meanwhile)
@@ -104,6 +108,8 @@ class Fetcher:
         if self.by_doc_values:
             for hit in found:
                 hit.id = hit.fields["_id"][0]
+        if named and not all(_has_names(hit, with_scores) for hit in found):
+            raise Declined("no-named-queries")
         if len(set(map(self._key, found))) < len(found):
             raise Moved
         total = wire.decode(envelope.about_hits.get("total", b"0"))
@@ -112,9 +118,10 @@ class Fetcher:
             raise Declined("search-pipeline")  # one that the caller may not know of
         return envelope, found
 
-    def rest(self, start: int, size: int) -> Plan[Envelope]:
+    def rest(self, start: int, size: int, after: list[Any] | None = None) -> Plan[Envelope]:
         """Send the request as it came, but for another page."""
         body = self.search.body | {"from": start * bool(size), "size": size}
+        body |= {"search_after": after} if after else {}
         return self._ask_leniently(self._parameters(set()), body)
 
     def check_apart(self, window: list[Found], rest: Envelope) -> None:
@@ -179,7 +186,7 @@ class Fetcher:
         body = self.search.part(SETTING) | showing
         # Under collapse a filter on ids would leave each group's inner hits with one document.
         collapse = showing.get("collapse")
-        chosen = _groups_of(wanted, collapse["field"]) if collapse else _query_for(wanted)
+        chosen = groups_of(wanted, collapse["field"]) if collapse else _query_for(wanted)
         room = 1 if self.by_doc_values else len(wanted)  # for others with the same id
         body |= {
             "query": chosen,
@@ -189,9 +196,10 @@ class Fetcher:
         if self.resends:
             body |= self.search.part(MATCHING)
             # In the query itself our terms might be highlighted. Only the ids go there, for speed.
-            theirs = [body["post_filter"]] if "post_filter" in body else []
-            body["post_filter"] = {"bool": {"filter": [*theirs, chosen]}}
-            if not collapse:
+            body["post_filter"] = _beside(body.get("post_filter"), chosen)
+            if collapse:
+                body |= self.search.part(_SORTING)  # it chooses each group's hit
+            else:
                 ids = {"ids": {"values": [hit.id for hit in wanted]}}
                 body["query"] = {"bool": {"must": body["query"], "filter": ids}}
         else:
@@ -246,6 +254,17 @@ def needs_query(search: Search) -> bool:
     return any(mark in text for mark in _NEEDS_QUERY)
 
 
+def _beside(theirs: Any, ours: dict[str, Any]) -> dict[str, Any]:
+    """Add a filter of ours to the request's `post_filter`, if it has one."""
+    return ours if theirs is None else {"bool": {"filter": [theirs, ours]}}
+
+
+def _has_names(hit: Found, with_scores: bool) -> bool:
+    """Whether the engine has said which of our named queries a hit matches."""
+    matched = hit.matched_queries or ()
+    return _EVERY_HIT in matched and (isinstance(matched, dict) or not with_scores)
+
+
 def _has_many_routings(wanted: Sequence[Found]) -> bool:
     """Whether one query for all of these hits would come near the engine's limit on clauses."""
     return len({(hit.index, hit.routing) for hit in wanted}) > _MAX_ROUTINGS
@@ -274,7 +293,7 @@ def _query_for(wanted: Sequence[Found]) -> dict[str, Any]:
     return groups[0] if len(groups) == 1 else {"bool": {"should": groups}}
 
 
-def _groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:
+def groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:
     """Build a query for the collapsed groups of these hits."""
     keys = [(hit.fields.get(field) or [None])[0] for hit in wanted]
     groups: list[Any] = [{"terms": {field: [key for key in keys if key is not None]}}]
@@ -283,12 +302,12 @@ def _groups_of(wanted: Sequence[Found], field: str) -> dict[str, Any]:
     return {"bool": {"should": groups}}
 
 
-def _without_inner_hits(value: Any, is_join: bool = False) -> Any:
+def without_inner_hits(value: Any, is_join: bool = False) -> Any:
     """Copy a query without its inner hits, which the query phase doesn't need."""
     if isinstance(value, dict):
         return {
-            name: _without_inner_hits(member, name in _JOINS)
+            name: without_inner_hits(member, name in _JOINS)
             for name, member in value.items()
             if not (is_join and name == "inner_hits")
         }
-    return [*map(_without_inner_hits, value)] if isinstance(value, list) else value
+    return [*map(without_inner_hits, value)] if isinstance(value, list) else value

@@ -5,7 +5,7 @@ engine's order. So pages neither repeat nor skip a hit.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -16,21 +16,25 @@ from xxhash import xxh3_64_hexdigest
 from senserank.engine.cluster import Cluster
 from senserank.mappings import profile_codec
 from senserank.mappings.model_store import Store
+from senserank.rescorer.analyzers import Analyzer
 from senserank.rescorer.catalog import Catalog, Scope
 from senserank.rescorer.exact_match import MAX_SPELLINGS_READ, spelled_as_asked
 from senserank.rescorer.expansion import match
-from senserank.rescorer.explain import Explanation, explain
+from senserank.rescorer.explain import Explanation, explain_search
 from senserank.rescorer.fetch import Envelope, Fetcher, Found, Moved, Shown, needs_query
-from senserank.rescorer.plans import Declined, Plan, Refused
+from senserank.rescorer.index_synonyms import read_synonyms
+from senserank.rescorer.plans import Declined, Plan, Refused, together
 from senserank.rescorer.profile_cache import ProfileCache, join, split
 from senserank.rescorer.profile_lookup import Outdated, ProfileLookup, ProfileSources
 from senserank.rescorer.request import BESIDES, Search
 from senserank.rescorer.schema import Searched
-from senserank.rescorer.score_merge import Boosts, Combination, combine, in_order
+from senserank.rescorer.score_merge import EVIDENCE, Combination, Rules, combine, in_order
+from senserank.rescorer.sorting import as_sort_values, is_beyond, position_after
 from senserank.rescorer.target import Target
 from senserank.semantics.arrays import Ints
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, profile_texts
+from senserank.semantics.ranking.index_synonyms import Stretch, with_index_synonyms
 from senserank.semantics.ranking.queries import Query, read_queries
 from senserank.semantics.ranking.rankers import BLEND, Ranker
 from senserank.semantics.ranking.window import Window
@@ -50,7 +54,8 @@ class Task:
     text: str  # the user's words
     query: Query | None = None  # else they are read while the engine works
     name_fields: Searched | None = None  # where to look for them as a name or code, if anywhere
-    boosts: Boosts | None = None  # with none, the engine's scores only choose the window
+    analyzers: Sequence[Analyzer] = ()  # to ask for the words' synonyms
+    rules: Rules | None = None  # with none, the engine's scores only choose the window
     ranker: Ranker = BLEND
     explains: bool = False
     fetches: bool = True  # without a fetch phase, hits have only their ids
@@ -64,7 +69,7 @@ class Ranking:
     rows: Ints  # those of them that have profiles, and so are in `window`
     window: Window
     scoring: Scoring
-    combination: Combination | None
+    combination: Combination | None = None
 
     @property
     def ids(self) -> list[str]:
@@ -88,11 +93,13 @@ class Outcome:
     """All that the pipeline has found out for one search."""
 
     task: Task
-    envelope: Envelope  # with the totals and aggregations
-    ranking: Ranking | None  # None if nothing matches
-    page: list[PageHit]
-    tail: list[Raw]  # the rest of the page, beyond the window
-    top_score: float | None
+    envelope: Envelope  # with the totals
+    besides: Envelope | None = None  # with the aggregations too
+    ranking: Ranking | None = None  # None if no hit was scored
+    page: Sequence[PageHit] = ()
+    tail: Sequence[Raw] = ()  # the rest of the page, beyond the window
+    top_score: float | None = None
+    skips_synonyms: bool = False  # the index may have some, but they could not be read
 
 
 class Pipeline:
@@ -179,6 +186,7 @@ class _Attempt:
         self, task: Task, target: Target, fetcher: Fetcher, sources: ProfileSources, is_recent: bool
     ) -> None:
         self._task, self._target, self._fetcher = task, target, fetcher
+        self._cluster = sources.cluster
         self._lookup_for = partial(
             ProfileLookup, target=target, fetcher=fetcher, sources=sources, is_recent=is_recent
         )
@@ -187,40 +195,72 @@ class _Attempt:
     def run(self) -> Plan[Outcome]:
         """Run the query phase, score the window, and fetch the page."""
         task, search = self._task, self._task.search
-        envelope, found, tail = yield from self._query_phase()
-        self._read_query()
-        query = self._reading
-        if not isinstance(query, Query) or not (len(query.terms) or task.query):
-            raise Declined("no-words")
-        if not found:
-            return Outcome(task, envelope, None, [], tail, None)
-        lookup = self._lookup_for(found)
-        ranking = yield from self._rank(query, found, lookup)
-        merged = ranking.combination or ranking.scoring
-        order, scores = in_order(found, ranking.rows, merged.scores)
-        on_page = slice(search.start, search.start + search.size)
-        page = yield from self._page(ranking, order[on_page], scores[on_page], lookup)
-        return Outcome(task, envelope, ranking, page, tail, scores[0])
+        (envelope, found), rest, stretches = yield from together(
+            self._query_phase(),
+            None if search.after else self._rest(search.start),
+            read_synonyms(task.text, task.analyzers, self._cluster) if task.analyzers else None,
+        )
+        query = self._query(stretches)
+        outcome = Outcome(task, envelope, skips_synonyms=bool(task.analyzers) and stretches is None)
+        if search.after and is_beyond(search.after, found):
+            rest = yield from self._fetcher.rest(0, search.size, search.after)
+            return replace(outcome, envelope=rest, tail=rest.hits(list[Raw]))
+        if found:
+            lookup = self._lookup_for(found)
+            ranking = yield from self._rank(query, found, lookup)
+            order, scores, start = self._ordered(ranking)
+            if search.after:  # only now is it known where the page starts
+                (rest,) = yield from together(self._rest(start))
+            on_page = slice(start, start + search.size)
+            page = yield from self._page(ranking, order[on_page], scores[on_page], lookup)
+            outcome = replace(outcome, ranking=ranking, page=page, top_score=scores[0])
+        if rest is None:
+            return outcome
+        self._fetcher.check_apart(found, rest)
+        return replace(outcome, besides=rest, tail=rest.hits(list[Raw]))
 
-    def _query_phase(self) -> Plan[tuple[Envelope, list[Found], list[Raw]]]:
-        """Get the window, and beside it the aggregations and any hits beyond it."""
-        task, search, fetcher = self._task, self._task.search, self._fetcher
-        named = dict(task.boosts.named) if task.boosts else {}
-        with_scores = bool(named)
+    def _query_phase(self) -> Plan[tuple[Envelope, list[Found]]]:
+        """Get the window, with the evidence's scores and the exact matches."""
+        task, named = self._task, {}
+        if task.rules and task.rules.evidence:
+            named[EVIDENCE] = task.rules.evidence
         if task.name_fields:
             named[_PHRASE] = match(task.text, task.name_fields, type="phrase")
-        window = fetcher.window(task.window, named, with_scores, self._read_query)
-        beyond, end = max(search.start, task.window), search.start + search.size
+        return self._fetcher.window(task.window, named, EVIDENCE in named, self._read_query)
+
+    def _rest(self, start: int) -> Plan[Envelope] | None:
+        """Get the aggregations and the page's hits beyond the window, if any are asked for."""
+        search = self._task.search
+        beyond, end = max(start, self._task.window), start + search.size
         if end <= beyond and not search.has_any(BESIDES):
-            envelope, found = yield from window
-            return envelope, found, []
-        (_, found), envelope = yield [window, fetcher.rest(beyond, max(end - beyond, 0))]
-        fetcher.check_apart(found, envelope)
-        return envelope, found, envelope.hits(list[Raw])
+            return None
+        return self._fetcher.rest(beyond, max(end - beyond, 0))
 
     def _read_query(self) -> None:
         if self._reading is None:
             self._reading = next(read_queries([self._task.text], self._target.stored.model))
+
+    def _query(self, stretches: list[Stretch] | None) -> Query:
+        """Return the user's words as a query, with the index's synonyms for them."""
+        self._read_query()
+        query = self._reading
+        if isinstance(query, Query) and stretches:
+            query = with_index_synonyms(query, stretches, self._target.stored.model)
+        if not isinstance(query, Query) or not (len(query.terms) or self._task.query):
+            raise Declined("no-words")
+        return query
+
+    def _ordered(self, ranking: Ranking) -> tuple[list[int], list[float], int]:
+        """Return the window's rows, best first; their scores; and where the page starts."""
+        found, search = ranking.found, self._task.search
+        merged = ranking.combination or ranking.scoring
+        order, scores = in_order(found, ranking.rows, merged.scores)
+        if not found[0].sort:
+            return order, scores, search.start
+        hits = [found[row] for row in order]
+        scores = as_sort_values(hits, scores, found[-1].score or 0)
+        start = position_after(search.after, hits, scores) if search.after else search.start
+        return order, scores, start
 
     def _rank(self, query: Query, found: list[Found], lookup: ProfileLookup) -> Plan[Ranking]:
         """Get the hits' profiles, and score them."""
@@ -230,13 +270,17 @@ class _Attempt:
         if not len(rows):
             raise Declined("no-text")
         documents, sense_vectors = join([profile for profile in profiles if profile])
-        exact = (yield from self._exact_matches(found, rows, lookup)) if task.name_fields else None
+        exact = None
+        if task.name_fields and not query.wordings:  # one spelling must not outrank its synonyms
+            exact = yield from self._exact_matches(found, rows, lookup)
         window = Window(query, documents, target.stored.model, exact)
         window.sense_vectors = sense_vectors
-        scoring, combination = task.ranker.score(window, target.leading.weights), None
-        if task.boosts:
-            by_engine = task.boosts.engine_scores([found[row] for row in rows.tolist()])
-            combination = combine(by_engine, task.boosts.reach, scoring, window)
+        if task.rules is None:
+            return Ranking(found, rows, window, task.ranker.score(window, target.leading.weights))
+        by_engine = task.rules.engine_scores([found[row] for row in rows.tolist()])
+        window.engine_scores = by_engine.evidence
+        scoring = task.ranker.score(window, target.leading.weights)
+        combination = combine(by_engine, task.rules.reach, scoring.scores)
         return Ranking(found, rows, window, scoring, combination)
 
     def _exact_matches(self, found: list[Found], rows: Ints, lookup: ProfileLookup) -> Plan[Ints]:
@@ -261,9 +305,7 @@ class _Attempt:
         if task.explains and (scored := [row for row in rows if row in in_window]):
             texts = yield from lookup.texts(scored)
             window, window_rows = ranking.window, [in_window[row] for row in scored]
-            explained = yield partial(
-                explain, window.query.text, ranking.scoring, window_rows, texts, window.model
-            )
+            explained = yield partial(explain_search, window, ranking.scoring, window_rows, texts)
             explanations = dict(zip(scored, explained, strict=True))
         return [
             PageHit(hit, score, content, in_window.get(row), explanations.get(row))

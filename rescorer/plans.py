@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Generator, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
@@ -28,7 +29,7 @@ class Call(NamedTuple):
     @property
     def is_lines(self) -> bool:
         """Whether the body is JSON lines."""
-        return self.path.endswith("_msearch")
+        return self.path.endswith(("_msearch", "_msearch/template"))
 
 
 class Reply(NamedTuple):
@@ -73,17 +74,37 @@ def ask(path: str, parameters: dict[str, str], body: Any, meanwhile: Any = None)
     return reply
 
 
+def ask_with_own_rights(call: Call, cluster: Cluster) -> Plan[Reply]:
+    """Send a request as the caller or, if it lacks the right, with the credential of `cluster`.
+
+    Only for requests that show no document. Raises Refused unless the engine answers 200.
+    """
+    reply = yield call
+    if reply.status == 403:
+        reply = yield partial(_send_on, cluster, call)
+    if reply.status != 200:
+        raise Refused(reply)
+    return reply
+
+
+def together(*plans: Plan[Any] | None) -> Plan[list[Any]]:
+    """Run plans side by side, and return their results. None stands for nothing to do."""
+    given = [plan for plan in plans if plan]
+    results = iter((yield given) if len(given) != 1 else [(yield from given[0])])
+    return [plan and next(results) for plan in plans]
+
+
 def drive_on(cluster: Cluster, plan: Plan[T]) -> T:
     """Run a plan whose caller is whoever `cluster` speaks for."""
-
-    def send(call: Call) -> Reply:
-        query = f"?{urlencode(call.parameters)}" if call.parameters else ""
-        return Reply(*cluster.exchange(call.method, call.path + query, call.body))
-
     try:
-        return drive(plan, send)
+        return drive(plan, partial(_send_on, cluster))
     except Refused as refusal:
         raise cluster.refusal(refusal.reply.status, refusal.reply.body) from None
+
+
+def _send_on(cluster: Cluster, call: Call) -> Reply:
+    query = f"?{urlencode(call.parameters)}" if call.parameters else ""
+    return Reply(*cluster.exchange(call.method, call.path + query, call.body))
 
 
 def drive(plan: Plan[T], send: Callable[[Call], Reply]) -> T:

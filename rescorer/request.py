@@ -7,14 +7,16 @@ from typing import Any
 import msgspec
 
 from senserank.engine import wire
+from senserank.mappings.indexes import as_list
 from senserank.rescorer import response_format
 from senserank.rescorer.plans import Declined, OverLimit
 from senserank.rescorer.response_format import is_on
 
 MAX_DEPTH = 200
+USUAL_SIZE = 10
 
 _KEEPS_ORDER = {
-    **{name: name.replace("_", "-") for name in ("scroll", "search_after", "sort", "rescore")},
+    **{name: name for name in ("scroll", "rescore")},
     **dict.fromkeys(("knn", "retriever", "rank", "sub_searches"), "vector"),
     **{name: name.replace("_", "-") for name in ("search_pipeline", "terminate_after", "profile")},
 }
@@ -33,6 +35,7 @@ BESIDES = {"aggs", "aggregations", "suggest", "suggest_field"}
 BESIDES |= {"suggest_text", "suggest_mode", "suggest_size"}
 _KNOWN = MATCHING | SETTING | SHOWING | BESIDES
 _KNOWN |= {"from", "size", "collapse", "track_total_hits", "track_scores", "stats"}
+_KNOWN |= {"sort", "search_after"}
 _WITH_Q = {
     "df": "default_field",
     **{name: name for name in ("default_operator", "analyzer", "analyze_wildcard", "lenient")},
@@ -49,6 +52,7 @@ class Search:
     start: int
     size: int
     keeps_order: str | None  # the reason
+    after: list[Any] | None = None  # its `search_after`
 
     def part(self, names: set[str]) -> dict[str, Any]:
         """Return the members of the body that have these names."""
@@ -99,11 +103,45 @@ def read_search(path: str, given: Mapping[str, str], content: bytes) -> Search:
     start, size = (
         _count(parameters.pop(name, body.pop(name, usual))) for name, usual in _PAGING.items()
     )
+    if "sort" in parameters:
+        body["sort"] = [*as_list(body.get("sort", [])), *_sort_in(parameters.pop("sort"))]
+    after = body.pop("search_after", None)
+    if after is not None and not (isinstance(after, list) and after and not start):
+        raise Declined("search-after")  # the engine will say what is wrong
+    if body.get("sort") and not _is_by_score(as_list(body["sort"])[0]):
+        reasons.append("sort")
+    elif after and "collapse" in body:
+        reasons.append("search-after")
     keeps_order = next(iter(reasons), None if size else "no-hits-asked")
-    return Search(path, parameters, body, start, size, keeps_order)
+    return Search(path, parameters, body, start, size, keeps_order, after)
 
 
-_PAGING = {"from": 0, "size": 10}
+def read_count(path: str, given: Mapping[str, str], content: bytes) -> Search:
+    """Read a `_count` as the search that counts the same hits."""
+    if not read_object(content).keys() <= {"query"} or "size" in given:
+        raise Declined("unknown-feature")  # the engine will say what is wrong
+    search = read_search(f"{path.removesuffix('_count')}_search", {**given, "size": "0"}, content)
+    search.body["track_total_hits"] = True
+    if "min_score" in search.parameters:
+        search.body["min_score"] = search.parameters.pop("min_score")
+    return search
+
+
+_PAGING = {"from": 0, "size": USUAL_SIZE}
+
+
+def _sort_in(parameter: str) -> list[Any]:
+    """Spell the parameter `sort`, such as "_score,price:asc", as a body does."""
+    keys = (key.rpartition(":") for key in parameter.split(",") if key)
+    return [{field: order} if colon else order for field, colon, order in keys]
+
+
+def _is_by_score(key: Any) -> bool:
+    """Whether a key of a sort is the score, descending."""
+    order = key.get("_score") if isinstance(key, dict) and len(key) == 1 else None
+    if isinstance(order, dict):
+        order = order.get("order", "desc")
+    return key == "_score" or str(order).lower() == "desc"
 
 
 def _count(value: Any) -> int:

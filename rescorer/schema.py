@@ -1,18 +1,18 @@
 """Which field names in a query stand for enriched text."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Self
 
 from senserank.mappings.fields import Fields
 from senserank.mappings.indexes import IndexState, as_list
+from senserank.rescorer.analyzers import Analyzer, has_n_grams, is_stemmed, synonym_analyzers
 
 Searched = dict[str | None, list[str]]  # field names, by the nested object that they are in
 
 _EXACT_SUBFIELDS = ("keyword", "raw", "exact", "sort")
-_STEMMING_ANALYZERS = ("english", "snowball")
-_STEMMING_FILTERS = ("porter_stem", "kstem", "snowball", "stemmer", "hunspell")
+_TEXT_TYPES = ("text", "match_only_text", "annotated_text", "search_as_you_type")
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,11 @@ class Schema:
     """What the mappings and settings of a search's indexes mean for its query."""
 
     names: tuple[str, ...]  # that a query may use
-    searched: Searched  # the enriched fields themselves
+    searched: Searched  # for each enriched field, the one that its words are best found in
     title: Searched  # the first pwf field, if it holds text
+    secondary: Searched = field(default_factory=dict)  # the other subfields and `copy_to` targets
+    n_grams: frozenset[str] = frozenset()  # the fields that also match parts of words
+    with_synonyms: dict[Analyzer, bool] = field(default_factory=dict)  # true if a field has it
     default_fields: tuple[str, ...] = ("*",)
     has_search_pipeline: bool = False
     is_stemmed: bool = False
@@ -34,63 +37,79 @@ class Schema:
         titles = [name for fields in enriched for name in fields.prominent[:1]]
         if not states:
             return cls(tuple(own), {None: own}, {None: titles} if titles else {})
-        texts = [(state, path) for state in states for path in _text_fields(state, own)]
+        texts = [(state, path) for state in states for n in own for path in _text_fields(state, n)]
+        main = [(state, path) for state in states for n in own for path in _main_fields(state, n)]
         aliases = [
             path
             for state, original in texts
-            for path, field in state.mapped.items()
-            if field.get("path") == original
+            for path, mapping in state.mapped.items()
+            if mapping.get("path") == original
         ]
-        names = tuple(dict.fromkeys([*(path for _, path in texts), *aliases]))
+        titled = [(state, path) for state, path in main if _is_part_of(path, titles, state)]
+        main_paths = {path for _, path in main}
         defaults = (state.settings.get("index.query.default_field", "*") for state in states)
         pipelines = {state.settings.get("index.search.default_pipeline") for state in states}
         return cls(
-            names,
-            _by_nested_path(states, own),
-            _by_nested_path(states, [name for name in titles if name in names]),
+            tuple(dict.fromkeys([*(path for _, path in texts), *aliases])),
+            _by_nested_path(main),
+            _by_nested_path(titled),
+            _by_nested_path([(state, path) for state, path in texts if path not in main_paths]),
+            frozenset(path for state, path in texts if has_n_grams(state, path)),
+            synonym_analyzers(texts),
             tuple(dict.fromkeys(name for given in defaults for name in as_list(given))),
             has_search_pipeline=bool(pipelines - {None, "_none"}),
-            is_stemmed=all(_is_stemmed(state, path) for state, path in texts),
+            is_stemmed=all(is_stemmed(state, path) for state, path in texts),
             is_guessed=False,
         )
+
+    def synonym_analyzers(self, named: Sequence[object] = ()) -> list[Analyzer]:
+        """List the analyzers with synonyms that enriched fields have, or that a query `named`."""
+        return [
+            item for item, is_used in self.with_synonyms.items() if is_used or item.name in named
+        ]
 
     def matching(self, name: str) -> list[str]:
         """List the enriched text fields that a name or pattern in a query stands for."""
         if "*" in name:
-            return [field for field in self.names if fnmatchcase(field, name)]
+            return [path for path in self.names if fnmatchcase(path, name)]
         parent, _, last = name.rpartition(".")
         is_subfield = self.is_guessed and parent in self.names and last not in _EXACT_SUBFIELDS
         return [name] if name in self.names or is_subfield else []
 
 
-def _text_fields(state: IndexState, enriched: Iterable[str]) -> list[str]:
-    """List the enriched fields, those that they are copied to, and the subfields of both."""
-    mapped = state.mapped
-    paths = [path for name in enriched for path in state.spellings_of(name)]
-    paths += [copy for path in paths for copy in as_list(mapped[path].get("copy_to", []))]
-    paths += [f"{path}.{sub}" for path in paths for sub in mapped.get(path, {}).get("fields", ())]
-    return [path for path in paths if "text" in state.types.get(path, "")]
+def _text_fields(state: IndexState, name: str) -> list[str]:
+    """List the searchable text fields among a field, its `copy_to` targets and their subfields."""
+    mapped, own = state.mapped, state.spellings_of(name)
+    copies = [copy for path in own for copy in as_list(mapped[path].get("copy_to", []))]
+    paths = [
+        part
+        for path in (*own, *copies)
+        for part in (path, *(f"{path}.{sub}" for sub in mapped.get(path, {}).get("fields", ())))
+    ]
+    return [
+        path
+        for path in paths
+        if state.types.get(path) in _TEXT_TYPES and mapped[path].get("index", True)
+    ]
 
 
-def _by_nested_path(states: Sequence[IndexState], names: Sequence[str]) -> Searched:
-    """Group fields, as the mappings spell them, by the nested object that they are in."""
+def _main_fields(state: IndexState, name: str) -> list[str]:
+    """List an enriched field as the mapping spells it or, if it isn't text, what stands for it."""
+    own, texts = state.spellings_of(name), _text_fields(state, name)
+    stand_ins = sorted(texts, key=lambda path: has_n_grams(state, path))[:1]
+    return [path for path in own if path in texts] or stand_ins or own or [name]
+
+
+def _is_part_of(path: str, names: Sequence[str], state: IndexState) -> bool:
+    """Whether a field holds text, and is one of these fields or a subfield of one."""
+    spellings = {spelling for name in names for spelling in state.spellings_of(name)}
+    is_among = path in spellings or path.rpartition(".")[0] in spellings
+    return is_among and state.types.get(path) in _TEXT_TYPES
+
+
+def _by_nested_path(fields: Sequence[tuple[IndexState, str]]) -> Searched:
+    """Group fields by the nested object that they are in."""
     groups: dict[str | None, dict[str, None]] = {}
-    for state in states:
-        for name in names:
-            for path in state.spellings_of(name) or [name]:
-                groups.setdefault(state.nested_path_of(path), {})[path] = None
+    for state, path in fields:
+        groups.setdefault(state.nested_path_of(path), {})[path] = None
     return {nested: list(paths) for nested, paths in groups.items()}
-
-
-def _is_stemmed(state: IndexState, path: str) -> bool:
-    """Whether the field's analyzer makes one term of "car" and "cars"."""
-
-    def setting(kind: str, name: str, option: str, usual: object) -> object:
-        return state.settings.get(f"index.analysis.{kind}.{name}.{option}", usual)
-
-    analyzer = state.mapped[path].get("analyzer", "default")
-    return setting("analyzer", analyzer, "type", analyzer) in _STEMMING_ANALYZERS or any(
-        setting("filter", name, "type", name) in _STEMMING_FILTERS
-        and setting("filter", name, "language", "") != "possessive_english"
-        for name in as_list(setting("analyzer", analyzer, "filter", []))
-    )

@@ -25,6 +25,7 @@ from senserank.rescorer.catalog import Scope
 from senserank.rescorer.dsl.answers import ABOUT_OUR_IDS
 from senserank.rescorer.expansion import MAX_CLAUSES, among_the_first, candidate_query
 from senserank.rescorer.explain import Explanation
+from senserank.rescorer.index_synonyms import read_synonyms
 from senserank.rescorer.pipeline import Outcome, PageHit, Pipeline, Ranking, Task
 from senserank.rescorer.plans import Declined, drive_on
 from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
@@ -34,6 +35,7 @@ from senserank.rescorer.target import Target
 from senserank.semantics.analysis.tokenizer import PARAGRAPH
 from senserank.semantics.errors import InputError
 from senserank.semantics.profiles import Text, profile_texts
+from senserank.semantics.ranking.index_synonyms import with_index_synonyms
 from senserank.semantics.ranking.queries import (
     MAX_QUERY_CHARACTERS,
     Query,
@@ -52,6 +54,7 @@ _WHY_NOT_RESCORED = {
     "too-much-text": "too much of their text has no profile yet; run `senserank enrich`",
     "hidden-fields": "this credential may not see all of the enriched fields",
     "no-text": "their text can't be read from _source",
+    "no-named-queries": "the engine does not say which named queries a hit matches",
     "documents-changing": "they kept changing",
 }
 
@@ -168,6 +171,13 @@ class IndexSearcher:
     ) -> Task:
         """Build the request that finds candidates for a query."""
         query = _read(given, target, options.ranker) if isinstance(given, str) else given
+        if analyzers := target.schema.synonym_analyzers():
+            plan = read_synonyms(query.text.body, analyzers, self._cluster)
+            if stretches := drive_on(self._cluster, plan):
+                merged = with_index_synonyms(query, stretches, target.stored.model)
+                query = replace(merged, synonyms=query.synonyms)
+            elif stretches is None:
+                log.warning("The index's synonyms are not scored: its analyzer can't be asked")
         wanted = candidate_query(query, target.stored.model, target.schema, max_clauses)
         # The index's analyzer may drop stop words, and a keyword field minds the letter case.
         has_titles = bool(target.leading.fields.prominent)

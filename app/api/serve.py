@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from http import HTTPStatus
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 import uvicorn
@@ -42,7 +42,7 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 9201,
     workers: int = 1,
-    widen: bool = False,
+    widen: bool | Literal["fallback"] = False,
     window: int = 100,
     enrich_writes: bool = False,
     cache_size: float = DEFAULT_MEGABYTES,
@@ -56,7 +56,8 @@ def serve(
     :param host: The address to listen on.
     :param port: The port to listen on; 0 takes any free one.
     :param workers: The number of processes that serve.
-    :param widen: Whether a search also matches documents by synonyms and related words.
+    :param widen: True lets every search match by true synonyms too. "fallback" adds looser matches
+        only to a search that finds less than a page.
     :param window: How many of the engine's best hits to rescore.
     :param enrich_writes: Whether to keep the companions of all enriched indexes current.
     :param cache_size: The megabytes of document profiles to keep in memory.

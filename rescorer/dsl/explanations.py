@@ -16,14 +16,12 @@ def explanation_tree(
     scale = float(combination.scale[row])
     parts = [
         _textsim_node(explanation, scale),
-        *(_node(scale * signal.score, _describe(signal)) for signal in explanation.signals[1:]),
-        _node(
-            scale * combination.by_engine[row],
-            "engine: its own score for the query's words, computed from:",
-            _engine_details(by_engine),
+        *(
+            _node(scale * signal.score, _describe(signal), _details_of(signal, by_engine))
+            for signal in explanation.signals[1:]
         ),
         _node(combination.floor[row], "the engine's lowest score for the words in a rescored hit"),
-        _node(combination.own[row], "the query's other clauses"),
+        _node(combination.rules[row], "added by the query's business rules"),
         _node(
             combination.lift[row],
             "added to keep it ahead of hits that have a weaker boost or were not rescored",
@@ -36,6 +34,12 @@ def kept_place_tree(score: float, by_engine: Any) -> dict[str, Any]:
     """Build the `_explanation` of a hit that was not rescored."""
     description = "senserank: its text can't be read, so it keeps the place that it had by:"
     return _node(score, description, _engine_details(by_engine))
+
+
+def lifted_tree(tree: Any, score: float, lead: float) -> dict[str, Any]:
+    """Build the `_explanation` of a strict match that comes before looser ones."""
+    lift = _node(lead, "added to keep it ahead of the hits that only the widened query matches")
+    return _node(score, "senserank, sum of:", [tree, lift])
 
 
 def _textsim_node(explanation: Explanation, scale: float) -> dict[str, Any]:
@@ -53,6 +57,10 @@ def _textsim_node(explanation: Explanation, scale: float) -> dict[str, Any]:
 
 def _describe(signal: Signal) -> str:
     return f"{signal.name} {signal.value:.3f}: {MEANINGS[signal.name]}"
+
+
+def _details_of(signal: Signal, by_engine: Any) -> list[Any]:
+    return _engine_details(by_engine) if signal.name == "engine" else []
 
 
 def _engine_details(by_engine: Any) -> list[Any]:

@@ -19,7 +19,6 @@ _SIMPLE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_FUZZY = re.compile(r"\w~")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _PATTERN = {False: re.compile(r"^[<>]|(?<!\\)[*?]"), True: re.compile(r"(?<!\\)\*$")}
 
@@ -29,25 +28,23 @@ class QueryString(NamedTuple):
 
     words: dict[str | None, list[str]]  # by the field that the text names for them, if any
     is_bare: bool  # nothing but words
-    has_boosts: bool
-    is_fuzzy: bool
+    beginnings: list[str]  # the words that came with an asterisk
 
 
 def parse(text: str, is_simple: bool) -> QueryString:
     """Find the words that a query string asks for.
 
-    It leaves out what is negated, and wildcards, ranges and regular expressions.
+    It leaves out what is negated, ranges, regular expressions, and wildcards inside a word.
     """
     words: dict[str | None, list[str]] = {}
     groups: list[tuple[str | None, bool]] = [(None, False)]
     field, is_negated = groups[-1]
-    is_bare, has_boosts = True, False
+    is_bare, beginnings = True, []
     for token in (_SIMPLE if is_simple else _FULL).finditer(text):
         kind, word = token.lastgroup, token["word"]
         mark = word if not is_simple and word in ("AND", "OR", "NOT") else token["mark"]
         is_word = kind == "word" and not mark and not _PATTERN[is_simple].search(word)
         is_bare &= is_word
-        has_boosts |= token[0].startswith("^")
         if kind == "colon":
             field = _ESCAPE.sub(r"\1", word)
         elif mark in ("-", "!", "NOT"):
@@ -55,9 +52,18 @@ def parse(text: str, is_simple: bool) -> QueryString:
         elif mark == "(":
             groups.append((field, is_negated))
         elif mark == ")" or not mark:
-            if (is_word or kind == "phrase") and not is_negated:
-                words.setdefault(field, []).append(_ESCAPE.sub(r"\1", token[kind or 0]))
+            asked = _ESCAPE.sub(r"\1", token[kind or 0]) if is_word or kind == "phrase" else ""
+            if kind == "word" and not is_word and (asked := word_in_pattern(word)):
+                beginnings.append(asked)
+            if asked and not is_negated:
+                words.setdefault(field, []).append(asked)
             if mark and len(groups) > 1:
                 groups.pop()
             field, is_negated = groups[-1]
-    return QueryString(words, is_bare, has_boosts, _FUZZY.search(text) is not None)
+    return QueryString(words, is_bare, beginnings)
+
+
+def word_in_pattern(pattern: str) -> str:
+    """Return "word" for `word*`, `*word` and `*word*`, and "" for any other pattern."""
+    word = pattern.strip("*")
+    return "" if _PATTERN[False].search(word) else _ESCAPE.sub(r"\1", word).strip()

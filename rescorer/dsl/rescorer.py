@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -15,22 +16,27 @@ from senserank.engine.errors import EngineError
 from senserank.mappings.old_values import hide_old_values
 from senserank.rescorer import response_format
 from senserank.rescorer.catalog import Scope
-from senserank.rescorer.dsl.answers import Rescored, answer_from
+from senserank.rescorer.dsl.answers import Rescored, answer_from, as_count, in_engines_order
+from senserank.rescorer.dsl.fallback import with_fallback
 from senserank.rescorer.dsl.query_text import QueryText
+from senserank.rescorer.dsl.routes import without_template
 from senserank.rescorer.dsl.tasks import task_for
+from senserank.rescorer.dsl.templates import rendered
+from senserank.rescorer.dsl.widen import FALLBACK, Widener, Widening, add_synonyms, check_widening
+from senserank.rescorer.dsl.wrappers import unwrapped
 from senserank.rescorer.fetch import Fetcher
-from senserank.rescorer.pipeline import Pipeline, Task
+from senserank.rescorer.pipeline import Pipeline
 from senserank.rescorer.plans import Declined, Headers, OverLimit, Plan, Refused, Reply, ask
 from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
-from senserank.rescorer.request import read_object, read_search
-from senserank.rescorer.target import Target
+from senserank.rescorer.request import Search, read_count, read_object, read_search
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.window import CORE
 
 log = logging.getLogger(__name__)
 
 RESCORED, FAILED, ENGINE_ERROR = "rescored", "failed", "engine-error"
-SWITCHES = ("widen", "rescore")  # as the parameter senserank_NAME or the header X-Senserank-NAME
+# As the parameter senserank_NAME or the header X-Senserank-NAME.
+SWITCHES = {"widen": ("true", "false", FALLBACK), "rescore": ("true", "false")}
 MAX_WINDOW = 1000
 
 _NO_CREDENTIALS = (  # beginnings of header names
@@ -52,7 +58,7 @@ class Request:
     path: str
     parameters: Mapping[str, str]  # without our switches
     body: bytes
-    switches: Mapping[str, bool] = field(default_factory=dict)
+    switches: Mapping[str, Widening] = field(default_factory=dict)
     caller: Hashable = None  # what is learnt as one caller serves no other
 
 
@@ -81,7 +87,7 @@ def caller_of(headers: Iterable[tuple[str, str]]) -> Hashable:
     return hash(frozenset(pair for pair in headers if not pair[0].startswith(_NO_CREDENTIALS)))
 
 
-def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[str, bool]:
+def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[str, Widening]:
     """Read our switches, and take them out of the parameters, which the engine would refuse."""
     given = {
         name: parameters.pop(f"senserank_{name}", headers.get(f"x-senserank-{name}"))
@@ -89,9 +95,9 @@ def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[
     }
     switches = {name: value.lower() for name, value in given.items() if value is not None}
     for name, value in switches.items():
-        if value not in ("", "true", "false"):
-            raise OverLimit(f"senserank_{name} must be true or false")
-    return {name: value != "false" for name, value in switches.items()}
+        if value not in (allowed := SWITCHES[name]) and value:
+            raise OverLimit(f"senserank_{name} must be {' or '.join(allowed)}")
+    return {name: FALLBACK if v == FALLBACK else v != "false" for name, v in switches.items()}
 
 
 class Rescorer:
@@ -104,10 +110,12 @@ class Rescorer:
         self,
         cluster: Cluster,
         window: int = CORE,
-        widen: bool = False,
+        widen: Widening = False,
         cache_size: float = DEFAULT_MEGABYTES,
     ) -> None:
         check_window(window)
+        check_widening(widen)
+        self._cluster = cluster
         self.pipeline, self.window, self._widen = Pipeline(cluster, cache_size), window, widen
         self.catalog = self.pipeline.catalog
 
@@ -115,7 +123,7 @@ class Rescorer:
         """Try to rescore a request, and say why not if it can't. Raises only OverLimit."""
         try:
             response_format.check(request.parameters)
-            if request.path.rstrip("/").endswith("_msearch"):
+            if without_template(request.path).endswith("_msearch"):
                 reasons, answer, headers = yield from self._several(request)
             else:
                 rescored = yield from self.rescore(request)
@@ -139,22 +147,40 @@ class Rescorer:
         """Rescore one search. Raises Declined where the engine's own answer has to stand."""
         if not request.switches.get("rescore", True):
             raise Declined("switched-off")
-        search = read_search(request.path, request.parameters, request.body)
-        widens = request.switches.get("widen", self._widen)
-        if search.keeps_order and not widens:
+        path, parameters, body = without_template(request.path), request.parameters, request.body
+        widen = request.switches.get("widen", self._widen)
+        if path.endswith("_count"):
+            if not widen:
+                raise Declined("no-hits-asked")
+            search = read_count(path, parameters, body)
+            return as_count((yield from self._search(search, widen, request.caller)))
+        if path == request.path.rstrip("/"):
+            search = read_search(path, parameters, body)
+            return (yield from self._search(search, widen, request.caller))
+        search = read_search(path, *(yield from rendered(parameters, body, self._cluster)))
+        rescored = yield from self._search(search, widen, request.caller)
+        return replace(rescored, answer=rescored.answer | {"status": 200})
+
+    def _search(self, search: Search, widen: Widening, caller: Hashable) -> Plan[Rescored]:
+        """Answer a plain search, widened in this way."""
+        if search.keeps_order and not widen:
             raise Declined(search.keeps_order)
-        QueryText(search.body.get("query"), None)  # spares a search with no words the lookup
-        scope = Scope(search.path, search.parameters, search.body.get("pit"), request.caller)
+        search = replace(search, body=search.body | {"query": unwrapped(search.body.get("query"))})
+        QueryText(search.body["query"], None)  # spares a search with no words the lookup
+        scope = Scope(search.path, search.parameters, search.body.get("pit"), caller)
+        if widen == FALLBACK:
+            return (yield from with_fallback(search, partial(self._answer, scope)))
+        return (yield from self._answer(scope, search, add_synonyms if widen else None))
 
-        def task(target: Target) -> Task:
-            # Widening changes the query in place, and a second target needs it as it came.
-            own = read_search(request.path, request.parameters, request.body) if widens else search
-            return task_for(own, target, self.window, widens)
-
+    def _answer(self, scope: Scope, search: Search, widener: Widener | None) -> Plan[Rescored]:
+        """Run a search through the pipeline or, if it keeps its order, only widen it."""
+        task = partial(task_for, search, window=self.window, widener=widener)
         if search.keeps_order:  # it must match the same documents however it is sorted or counted
-            widened = task((yield from self.catalog.target(scope))).search
-            envelope = yield from Fetcher(widened, {}, False, False).rest(search.start, search.size)
-            return Rescored(envelope.members, envelope.headers, [], search.keeps_order)
+            fetcher = Fetcher(
+                task((yield from self.catalog.target(scope))).search, {}, False, False
+            )
+            envelope = yield from fetcher.rest(search.start, search.size, search.after)
+            return in_engines_order(envelope, search.keeps_order)
         started = time.monotonic()
         return answer_from((yield from self.pipeline.run(scope, task)), started)
 
@@ -171,9 +197,11 @@ class Rescorer:
             return [result.reasons[0] for result in results], None, ()
         reasons, answers = [RESCORED] * len(pairs), list(results)
         headers: Headers = ()
+        notes: dict[str, str] = {}  # our own headers, from any of the searches
         for row, result in enumerate(results):
             if isinstance(result, Rescored):
                 answers[row], headers = result.answer | {"status": 200}, result.headers
+                notes |= {name: value for name, value in headers if name.startswith("x-senserank-")}
                 reasons[row] = result.kept_order or RESCORED
         if left:
             plain = {
@@ -186,11 +214,9 @@ class Rescorer:
             for row, answer in zip(left, theirs.responses, strict=True):
                 answers[row] = answer
                 (reasons[row],) = results[row].settled(500 if "error" in answer else 200)
-        return (
-            reasons,
-            {"took": int(1000 * (time.monotonic() - started)), "responses": answers},
-            headers,
-        )
+        took = int(1000 * (time.monotonic() - started))
+        headers = [*(pair for pair in headers if pair[0] not in notes), *notes.items()]
+        return reasons, {"took": took, "responses": answers}, headers
 
     def _one_of(self, request: Request, header: bytes, body: bytes) -> Plan[Rescored | Attempt]:
         """Rescore one search of a multi-search, given its header line and its body."""
@@ -199,10 +225,10 @@ class Rescorer:
             if not options.keys() <= _HEADER_KEYS or not options.get("index", "*").strip("."):
                 raise Declined("unknown-feature")
             index = quote(options.pop("index", ""), safe=",*")
-            usual = request.path.rstrip("/").removesuffix("/_msearch")
+            usual, _, template = request.path.rstrip("/").rpartition("/_msearch")
             parameters = {**request.parameters, **options}
             parameters.pop("max_concurrent_searches", None)
-            path = f"{f'/{index}' if index else usual}/_search"
+            path = f"{f'/{index}' if index else usual}/_search{template}"
             single = replace(request, path=path, parameters=parameters, body=body)
             return (yield from self.rescore(single))
         except OverLimit:

@@ -1,15 +1,18 @@
 """An application's search request as a task for the pipeline."""
 
 import math
+from dataclasses import replace
 
+from senserank.engine import wire
 from senserank.rescorer.dsl.query_text import QueryText
-from senserank.rescorer.dsl.widen import widen
+from senserank.rescorer.dsl.widen import Widener
 from senserank.rescorer.pipeline import Task
 from senserank.rescorer.plans import Declined
 from senserank.rescorer.request import Search
 from senserank.rescorer.response_format import is_on
-from senserank.rescorer.score_merge import WEIGHTED, WORDS, Boosts
+from senserank.rescorer.score_merge import Rules
 from senserank.rescorer.target import Target
+from senserank.semantics.model import Model
 from senserank.semantics.ranking.queries import (
     MAX_QUERY_CHARACTERS,
     Query,
@@ -18,30 +21,40 @@ from senserank.semantics.ranking.queries import (
 )
 
 
-def task_for(search: Search, target: Target, window: int, widens: bool) -> Task:
-    """Find the user's words and the boosts on them. If it `widens`, it changes `search`."""
+def task_for(search: Search, target: Target, window: int, widener: Widener | None) -> Task:
+    """Find the user's words and the business rules, and widen the query if there is a `widener`."""
     if target.schema.has_search_pipeline:
         raise Declined("search-pipeline")
+    if widener:  # it changes the query in place
+        copy = wire.decode_exactly(wire.encode(search.body["query"]))
+        search = replace(search, body=search.body | {"query": copy})
     words = QueryText(search.body.get("query"), target.schema)
     if len(words.text) > MAX_QUERY_CHARACTERS:
         raise Declined("too-long")
-    by_index = "indices_boost" in search.body
-    has_others, weighted, query = words.has_others or by_index, None, None
-    named = {WORDS: words.plain} if has_others or words.has_boosts else {}
-    if has_others and words.has_boosts:
-        weighted = QueryText(search.body["query"], target.schema, keeps_boosts=True)
-        named[WEIGHTED] = weighted.plain
-    if widens:
-        reading = next(read_queries([words.text], target.stored.model))
-        if not isinstance(reading, Query) or not len(reading.terms):
-            raise Declined("no-words")
-        widen(words, weighted, query := reading, target)
+    if not _has_whole_word(words, target.stored.model):
+        raise Declined("no-words")
+    if widener:
+        widener(words, target)
+    if "indices_boost" in search.body:
+        rules = Rules(words.evidence, math.inf)
+    else:
+        rules = Rules(words.evidence if words.has_rules else None, words.reach)
+    named = [clause.options["analyzer"] for clause in words.clauses if "analyzer" in clause.options]
     return Task(
         search,
         window,
         words.text,
-        query,
+        analyzers=target.schema.synonym_analyzers(named),
         name_fields=words.fields if is_short_as_a_name(words.text) else None,
-        boosts=Boosts(named, math.inf if by_index else words.reach),
+        rules=rules,
         explains=is_on(search.body.get("explain")),
     )
+
+
+def _has_whole_word(words: QueryText, model: Model) -> bool:
+    """Whether the text is more than beginnings of words. One that documents have is whole."""
+    beginnings = {word for clause in words.clauses for word in clause.beginnings}
+    if not beginnings.issuperset(words.text.split()):
+        return True
+    query = next(read_queries([words.text], model))
+    return isinstance(query, Query) and bool((query.terms < model.vocabulary.first_sense).any())

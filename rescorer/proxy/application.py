@@ -25,7 +25,7 @@ from senserank.rescorer.dsl.rescorer import (
     caller_of,
     switches_in,
 )
-from senserank.rescorer.dsl.routes import Route, route_of
+from senserank.rescorer.dsl.routes import REASONS, RESCORABLE, Route, route_of
 from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply, drive_async
 from senserank.rescorer.proxy import page
 from senserank.rescorer.proxy import rerank as reranking
@@ -92,13 +92,13 @@ class Application:
 
     async def _serve(self, exchange: Exchange, route: Route) -> None:
         """Answer a request that is meant for the engine."""
-        if route in (Route.SEARCH, Route.MSEARCH):
+        if route in RESCORABLE:
             return await self._search(exchange)
         body = exchange.chunks() if exchange.has_body else None
         if route is Route.OTHER:
             return await self._upstream.relay(exchange, body)
         reply = await self._upstream.fetch(exchange, body, is_search=False)
-        outcome = self._outcome(["scroll"]) if route is Route.SCROLL else []
+        outcome = self._outcome(REASONS[route]) if route in REASONS else []
         return await exchange.respond(reply._replace(body=hide_old_values(reply.body)), outcome)
 
     async def _search(self, exchange: Exchange) -> None:

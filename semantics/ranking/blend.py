@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.arrays import Floats
+from senserank.semantics.ranking.evidence import engine_weight
 from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS
 from senserank.semantics.ranking.window import CORE, Window
@@ -69,15 +70,24 @@ def all_signals(window: Window, first: Floats, weights: Weights = DEFAULT_WEIGHT
     return np.column_stack([first, *(signal(window, first_pass) for signal in SECOND_PASS)])
 
 
+def part_names(window: Window) -> tuple[str, ...]:
+    """Name the parts of a score. With an application's query, the engine's score is one."""
+    return PART_NAMES if window.engine_scores is None else (*SIGNAL_NAMES, "engine", "exact")
+
+
 def blend(window: Window, weights: Weights) -> tuple[Floats, Floats]:
     """Score a window: return each signal's value, and its part of the score.
 
-    Both matrices are candidate × `PART_NAMES`. A candidate's score is the sum of its parts.
+    Both matrices are candidate × `part_names`. A candidate's score is the sum of its parts.
     """
     if not window.size:
         return np.zeros((0, len(PART_NAMES))), np.zeros((0, len(PART_NAMES)))
     values = all_signals(window, first_signals(window))
     parts = scaled(values) * in_order(weights)
+    if window.engine_scores is not None:
+        by_engine = window.engine_scores[:, None]
+        values = np.column_stack([values, by_engine])
+        parts = np.column_stack([parts, scaled(by_engine) * engine_weight(window)])
     exact = exactness(window)
     lead = np.ceil(np.ptp(parts.sum(axis=1))) + 1  # more than the other signals can make up
     return np.column_stack([values, exact]), np.column_stack([parts, lead * exact])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from senserank.semantics.arrays import Ints
+from senserank.semantics.profiles import title_keys
 from senserank.semantics.ranking.window import Window
 
 MAX_EXACT_MATCHES = 3  # a phrase that more candidates have names none of them
@@ -18,8 +19,10 @@ def exactness(window: Window) -> Ints:
     and few other candidates do.
     """
     points = np.zeros(window.size, np.int64)
-    if title_key := window.query.profile.title_keys[0]:
-        points[window.documents.title_keys == title_key] = _TITLE_POINTS
+    query = window.query
+    for title_key in title_keys(query.wordings) if query.wordings else query.profile.title_keys:
+        if title_key:
+            points[window.documents.title_keys == title_key] = _TITLE_POINTS
     for level in (_ANYWHERE, _IN_PROMINENT_FIELD):
         reaches_level = window.exact_matches >= level
         if np.count_nonzero(reaches_level) <= MAX_EXACT_MATCHES:

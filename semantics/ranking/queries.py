@@ -28,7 +28,7 @@ MAX_NAME_CHARACTERS = 60
 class Via(IntEnum):
     """The way in which a query term leads to a feature."""
 
-    WORD = 0  # the term itself
+    WORD = 0  # the term itself, or a synonym that the index gives it
     SENSE = 1  # one of its senses
     RELATED = 2  # a term near it in the corpus's SVD space
 
@@ -56,11 +56,18 @@ class Query:
     expansions: Expansions
     profile: Profiles  # with all of the query as its title
     synonyms: Sequence[str] = ()  # more words to find candidates by
+    wordings: Sequence[str] = ()  # the ways to write it, if the index has synonyms for its words
 
     @property
     def may_be_name(self) -> bool:
         """Whether the query may be a name or a code, so that exact matches should come first."""
         return is_short_as_a_name(self.text.body) and len(self.terms) > 0
+
+    @property
+    def own_words(self) -> tuple[Ints, Ints]:
+        """The features that count as its words themselves, and the index of each one's term."""
+        is_word = self.expansions.via == Via.WORD
+        return self.expansions.features[is_word], self.expansions.rows[is_word]
 
     @property
     def vector(self) -> Floats:

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 
 from senserank.semantics.arrays import Ints
 from senserank.semantics.model import Model
-from senserank.semantics.ranking.blend import DEFAULT_WEIGHTS, PART_NAMES, Weights, blend
+from senserank.semantics.ranking.blend import (
+    DEFAULT_WEIGHTS,
+    PART_NAMES,
+    Weights,
+    blend,
+    part_names,
+)
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Scoring
 
@@ -20,7 +26,8 @@ class Ranker:
 
 def by_blend(window: Window, tuned: Weights) -> Scoring:
     """Score by all signals, with the index's tuned weights or else the defaults."""
-    return Scoring(PART_NAMES, *blend(window, tuned or DEFAULT_WEIGHTS), lambda: window.comparison)
+    values, parts = blend(window, tuned or DEFAULT_WEIGHTS)
+    return Scoring(part_names(window), values, parts, lambda: window.comparison)
 
 
 def by_query_side(window: Window, _tuned: Weights) -> Scoring:

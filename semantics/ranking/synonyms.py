@@ -1,7 +1,9 @@
 """The words by which a document may express the senses of a query."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -10,6 +12,7 @@ from senserank.semantics.analysis.analyzer import term_keys_of
 from senserank.semantics.analysis.tokenizer import fold
 from senserank.semantics.arrays import Floats, Ints, find
 from senserank.semantics.model import Model
+from senserank.semantics.profiles import Text, read
 from senserank.semantics.ranking.queries import Query, Via
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wordnet.inflection import regular_forms
@@ -18,6 +21,53 @@ MAX_SENSES = 10
 MAX_RELATED = 10
 MIN_SENSE_ODDS = 0.3  # against the sense that the query's word most likely has
 MIN_SYNONYM_SHARE = 0.2  # of a word's uses; "machine" means a car too rarely to look for
+# The chance that a word has a sense, both in its context and in general; and the share of its uses
+# that a true synonym must then have in that sense. So "spigot" finds "faucet", but not "tap".
+TRUE_SYNONYM_SHARES = ((0.5, 0.75), (0.3, 0.99))
+MAX_TRUE_FORMS = 8  # for one word
+
+
+class Synonyms(NamedTuple):
+    """Some words of a text, as written, and the other ways to say them."""
+
+    words: list[str]
+    forms: list[str]
+
+    def with_as_many_words(self) -> "Synonyms":
+        """Return only the forms that have as many words as the text's."""
+        return Synonyms(self.words, [f for f in self.forms if len(f.split()) == len(self.words)])
+
+
+def true_synonyms(text: str, model: Model, is_stemmed: bool) -> list[Synonyms]:
+    """Return what a text's words may be replaced by with hardly any risk of another meaning.
+
+    Numbers and single letters have none: "x" is no "ten".
+    """
+    reading = read([Text("", text)], model.wordnet, model.sense_model)
+    choices, found = reading.choices, {}
+    for mention, (start, end) in enumerate(pairwise(choices.offsets.tolist())):
+        written = reading.analysis.mention_as_written(mention)
+        if len(written) > 1 and not written.isdigit():
+            odds = np.exp(choices.scores[start:end] - choices.scores[choices.best[mention]])
+            chances = dict(zip(choices.senses[start:end].tolist(), odds / odds.sum(), strict=True))
+            forms = _safe_forms(written, chances, model.wordnet, is_stemmed)
+            words = written.split()
+            found[written] = Synonyms(words, _new_forms(forms, words, is_stemmed)[:MAX_TRUE_FORMS])
+    return [item for item in found.values() if item.forms]
+
+
+def _safe_forms(
+    written: str, chances: dict[int, float], wordnet: WordNet, is_stemmed: bool
+) -> list[str]:
+    """Return the forms that are true synonyms of a word whose senses have these `chances`."""
+    share, own = wordnet.lexicon.share, " ".join(map(fold, written.split()))
+    forms = []
+    for sense, in_context in chances.items():
+        chance = min(in_context, share(own, sense))
+        needed = min((s for least, s in TRUE_SYNONYM_SHARES if chance >= least), default=None)
+        if needed:
+            forms += [f for f in _forms_of(sense, wordnet, is_stemmed) if share(f, sense) >= needed]
+    return forms
 
 
 def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: bool) -> list[str]:
@@ -32,6 +82,11 @@ def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: boo
         for feature in _best(expansions.features, _gains(query) * is_likely, MAX_SENSES)
         for form in _forms_of(feature - model.vocabulary.first_sense, model.wordnet, is_stemmed)
     ]
+    return _new_forms(forms, sent, is_stemmed)
+
+
+def _new_forms(forms: list[str], sent: Sequence[str], is_stemmed: bool) -> list[str]:
+    """Return those forms that find something that the `sent` words and earlier forms don't."""
     own = [fold(word) for word in sent]
     words = list({*own, *(word for form in forms for word in form.split())})
     # Two words are alike if the searched field would index them as the same term.

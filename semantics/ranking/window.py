@@ -40,6 +40,7 @@ class Window:
             exact_matches = np.zeros(len(documents), np.int64)
         self.exact_matches = exact_matches
         self.query, self.documents, self.model = query, documents, model
+        self.engine_scores: Floats | None = None  # for the user's words, by an application's query
         self.size = len(documents)
         self.relative_lengths = documents.lengths / model.mean_length
 
@@ -52,9 +53,12 @@ class Window:
     def occurrences(self) -> Occurrences:
         """Where and how often the candidates have the query's own terms."""
         documents, table, terms = self.documents, self.documents.table, self.query.terms
-        cells, columns = join(table.features, terms)
-        counts = np.zeros((self.size, len(terms)), np.float32)
-        counts[rows_at(table.offsets, cells), columns] = table.counts[cells]
+        features, feature_columns = self.query.own_words
+        cells, used = join(table.features, features)
+        columns = feature_columns[used]
+        places = rows_at(table.offsets, cells) * len(terms) + columns
+        sums = np.bincount(places, table.counts[cells], self.size * len(terms))
+        counts = sums.astype(np.float32).reshape(self.size, len(terms))
         cell_columns = np.full(len(table.features), -1, np.int32)
         cell_columns[cells] = columns
         return Occurrences(

@@ -56,7 +56,13 @@ def status(name: str | None, form: str, url: str | None) -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=9201, show_default=True, help="0 takes any free one.")
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Processes.")
-@click.option("--widen", is_flag=True, help="Also match by synonyms and related words.")
+@click.option(
+    "--widen",
+    type=click.Choice(["true", "fallback"]),
+    is_flag=False,
+    flag_value="true",
+    help="Also match by true synonyms. With fallback: only under a page of hits, and typos too.",
+)
 @click.option("--window", default=100, show_default=True, help="Hits to rescore.")
 @click.option("--enrich-writes", is_flag=True, help="Keep every companion current.")
 @click.option(
@@ -72,7 +78,7 @@ def status(name: str | None, form: str, url: str | None) -> None:
 )
 @click.option("--timeout", default=60.0, show_default=True, help="Seconds to wait for a search.")
 @url_option
-def serve(**options: Any) -> None:
+def serve(widen: str | None, **options: Any) -> None:
     """Run a proxy that rescores an application's own searches."""
     with ending_as_on_ctrl_c():
-        senserank.serve(**options)
+        senserank.serve(widen="fallback" if widen == "fallback" else bool(widen), **options)

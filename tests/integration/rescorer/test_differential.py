@@ -1,5 +1,6 @@
 """The engine and the proxy agree in everything but order and scores."""
 
+import base64
 import json
 import math
 import random
@@ -58,6 +59,9 @@ QUERIES = {
     },
     "nested": {"nested": REVIEWS | {"inner_hits": {"size": 1}}},
     "children": {"bool": {"must": W, "should": {"has_child": OFFERS | {"inner_hits": {}}}}},
+    "prefix": words("water riv", type="bool_prefix"),
+    "starred": {"query_string": {"query": "*water river*", "fields": ["title", "text"]}},
+    "wrapper": {"wrapper": {"query": base64.b64encode(json.dumps(W).encode()).decode()}},
     "twins": {"match": {"text": "twin"}},
     "no hits": words("xyzzyplugh"),
 }
@@ -92,6 +96,8 @@ EXTRAS = {
     "suggest": {"suggest": {"s": {"prefix": "wa", "completion": {"field": "suggest"}}}},
     "index boost": {"indices_boost": [{"shop-b": 3.5}]},
     "odds": {"timeout": "30s", "track_scores": True, "stats": ["app"], "sort": []},
+    "by score": {"sort": [{"_score": {"order": "desc"}}]},
+    "tie-breakers": {"sort": ["_score", {"price": "desc"}, "sku"]},
     "second page": {"from": 10, "size": 10},
     "across the edge": {"from": WINDOW - 3, "size": 9},
     "beyond the edge": {"from": WINDOW + 5},
@@ -115,7 +121,6 @@ PATHS = [
 ]
 KEPT = {
     "sort": {"query": W, "sort": [{"price": "desc"}, "_score"]},
-    "search-after": {"query": W, "search_after": [10], "sort": "price"},
     "rescore": {"query": W, "rescore": {"query": {"rescore_query": SALE}}},
     "terminate-after": {"query": W, "terminate_after": 3},
     "no-hits-asked": {"query": W, "size": 0, "aggs": {"n": {"terms": {"field": "tags"}}}},
@@ -128,6 +133,7 @@ WORDLESS = [
     {"query": {"constant_score": {"filter": W}}},
     {"query": {"function_score": {"query": W, **BY_STOCK, "boost_mode": "replace"}}},
     {"query": {"match_phrase_prefix": {"text": "wat"}}},
+    {"query": {"wildcard": {"text": "w*ter"}}},
     {"query": {"match": {"text": "the of"}}},
     {"query": {"query_string": {"query": "-water *"}}},
 ]
@@ -139,6 +145,10 @@ BAD = [
     '{"query": {"match": {"text": "water"}}, "unknown": 1}',
     '{"query": {"match": {"text": "water"}}, "collapse": {"field": "text"}}',
     '{"query": {"knn": {"v": {"vector": [1], "k": 1}}}}',
+    '{"query": {"match": {"text": "water"}}, "search_after": [1]}',
+    '{"query": {"match": {"text": "water"}}, "sort": ["_score", "sku"], "search_after": [1]}',
+    '{"query": {"match": {"text": "water"}}, "sort": ["_score", "sku"], "search_after": ["a", "b"]}',
+    '{"query": {"wrapper": {"query": "?"}}}',
     "[]",
 ]
 
@@ -166,6 +176,9 @@ def check_agreement(shop, proxy, body, path="/shop/_search"):
     start = int(dict(parse_qsl(query)).get("from", body.get("from", 0)))
     for ours, expected in zip(hits, our_list[start : start + len(hits)], strict=True):
         assert ours == expected
+    assert all(
+        hit["sort"].pop(0) == hit["_score"] for hit in our_list + their_list if "sort" in hit
+    )
     scores = [float(hit.pop("_score")) for hit in our_list]
     assert scores == sorted(scores, reverse=True)
     assert all(0 <= score < math.inf for score in scores)

@@ -1,6 +1,8 @@
-"""What rescoring a DSL query does to the order: words, boosts, widening and explanations."""
+"""What rescoring a DSL query does to the order: evidence, rules and explanations."""
 
 import asyncio
+import json
+import re
 
 import pytest
 from corpora import EVERYDAY
@@ -90,45 +92,6 @@ def test_an_explanation_adds_up_to_the_score(proxy, query):
         assert hit["_explanation"]["value"] == pytest.approx(hit["_score"], 1e-5)
         check(hit["_explanation"])
     assert "wf = " in explained[0]["_explanation"]["details"][0]["description"]
-
-
-@pytest.mark.parametrize(
-    ("query", "is_found"),
-    [
-        (words("motorcar"), True),
-        ({"query_string": {"query": "motorcar"}}, True),
-        (
-            {"bool": {"must": words("motorcar"), "must_not": {"ids": {"values": ["automobile"]}}}},
-            False,
-        ),
-        ({"bool": {"should": words("motorcar"), "filter": {"term": {"tags": "absent"}}}}, False),
-        ({"bool": {"must": words("garage"), "filter": words("motorcar")}}, False),
-        (words("motorcar garage", operator="and"), False),
-        (words("motorcar garage", minimum_should_match=2), False),
-        ({"match_phrase": {"text": "motorcar"}}, False),
-        ({"query_string": {"query": "motorcar AND garage"}}, False),
-        ({"simple_query_string": {"query": '"motorcar"'}}, False),
-    ],
-)
-def test_widening_finds_synonyms_but_loosens_nothing(proxy, everyday_index, query, is_found):
-    def finds(switch="", **headers):
-        path = f"/{everyday_index}/_search{switch}"
-        return "automobile" in [
-            hit["_id"] for hit in hits_of(proxy, {"query": query}, path, **headers)
-        ]
-
-    assert (finds(), finds("?senserank_widen=true"), finds(x_senserank_widen="true")) == (
-        False,
-        is_found,
-        is_found,
-    )
-
-
-def test_a_widened_search_counts_what_it_finds(proxy):
-    body = {"query": words("motorcar"), "size": 500, "aggs": {"n": {"filter": {"match_all": {}}}}}
-    answer = send(proxy.url, "POST", "/shop/_search?senserank_widen", body).json()
-    counts = answer["hits"]["total"]["value"], answer["aggregations"]["n"]["doc_count"]
-    assert counts == (len(answer["hits"]["hits"]),) * 2 > (0, 0)
 
 
 def test_rescoring_can_be_switched_off_for_a_request(shop, proxy):
@@ -232,27 +195,49 @@ def test_an_index_with_a_search_pipeline_keeps_its_order(proxy, live):
     assert (outcome(response), len(response.json()["hits"]["hits"])) == ("search-pipeline", 2)
 
 
-def test_a_widened_search_matches_the_same_however_it_is_sorted_or_counted(proxy):
-    body = {"query": words("motorcar")}
-    responses = [
-        send(proxy.url, "POST", "/shop/_search?senserank_widen", body | extra)
-        for extra in ({}, {"size": 0}, {"sort": "price"})
-    ]
-    assert [*map(outcome, responses)] == ["true", "no-hits-asked", "sort"]
-    (total,) = {response.json()["hits"]["total"]["value"] for response in responses}
-    assert total > 0
-
-
-def test_widening_keeps_a_clauses_boost(proxy):
-    plain, faint = (
-        hits_of(proxy, {"query": words("motorcar", boost=boost)}, x_senserank_widen="true")[0][
-            "_score"
-        ]
-        for boost in (1, 0.01)
-    )
-    assert faint == pytest.approx(plain / 100, 0.01)
-
-
 def test_a_random_order_is_left_alone(proxy):
     body = {"query": {"function_score": {"query": W, "random_score": {}}}}
     assert outcome(send(proxy.url, "POST", "/shop/_search", body)) == "random"
+
+
+RULED = {"query": {"function_score": {"query": W, "field_value_factor": {"field": "price"}}}}
+
+
+def test_named_queries_survive_document_level_security(client, gateway, shop):
+    def drop_names_in_the_query(request, forward):
+        if not request.path.startswith("/shop-b/_search"):
+            return None
+        body = json.loads(request.body)
+        if "query" in body:
+            body["query"] = json.loads(re.sub(r', "_name": "[^"]*"', "", json.dumps(body["query"])))
+        return forward(request._replace(body=json.dumps(body).encode()))
+
+    gateway.hook = drop_names_in_the_query
+    expected = senserank.wrap(client).search(index="shop-b", body=RULED)["hits"]
+    found = senserank.wrap(OpenSearch(gateway.url)).search(index="shop-b", body=RULED)["hits"]
+    assert (found, senserank.last_outcomes()) == (expected, ["rescored"])
+
+
+@pytest.mark.parametrize("lost", ["names", "scores"])
+def test_without_the_evidences_scores_nothing_is_rescored(client, gateway, shop, lost):
+    def lose(request, forward):
+        if lost == "scores":
+            return forward(request._replace(path=request.path.replace("score=true", "score=false")))
+        status, headers, body = forward(request)
+        return status, headers, re.sub(rb',"matched_queries":\{.*?\}', b"", body)
+
+    gateway.hook = lose
+    found = senserank.wrap(OpenSearch(gateway.url)).search(index="shop-b", body=RULED)["hits"]
+    assert senserank.last_outcomes() == ["no-named-queries"]
+    assert found == client.search(index="shop-b", body=RULED)["hits"]
+
+
+def test_a_field_that_is_not_enriched_is_evidence(proxy, live):
+    documents = [{"_id": key, "text": "A cordless drill.", "brand": key} for key in ("a", "zorvex")]
+    live.create([*EVERYDAY, *documents]).enrich(fields=["text"])
+    body = {"query": words("zorvex drill", fields=["text", "brand"], type="most_fields")}
+    first, second = hits_of(proxy, body | {"explain": True}, f"/{live.name}/_search")
+    parts = {part["description"].split()[0]: part for part in first["_explanation"]["details"]}
+    assert (first["_id"], second["_id"]) == ("zorvex", "a")
+    assert parts["engine"]["value"] > 0
+    assert "brand:zorvex" in json.dumps(parts["engine"]["details"])

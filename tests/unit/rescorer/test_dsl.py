@@ -1,17 +1,21 @@
-"""What rescoring a DSL query does to the order: words, boosts, widening and explanations."""
+"""Reading a DSL request, and merging our scores with the engine's."""
 
 import json
 import random
 
 import numpy as np
 import pytest
+from msgspec import Raw
 
 from senserank.mappings.fields import Fields
 from senserank.mappings.old_values import hide_old_values
 from senserank.rescorer import score_merge
 from senserank.rescorer.dsl import query_string
 from senserank.rescorer.dsl.query_text import QueryText
+from senserank.rescorer.dsl.routes import Route, route_of
+from senserank.rescorer.fetch import Found
 from senserank.rescorer.schema import Schema
+from senserank.rescorer.sorting import as_sort_values, is_beyond, position_after
 
 
 @pytest.mark.parametrize(
@@ -24,8 +28,9 @@ from senserank.rescorer.schema import Schema
             {"title": ["red", "blue car"], "sku": ["A1"], None: ["x"]},
         ),
         ("a -b NOT (c d) !e AND +f~2 e-mail", False, {None: ["a", "f", "e-mail"]}),
-        (r"c* /re/ n:[1 TO 2] n:>3 c\+\+", False, {None: ["c++"]}),
-        ('a:b | -c -(d e) "f g"~2 h* NOT why?', True, {None: ["a:b", "f g", "NOT", "why?"]}),
+        (r"c* /re/ n:[1 TO 2] n:>3 c\+\+", False, {None: ["c", "c++"]}),
+        ("*red car* *bus* b*s ?us * -van*", False, {None: ["red", "car", "bus"]}),
+        ('a:b | -c -(d e) "f g"~2 h* NOT why?', True, {None: ["a:b", "f g", "h", "NOT", "why?"]}),
         ('"' + "[" * 9, False, {None: ["[" * 9]}),
     ],
 )
@@ -33,17 +38,95 @@ def test_the_words_of_a_query_string(text, is_simple, expected):
     assert query_string.parse(text, is_simple).words == expected
 
 
-def test_only_scoring_clauses_on_enriched_fields_give_words():
-    def match(field, text):
-        return {"match": {field: text}}
+def read(query):
+    return QueryText(query, Schema.of([Fields(("title", "text"), ())], []))
 
-    should = [match("author", "b"), match("title.keyword", "c"), match("text.english", "d")]
-    inner = {"must": match("title", "a"), "should": should, "filter": match("text", "e")}
-    query = {"function_score": {"query": {"bool": inner | {"must_not": match("text", "f")}}}}
-    assert QueryText(query, Schema.of([Fields(("title", "text"), ())], [])).text.split() == [
-        "a",
-        "d",
-    ]
+
+def match(field, text="red car", kind="match"):
+    return {kind: {field: text}}
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        match("title", {"query": "Red car", "boost": 9, "fuzziness": 1}),
+        match("text", kind="match_phrase"),
+        match("title.grams", kind="match_phrase_prefix"),
+        match("not_enriched"),
+        match("title.keyword", {"value": "red car", "boost": 50}, "term"),
+        match("title", "*red car*", "wildcard"),
+        {"constant_score": {"filter": match("title"), "boost": 3}},
+        {"query_string": {"query": '"red car"^2'}},
+        {"nested": {"path": "parts", "query": match("parts.name")}},
+    ],
+)
+def test_every_clause_on_the_users_words_is_evidence(clause):
+    words = read({"bool": {"must": match("text"), "should": clause, "filter": match("text", "x")}})
+    assert (words.text, words.has_rules) == ("red car", False)
+    assert words.evidence == {"bool": {"should": [match("text"), clause]}}
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        match("brand", "acme", "term"),
+        match("title", "sale"),
+        match("title", "red"),
+        {"range": {"date": {"gte": "now-7d"}}},
+        {"rank_feature": {"field": "popularity"}},
+        {"constant_score": {"filter": match("brand", "acme"), "boost": 3}},
+    ],
+)
+def test_any_other_clause_is_a_business_rule(clause):
+    words = read({"bool": {"must": match("text"), "should": clause}})
+    assert (words.text, words.has_rules, words.reach) == ("red car", True, 1)
+    assert words.evidence == {"bool": {"should": [match("text")]}}
+
+
+@pytest.mark.parametrize(
+    ("whole", "reach", "expected"),
+    [([4, 2], 1, [2, 4]), ([9, 2], 1, [7, 4]), ([6, 3], np.inf, [3, 6])],
+)
+def test_a_rule_acts_on_our_score_as_it_did_on_the_engines(whole, reach, expected):
+    """The evidence scores 4 and 2, and we put the two the other way round."""
+    by_engine = score_merge.EngineScores(np.array(whole, float), np.array([4.0, 2.0]))
+    merged = score_merge.combine(by_engine, reach, np.array([0.0, 1.0]))
+    assert merged.scores.tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_sort_values_descend_and_each_leads_to_the_next_hit(seed):
+    rng = random.Random(seed)
+    window = sorted((-rng.choice([1, 2.5]), rng.randrange(4)) for _ in range(20))
+    found = [Found("i", score=-s, sort=[Raw(b"%r" % -s), Raw(b"%d" % n)]) for s, n in window]
+    ours = np.array([rng.choice([1, 1 + 1e-9, 3]) for _ in found])
+    order, scores = score_merge.in_order(found, np.arange(20), ours)
+    hits = [found[row] for row in order]
+    scores = as_sort_values(hits, scores, 1)
+    values = [[score, int(bytes(hit.sort[1]))] for score, hit in zip(scores, hits, strict=True)]
+    keys = [(-np.float32(score), n) for score, n in values]
+    assert keys == sorted(set(keys))
+    assert [position_after(after, hits, scores) for after in values] == [*range(1, 21)]
+    assert not any(is_beyond(after, found) for after in values)
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/a/_search/template", Route.SEARCH),
+        ("/_msearch/template/", Route.MSEARCH),
+        ("/a/_count", Route.COUNT),
+        ("/a/_rank_eval", Route.OTHER_SEARCH),
+        ("/a/_explain/1", Route.OTHER_SEARCH),
+        ("/_plugins/_asynchronous_search/1", Route.OTHER_SEARCH),
+        ("/_plugins/_sql", Route.OTHER_SEARCH),
+        ("/_application/search_application/a/_search", Route.OTHER_SEARCH),
+        ("/a/_search/point_in_time", Route.OTHER),
+        ("/a/_doc/_search", Route.OTHER),
+    ],
+)
+def test_the_route_of_a_path(path, expected):
+    assert route_of("POST", path) is expected
 
 
 @pytest.mark.parametrize("seed", range(20))
