@@ -17,8 +17,10 @@ import numpy as np
 import psutil
 from opensearchpy import OpenSearch
 
+from senserank.mappings.analyzers import documents_index
 from senserank.mappings.companion import companion_name
-from senserank.mappings.indexes import definition
+from senserank.mappings.fields import Fields
+from senserank.semantics.analysis.languages import ENGLISH
 
 PREFIX = "speed-"
 SENSERANK = (sys.executable, "-m", "senserank")
@@ -115,8 +117,8 @@ class Bench:
 
     def create(self, name: str, shards: int = 1) -> None:
         """As `senserank index` would."""
-        mappings = {"properties": {field: {"type": "text"} for field in ("title", "text")}}
-        self._create(name, definition("documents") | {"mappings": mappings}, shards)
+        fields = Fields(("title", "text"), ("title",))
+        self._create(name, documents_index(fields, ENGLISH, has_markup=False), shards)
 
     def delete(self, name: str = "*") -> None:
         """With its companion."""

@@ -95,7 +95,7 @@ def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, float]:
     searcher, queries = IndexSearcher(cluster, index), collection.queries
     target = searcher.target()
     fields, model = target.leading.fields, target.stored.model
-    with plain_copy(cluster, index, fields) as copy:
+    with plain_copy(cluster, index, fields, model.language) as copy:
         bm25 = engine_run(cluster, copy, {k: bm25_query(text) for k, text in queries.items()})
         expanded = {key: rm3_query(cluster, copy, queries[key], bm25[key]) for key in queries}
         runs: dict[str, Run] = {"BM25": bm25, "BM25 + RM3": engine_run(cluster, copy, expanded)}

@@ -1,4 +1,4 @@
-"""Runs plain BM25 on the same cluster: the `english` analyzer, with all the text in one field."""
+"""Runs plain BM25 on the same cluster: the language's analyzer, and all text in one field."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,20 +13,22 @@ from senserank.evaluation.workspace import scratch_index
 from senserank.indexer.batch_size import batches
 from senserank.indexer.training import stored_sources
 from senserank.mappings import indexes
+from senserank.mappings.analyzers import baseline_index
 from senserank.mappings.fields import Fields
 from senserank.mappings.records import open_index
+from senserank.semantics.analysis.languages import Language
 
 _QUERIES_PER_REQUEST = 32
 
 
 @contextmanager
-def plain_copy(cluster: Cluster, index: str, fields: Fields) -> Iterator[str]:
+def plain_copy(cluster: Cluster, index: str, fields: Fields, language: Language) -> Iterator[str]:
     """Copy an index's text into a temporary index for BM25, and yield its name.
 
     The index's own analyzer and fields might make a weaker baseline.
     """
     with scratch_index(cluster) as name:
-        indexes.create(cluster, name, indexes.definition("baseline"))
+        indexes.create(cluster, name, baseline_index(language))
         for batch in batches(_texts(cluster, index, fields), lambda pair: len(pair[1])):
             actions = [bulk.index_action({"text": text}, _id=key) for key, text in batch]
             for outcome in bulk.write(cluster, name, actions):
@@ -45,7 +47,8 @@ def _texts(cluster: Cluster, index: str, fields: Fields) -> Iterator[tuple[str, 
 
 def bm25_run(cluster: Cluster, index: str, queries: Mapping[str, str]) -> Run:
     """Rank the index's documents for each query by BM25."""
-    with plain_copy(cluster, index, open_index(cluster, index).leading.fields) as copy:
+    opened = open_index(cluster, index)
+    with plain_copy(cluster, index, opened.leading.fields, opened.stored.model.language) as copy:
         return engine_run(cluster, copy, {key: bm25_query(text) for key, text in queries.items()})
 
 

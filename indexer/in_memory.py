@@ -1,6 +1,7 @@
 """Fits a model and profiles texts in memory, with no cluster."""
 
 from senserank.indexer.batch_size import batches
+from senserank.indexer.language_choice import with_language
 from senserank.indexer.texts import sample_of
 from senserank.semantics.model import Model
 from senserank.semantics.parameters import DEFAULTS, Parameters
@@ -11,6 +12,6 @@ from senserank.semantics.wordnet_compiler.loader import load_wordnet
 
 def fit_and_profile(texts: list[Text], parameters: Parameters = DEFAULTS) -> tuple[Model, Profiles]:
     """Fit a model to a sample of the texts, and return it with the profiles of all of them."""
-    model = fit(sample_of(texts), load_wordnet(), parameters)
+    model = fit(with_language(sample_of(texts)), load_wordnet(), parameters)
     groups = batches(texts, lambda text: text.size)
     return model, joined([profile_texts(batch, model, parameters.key_share) for batch in groups])

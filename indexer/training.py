@@ -131,7 +131,8 @@ def fitted(sample: Sample, store: Store) -> Model:
     from senserank.semantics.training import fit  # slow to import
 
     wordnet = load_wordnet()
-    log.info(f"Fitting a model on {len(sample.texts):,} documents")
+    language = "" if sample.language.is_english else f" (language: {sample.language.name})"
+    log.info(f"Fitting a model on {len(sample.texts):,} documents{language}")
     with ThreadPoolExecutor(1) as thread:
         thread.submit(store.save_ahead, wordnet)  # if this fails, storing the model will say why
         return fit(sample, wordnet)

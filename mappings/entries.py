@@ -14,8 +14,11 @@ from senserank.mappings import profile_codec
 from senserank.mappings.fields import Fields
 from senserank.mappings.indexes import IndexState
 from senserank.mappings.model_store import Record
-from senserank.semantics.analysis import analyzer
 from senserank.semantics.profiles import Text
+
+# A model's id covers its analysis and its profile format, and its texts are always read its way.
+# So raise this only if a stored model comes to give other profiles, which `enrich` then rewrites.
+RECIPE_VERSION = (1, 2)
 
 _KEY_BYTES = 12
 _CHECKSUM_BYTES = 4
@@ -76,8 +79,7 @@ class EnrichedIndex(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def recipe(self) -> int:
         """The hash of all that a profile depends on besides the text."""
-        versions = analyzer.ANALYSIS_VERSION, profile_codec.PROFILE_FORMAT
-        return xxh32_intdigest(msgspec.json.encode([self.model, self.fields, *versions]))
+        return xxh32_intdigest(msgspec.json.encode([self.model, self.fields, *RECIPE_VERSION]))
 
     @cached_property
     def basis(self) -> str:
@@ -137,7 +139,7 @@ def unpacked(doc_value: str) -> Entry | None:
     try:
         data = pybase64.b64decode(doc_value + "=" * (-len(doc_value) % 4))  # OpenSearch doesn't pad
         checksum, content = int.from_bytes(data[:_CHECKSUM_BYTES]), data[_CHECKSUM_BYTES:]
-        if checksum == zlib.crc32(content) and content[0] == profile_codec.PROFILE_FORMAT:
+        if checksum == zlib.crc32(content) and content[0] in profile_codec.READABLE_FORMATS:
             return _decode(content[1:])
     except (ValueError, IndexError, msgspec.DecodeError):
         pass

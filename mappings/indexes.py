@@ -233,9 +233,3 @@ def create(cluster: Cluster, name: str, body: Any) -> None:
     except EngineError as error:
         if "already exists" not in str(error):  # another process may have been quicker
             raise
-
-
-def create_for(cluster: Cluster, name: str, fields: Fields) -> None:
-    """Create an index for users' documents, with these as its text fields."""
-    properties = {field: {"type": "text"} for field in fields.names}
-    create(cluster, name, {**definition("documents"), "mappings": {"properties": properties}})

@@ -29,7 +29,9 @@ from senserank.mappings import indexes
 from senserank.mappings.fields import Fields
 from senserank.mappings.profile_codec import PROFILE_FORMAT
 from senserank.semantics.analysis.analyzer import ANALYSIS_VERSION
+from senserank.semantics.arrays import Strings
 from senserank.semantics.errors import InputError
+from senserank.semantics.lookalikes import Lookalikes
 from senserank.semantics.model import Model
 from senserank.semantics.storage import (
     cache_folder,
@@ -46,6 +48,14 @@ FORMAT = 2
 _READABLE_FORMATS = (1, FORMAT)
 _CHUNK_BYTES = 4 << 20
 _SENDERS = 3
+# With these, an older model goes on reading texts as its profiles were read.
+_NEW_IN_ANALYSIS_2: dict[str, NDArray[Any]] = {
+    "language_name": np.asarray(""),
+    "language_was_chosen": np.asarray(False),
+    "vocabulary.usual_lemmas": np.zeros(0, np.int32),
+    **dict(named_arrays(Strings.of([]), "vocabulary.variants.")),
+    **dict(named_arrays(Lookalikes.of([]), "lookalikes.")),
+}
 
 T = TypeVar("T")
 Digest = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]+\Z")]  # it becomes a file name
@@ -107,7 +117,7 @@ class StoredModel:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether this release analyses text differently than the one that fitted it."""
+        """Whether a model that this release fits would read text better."""
         return self.analysis < ANALYSIS_VERSION
 
 
@@ -198,8 +208,10 @@ class Store:
         analysis = manifest.analysis or 1
         if analysis > ANALYSIS_VERSION or (manifest.profile_format or 1) > PROFILE_FORMAT:
             raise InputError(f"model {model_id} was made by a later release; upgrade senserank")
-        model = from_arrays(Model, lambda name: self._array(manifest.arrays[name]))
-        return StoredModel(model_id, model, analysis)
+        arrays = {name: self._array(entry) for name, entry in manifest.arrays.items()}
+        if analysis == 1:
+            arrays = _NEW_IN_ANALYSIS_2 | arrays
+        return StoredModel(model_id, from_arrays(Model, arrays.__getitem__), analysis)
 
     def _save_array(self, array: NDArray[Any]) -> _Array:
         buffer = io.BytesIO()

@@ -12,18 +12,21 @@ from senserank.semantics.arrays import Flags, Ints, offsets_of
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import MAX_ORDERED_WORDS, Counts, Profiles
 
-PROFILE_FORMAT = 2  # raise it whenever the bytes change; `enrich` then writes them again
+PROFILE_FORMAT = 3  # raise it whenever the bytes change
+READABLE_FORMATS = (2, PROFILE_FORMAT)  # 2 is 3 with no marks
 
 # A number takes seven bits of each byte, the lowest first.
 _DIGIT_BITS, _DIGIT, _MORE_FOLLOWS = 7, 0x7F, 0x80
 _MAX_NUMBER_BYTES = 6
-# After the vector come these numbers, then the features, and then the word order.
+# After the vector come these numbers, then the features, the word order and the marks.
 _LENGTH, _CONCEPT_TOTAL, _TITLE_KEY, _FEATURE_COUNT, _FIRST_FEATURE = range(5)
 # A feature is its step from the one before, shifted left to make room for two flags.
 _STEP_SHIFT, _IS_CONCEPT, _HAS_COUNTS = 2, 0b10, 0b01
 # If it has counts, the next number is its count with one flag. If that is set, a third follows.
 _COUNT_SHIFT, _IS_PROMINENT = 1, 0b1
 _MAX_NUMBERS_PER_FEATURE = 3
+_MAX_NUMBERS_PER_WORD = 3  # its place; and if it has marks, its step from the last such, and they
+_MAX_MARKS = (1 << 31) - 1
 
 _MAX_LENGTH = 1 << 28  # in words; no document that the engine accepts has as many
 _HASHES = 1 << 32  # of titles, and of unseen terms
@@ -43,6 +46,7 @@ class _Arrays(NamedTuple):
     is_concept: Flags
     order_offsets: Ints
     order: Ints
+    marks: Ints
 
 
 class _Senses(NamedTuple):
@@ -64,6 +68,7 @@ def encode(profiles: Profiles) -> list[bytes]:
         is_concept=profiles.table.is_concept,
         order_offsets=profiles.order_offsets,
         order=profiles.order,
+        marks=profiles.marks,
     )
     packed, bounds = _pack(arrays)
     data = packed[: bounds[-1]].tobytes()
@@ -84,6 +89,7 @@ def decode(encoded: Sequence[bytes], model: Model) -> tuple[Profiles, Flags]:
         is_concept=np.empty(room, np.bool_),
         order_offsets=np.zeros(size + 1, np.int64),
         order=np.empty(room, np.int32),
+        marks=np.zeros(room, np.int32),
     )
     senses = _Senses(model.vocabulary.first_sense, model.vocabulary.first_unseen)
     is_sound = _unpack(data, offsets_of([len(item) for item in encoded]), senses, out)
@@ -97,6 +103,7 @@ def decode(encoded: Sequence[bytes], model: Model) -> tuple[Profiles, Flags]:
         order_offsets=out.order_offsets,
         order=out.order[: out.order_offsets[-1]],
         title_keys=out.heads[:, _TITLE_KEY],
+        marks=out.marks[: out.order_offsets[-1]],
     )
     return profiles, is_sound
 
@@ -117,7 +124,8 @@ def _pack(arrays: _Arrays) -> tuple[Bytes, Ints]:
     """Write all profiles into one array. Returns it, and where each profile begins."""
     size, dimensions = arrays.vectors.shape
     numbers = size * _FIRST_FEATURE + _MAX_NUMBERS_PER_FEATURE * len(arrays.features)
-    data = np.empty(size * dimensions + _MAX_NUMBER_BYTES * (numbers + len(arrays.order)), np.uint8)
+    numbers += _MAX_NUMBERS_PER_WORD * len(arrays.order)
+    data = np.empty(size * dimensions + _MAX_NUMBER_BYTES * numbers, np.uint8)
     bounds = np.zeros(size + 1, np.int64)
     at = 0
     for row in range(size):
@@ -141,6 +149,11 @@ def _pack(arrays: _Arrays) -> tuple[Bytes, Ints]:
                 at = _put(data, at, prominent)
         for word in range(arrays.order_offsets[row], arrays.order_offsets[row + 1]):
             at = _put(data, at, arrays.order[word] - first)
+        previous = arrays.order_offsets[row] - 1
+        for word in range(arrays.order_offsets[row], arrays.order_offsets[row + 1]):
+            if arrays.marks[word]:
+                at = _put(data, _put(data, at, word - previous), arrays.marks[word])
+                previous = word
         bounds[row + 1] = at
     return data, bounds
 
@@ -155,13 +168,22 @@ def _unpack(data: Bytes, bounds: Ints, senses: _Senses, out: _Arrays) -> Flags:
         own = data[bounds[row] : bounds[row + 1]]
         numbers = _numbers_in(own[dimensions:])
         order_start = _read_features(numbers, senses, out, cell)
-        if order_start and _is_word_order(numbers, order_start, senses, out.features[cell:]):
-            is_sound[row] = True
+        if order_start:
+            words = min(numbers[_LENGTH], MAX_ORDERED_WORDS)
+            order, marks = numbers[order_start:][:words], numbers[order_start + words :]
+            features = out.features[cell : cell + numbers[_FEATURE_COUNT]]
+            is_whole = len(order) == words and _are_marks(marks, words)
+            is_sound[row] = is_whole and _is_word_order(order, senses, features)
+        if is_sound[row]:
             for dimension in range(dimensions):
                 out.vectors[row, dimension] = own[dimension]
             for column in range(_FEATURE_COUNT):
                 out.heads[row, column] = numbers[column]
-            for place in numbers[order_start:]:
+            marked = word - 1
+            for at in range(0, len(marks), 2):
+                marked += marks[at]
+                out.marks[marked] = marks[at + 1]
+            for place in order:
                 out.order[word] = cell + place
                 word += 1
             cell += numbers[_FEATURE_COUNT]
@@ -223,9 +245,20 @@ def _read_features(numbers: Ints, senses: _Senses, out: _Arrays, first_cell: int
 
 
 @njit(cache=True, nogil=True, boundscheck=True)
-def _is_word_order(numbers: Ints, start: int, senses: _Senses, features: Ints) -> bool:
-    """Whether the numbers from `start` on give the place of a term for each of the first words."""
-    for place in numbers[start:]:
-        if place >= numbers[_FEATURE_COUNT] or senses.start <= features[place] < senses.end:
+def _is_word_order(order: Ints, senses: _Senses, features: Ints) -> bool:
+    """Whether each number is the place of a term among the features."""
+    for place in order:
+        if place >= len(features) or senses.start <= features[place] < senses.end:
             return False
-    return len(numbers) - start == min(numbers[_LENGTH], MAX_ORDERED_WORDS)
+    return True
+
+
+@njit(cache=True, nogil=True, boundscheck=True)
+def _are_marks(numbers: Ints, words: int) -> bool:
+    """Whether the numbers are pairs: a step to the next of so many words, and its marks."""
+    reached = 0
+    for at in range(0, len(numbers) - 1, 2):
+        reached += numbers[at]
+        if not (numbers[at] and reached <= words and 0 < numbers[at + 1] <= _MAX_MARKS):
+            return False
+    return len(numbers) % 2 == 0

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from senserank.semantics.analysis.analyzer import analyze
 from senserank.semantics.arrays import pack, unpack
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Text, parts_of, word_rows
+from senserank.semantics.profiles import Text, analyze_parts, parts_of, word_rows
 
 _MAX_CHARACTERS = 10_000  # of each part, as in a sample
 
@@ -19,7 +18,8 @@ def drift(texts: Sequence[Text], model: Model) -> float:
     the model still fits.
     """
     parts = [part[:_MAX_CHARACTERS] for part in parts_of(texts)]
-    analysis, vocabulary = analyze(parts, model.wordnet.lexicon), model.vocabulary
+    analysis = analyze_parts(parts, model.wordnet.lexicon, model.language)
+    vocabulary = model.vocabulary
     # A term counts once for each text that has it.
     _, terms = unpack(np.unique(pack(word_rows(analysis), vocabulary.word_terms(analysis))))
     if not len(terms):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from senserank.semantics.analysis.languages import Language
 from senserank.semantics.arrays import pack
 from senserank.semantics.model import Vocabulary
 from senserank.semantics.profiles import Reading, Text, read, word_rows
@@ -34,9 +35,11 @@ def sense_at(row: int, senses: Senses) -> Sense:
     return Sense(senses.ids[row].decode(), senses.names[row], senses.definitions[row])
 
 
-def word_senses(text: str, wordnet: WordNet, sense_model: SenseModel) -> list[WordSense]:
+def word_senses(
+    text: str, wordnet: WordNet, sense_model: SenseModel, language: Language
+) -> list[WordSense]:
     """Disambiguate a text, and return its words in order, each with its chosen sense."""
-    reading = read([Text("", text)], wordnet, sense_model)
+    reading = read([Text("", text)], wordnet, sense_model, language)
     analysis, choices = reading.analysis, reading.choices
     result = []
     for word, mention in enumerate(analysis.word_mention.tolist()):

@@ -1,11 +1,17 @@
 """A fitted model: immutable, and nothing but arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from senserank.semantics.analysis.analyzer import Analysis
+from senserank.semantics.analysis.folding import fold_letters
+from senserank.semantics.analysis.languages import LANGUAGES, PLAIN_ENGLISH, Language
+from senserank.semantics.analysis.marks import LEMMA
+from senserank.semantics.analysis.pieces import pieces_of
 from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, find
+from senserank.semantics.lookalikes import Lookalikes
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wsd.disambiguation import SenseModel
 
@@ -25,6 +31,8 @@ class Vocabulary:
     key_terms: Ints  # the term number of each key
     spellings: Strings  # the commonest way to write each known term
     sense_count: int
+    variants: Strings  # per known term: its next commonest spellings, with spaces between
+    usual_lemmas: Ints  # per known term: the `LEMMA` bits of its commonest spelling
 
     @property
     def first_sense(self) -> int:
@@ -36,9 +44,38 @@ class Vocabulary:
         """The lowest feature number that an unseen term can have."""
         return len(self.keys) + self.sense_count
 
+    @cached_property
+    def names_with(self) -> dict[str, list[str]]:
+        """The known names, such as "img_cache_ttl", that have each folded piece."""
+        joiners = np.flatnonzero(np.isin(self.spellings.utf8, list(b"_.")))
+        names: dict[str, list[str]] = {}
+        for term in np.unique(self.spellings.offsets.searchsorted(joiners, "right") - 1).tolist():
+            name = self.spellings[term]
+            for piece in (pieces_of(name) or [name])[:-1]:
+                names.setdefault(fold_letters(piece), []).append(name)
+        return names
+
+    def spellings_of(self, term: int) -> list[str]:
+        """Return the ways in which the corpus writes a term, the commonest first."""
+        if term >= len(self.variants):
+            return []
+        return [self.spellings[term], *self.variants[term].split()]
+
     def word_terms(self, analysis: Analysis) -> Ints:
         """Return the term number of each word of an analysis."""
         return self.terms_of(analysis.term_keys)[analysis.word_spelling]
+
+    def word_marks(self, analysis: Analysis, terms: Ints) -> Ints:
+        """Return the marks of each word of an analysis, whose `word_terms` are given.
+
+        A term's usual lemma becomes 0, so that profiles need not store it.
+        """
+        marks = analysis.word_marks
+        if not len(self.usual_lemmas):
+            return marks
+        lemmas = marks & LEMMA
+        is_usual = (lemmas == self.usual_lemmas.take(terms, mode="clip")) & (terms < len(self.keys))
+        return marks - lemmas * is_usual
 
     def terms_of(self, keys: Keys) -> Ints:
         """Return the term number of each hashed stem, known or unseen."""
@@ -86,6 +123,14 @@ class Model:
     mean_length: float  # in words
     sample_size: int
     sample_was_full: bool  # the corpus offered more than a sample holds
+    lookalikes: Lookalikes  # empty for English, whose words WordNet relates
+    language_name: str  # empty if it was fitted with analysis 1
+    language_was_chosen: bool  # by the user, so that a refit keeps it
+
+    @property
+    def language(self) -> Language:
+        """How it reads texts."""
+        return LANGUAGES[self.language_name] if self.language_name else PLAIN_ENGLISH
 
     def idf(self, features: Ints) -> Floats:
         """Return the inverse document frequency of each feature. Unseen terms share one."""

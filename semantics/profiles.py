@@ -10,7 +10,10 @@ import regex
 from numba import njit
 
 from senserank.semantics.analysis.analyzer import Analysis, analyze
-from senserank.semantics.analysis.tokenizer import PARAGRAPH, fold
+from senserank.semantics.analysis.folding import fold
+from senserank.semantics.analysis.languages import ENGLISH, PLAIN_ENGLISH, Language
+from senserank.semantics.analysis.lexicon import Lexicon
+from senserank.semantics.analysis.markup import PARAGRAPH, without_markup
 from senserank.semantics.arrays import (
     EPSILON,
     LOW_BITS,
@@ -25,6 +28,7 @@ from senserank.semantics.arrays import (
     rows_at,
     rows_of,
     select_rows,
+    spans,
     unit_rows,
     weighted_sums,
 )
@@ -73,6 +77,8 @@ class Sample:
     texts: Sequence[Text]  # in random order
     is_full: bool = False  # the corpus offered more than a sample holds
     length_scale: float = 1.0  # the whole texts' size over that of the excerpts in `texts`
+    language: Language = ENGLISH
+    language_was_chosen: bool = False  # by the user
 
 
 @dataclass(frozen=True)
@@ -136,6 +142,11 @@ class Profiles:
     order_offsets: Ints
     order: Ints  # each text's first words, as positions in the table
     title_keys: Ints  # a hash of each title; 0 for no title
+    marks: Ints = None  # type: ignore[assignment]  # of the words in `order`
+
+    def __post_init__(self) -> None:
+        if self.marks is None:
+            object.__setattr__(self, "marks", np.zeros(len(self.order), np.int32))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -153,6 +164,7 @@ class Profiles:
             order_offsets,
             self.order[words] + shifts,
             self.title_keys[rows],
+            self.marks[words],
         )
 
 
@@ -174,6 +186,7 @@ def joined(parts: Sequence[Profiles]) -> Profiles:
         order_offsets=_joined_offsets([part.order_offsets for part in parts]),
         order=np.concatenate([part.order + at for part, at in zip(parts, starts, strict=True)]),
         title_keys=np.concatenate([part.title_keys for part in parts]),
+        marks=np.concatenate([part.marks for part in parts]),
     )
 
 
@@ -191,9 +204,19 @@ def word_rows(analysis: Analysis) -> Ints:
     return analysis.word_text // _PARTS_PER_TEXT
 
 
-def read(texts: Sequence[Text], wordnet: WordNet, sense_model: SenseModel) -> Reading:
+def analyze_parts(parts: Sequence[str], lexicon: Lexicon, language: Language) -> Analysis:
+    """Analyse the `parts_of` some texts."""
+    return analyze(parts, lexicon, language, _PARTS_PER_TEXT)
+
+
+def read(
+    texts: Sequence[Text],
+    wordnet: WordNet,
+    sense_model: SenseModel,
+    language: Language = PLAIN_ENGLISH,
+) -> Reading:
     """Split the texts into words, and choose a sense for each word that WordNet knows."""
-    analysis = analyze(parts_of(texts), wordnet.lexicon)
+    analysis = analyze_parts(parts_of(texts), wordnet.lexicon, language)
     return Reading(len(texts), analysis, disambiguate(analysis, wordnet, sense_model))
 
 
@@ -332,14 +355,21 @@ def title_keys(titles: Sequence[str]) -> Ints:
     return np.where([bool(title) for title in plain], hashes, 0).astype(np.int64)
 
 
+def title_of(text: Text, language: Language) -> str:
+    """Return the first paragraph of a text's prominent part."""
+    if language.is_plain:
+        return text.prominent.partition(PARAGRAPH)[0]
+    return without_markup(text.prominent.partition(PARAGRAPH)[0])
+
+
 def profile_texts(texts: Sequence[Text], model: Model, key_share: float = KEY_SHARE) -> Profiles:
     """Analyse and disambiguate the texts, and return their profiles.
 
-    A long text keeps only `key_share` of its senses. A text's title is the first paragraph of its
-    prominent part.
+    A long text keeps only `key_share` of its senses.
     """
-    titles = [text.prominent.partition(PARAGRAPH)[0] for text in texts]
-    return profile_reading(read(texts, model.wordnet, model.sense_model), titles, model, key_share)
+    reading = read(texts, model.wordnet, model.sense_model, model.language)
+    titles = [title_of(text, model.language) for text in texts]
+    return profile_reading(reading, titles, model, key_share)
 
 
 def profile_reading(
@@ -357,8 +387,11 @@ def profile_reading(
     lengths, offsets, order = _word_order(
         word_rows(reading.analysis), terms, kept.offsets, kept.features
     )
-    vectors = fold_in(kept, model)
-    return Profiles(kept, lengths, concept_totals, vectors, offsets, order, title_keys(titles))
+    starts = offsets_of(lengths)[:-1]
+    ordered, _ = spans(starts, starts + np.diff(offsets))
+    marks = model.vocabulary.word_marks(reading.analysis, terms)[ordered]
+    vectors, keys = fold_in(kept, model), title_keys(titles)
+    return Profiles(kept, lengths, concept_totals, vectors, offsets, order, keys, marks)
 
 
 @njit(cache=True, nogil=True)

@@ -1,12 +1,15 @@
 """Fitting a model to a sample of a corpus."""
 
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from senserank.semantics.analysis.analyzer import Analysis, analyze
+from senserank.semantics.analysis.analyzer import Analysis
+from senserank.semantics.analysis.languages import Language
+from senserank.semantics.analysis.marks import LEMMA
 from senserank.semantics.arrays import (
     Floats,
     Ints,
@@ -16,6 +19,7 @@ from senserank.semantics.arrays import (
     unit_sparse_rows,
     unpack,
 )
+from senserank.semantics.lookalikes import Lookalikes
 from senserank.semantics.lsa import fit_space
 from senserank.semantics.machine import cores
 from senserank.semantics.model import Model, Vocabulary
@@ -23,16 +27,18 @@ from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.profiles import (
     Counts,
     Sample,
+    analyze_parts,
     count_features,
     log_tf_idf,
     parts_of,
     word_rows,
 )
 from senserank.semantics.wordnet.database import WordNet
-from senserank.semantics.wsd.disambiguation import SenseModel, disambiguate
+from senserank.semantics.wsd.disambiguation import SenseModel, disambiguate, untrained
 from senserank.semantics.wsd.training import SenseTraining, train_senses
 
 MAX_TERMS = 200_000
+MAX_VARIANTS = 7
 MAX_SPACE_TERMS = 20_000
 MIN_SPACE_DOCUMENTS = 3  # a term in fewer documents would be related to all their other words
 SENSE_TRAINING_CHARACTERS = 4_000_000
@@ -71,8 +77,8 @@ def fit(sample: Sample, wordnet: WordNet, parameters: Parameters = DEFAULTS) -> 
     parts, size = parts_of(sample.texts), len(sample.texts)
     # The senses and the space need nothing of each other. Idle BLAS threads would spin.
     with threadpool_limits(max(cores() // 2, 1), "blas"), ThreadPoolExecutor(1) as thread:
-        sense_model = thread.submit(_learn_senses, parts, wordnet)
-        analysis = analyze(parts, wordnet.lexicon)
+        sense_model = thread.submit(_learn_senses, parts, wordnet, sample.language)
+        analysis = analyze_parts(parts, wordnet.lexicon, sample.language)
         sense_frequencies = thread.submit(
             lambda: _sense_frequencies(analysis, wordnet, sense_model.result())
         )
@@ -96,13 +102,24 @@ def fit(sample: Sample, wordnet: WordNet, parameters: Parameters = DEFAULTS) -> 
         mean_length=max(len(analysis.word_text) * sample.length_scale / max(size, 1), 1.0),
         sample_size=size,
         sample_was_full=sample.is_full,
+        lookalikes=_lookalikes(vocabulary, sample.language),
+        language_name=sample.language.name,
+        language_was_chosen=sample.language_was_chosen,
     )
 
 
-def _learn_senses(parts: list[str], wordnet: WordNet) -> SenseModel:
+def _learn_senses(parts: list[str], wordnet: WordNet, language: Language) -> SenseModel:
     """Train the sense model on the first `SENSE_TRAINING_CHARACTERS` of the sample."""
+    if not language.is_english:
+        return untrained(wordnet)
     fitting = offsets_of([len(part) for part in parts])[:-1] < SENSE_TRAINING_CHARACTERS
-    return train_senses(analyze(parts[: fitting.sum()], wordnet.lexicon), wordnet, SenseTraining())
+    analysis = analyze_parts(parts[: fitting.sum()], wordnet.lexicon, language)
+    return train_senses(analysis, wordnet, SenseTraining())
+
+
+def _lookalikes(vocabulary: Vocabulary, language: Language) -> Lookalikes:
+    stems = [] if language.is_english else language.stems(vocabulary.spellings.tolist())
+    return Lookalikes.of(stems)
 
 
 def _sense_frequencies(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Ints:
@@ -127,9 +144,22 @@ def _vocabulary(analysis: Analysis, sense_count: int) -> Vocabulary:
     by_frequency = np.argsort(-np.diff(occurs.indptr), kind="stable")[:MAX_TERMS]
     key_terms = np.argsort(by_frequency)
     spellings = by_use[commonest[by_frequency]]
+    lemmas = np.zeros(len(uses), np.int32)
+    lemmas[analysis.word_spelling] = analysis.word_marks & LEMMA
+    variants = _variants(analysis, by_use)
     return Vocabulary(
         keys=keys[by_frequency[key_terms]],
         key_terms=key_terms.astype(np.int32),
         spellings=Strings.of(analysis.tokens.spellings[item] for item in spellings),
         sense_count=sense_count,
+        variants=Strings.of(variants[key] for key in keys[by_frequency].tolist()),
+        usual_lemmas=lemmas[spellings],
     )
+
+
+def _variants(analysis: Analysis, by_use: Ints) -> dict[int, str]:
+    """Map each term's key to its spellings other than the commonest, in lower case."""
+    spellings: defaultdict[int, dict[str, None]] = defaultdict(dict)
+    for key, item in zip(analysis.term_keys[by_use].tolist(), by_use.tolist(), strict=True):
+        spellings[key][analysis.tokens.spellings[item].lower()] = None
+    return {key: " ".join(list(found)[1 : MAX_VARIANTS + 1]) for key, found in spellings.items()}

@@ -21,6 +21,7 @@ def enrich(
     *,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
+    language: str | None = None,
     refit: bool = False,
     watch: float | None = None,
     stop: Event | None = None,
@@ -39,6 +40,8 @@ def enrich(
     :param fields: The text fields. Default: those that the index was enriched with, else title and
         text.
     :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
+    :param language: The language of the text, as a name or an ISO 639 code. Default: that which was
+        chosen before, else that of the fields' analyzer, else that of a sample of the documents.
     :param refit: Whether to fit a new model, which is also how to change the fields.
     :param watch: Go on checking for changes, with this many seconds between checks.
     :param stop: An event that ends the watching when it is set.
@@ -52,5 +55,6 @@ def enrich(
     """
     if watch is not None and not 0 < watch <= MAX_WATCH_SECONDS:
         raise InputError(f"the interval is {watch} seconds; it must be above 0 and at most a day")
-    options = EnrichOptions(fields, pwf_fields, refit, run_options(broker, rate, rejects, progress))
+    run = run_options(broker, rate, rejects, progress)
+    options = EnrichOptions(fields, pwf_fields, refit, run, language)
     return EnrichJob(connect(client, url), index, options).run(watch, stop)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from senserank.api.connection import connect
 from senserank.mappings.records import open_index
 from senserank.semantics.analysis.analyzer import analyze
+from senserank.semantics.analysis.identification import identify
+from senserank.semantics.analysis.languages import ENGLISH
 from senserank.semantics.feature_names import WordSense, word_senses
 from senserank.semantics.wordnet_compiler.loader import load_wordnet
 
@@ -30,9 +32,9 @@ def senses(
     """
     if index is not None:
         model = open_index(connect(client, url), index).stored.model
-        return word_senses(text, model.wordnet, model.sense_model)
+        return word_senses(text, model.wordnet, model.sense_model, model.language)
     from senserank.semantics.wsd.training import SenseTraining, train_senses  # slow to import
 
-    wordnet = load_wordnet()
-    sense_model = train_senses(analyze([text], wordnet.lexicon), wordnet, SenseTraining())
-    return word_senses(text, wordnet, sense_model)
+    wordnet, language = load_wordnet(), identify([text]) or ENGLISH
+    sense_model = train_senses(analyze([text], wordnet.lexicon, language), wordnet, SenseTraining())
+    return word_senses(text, wordnet, sense_model, language)

@@ -26,6 +26,7 @@ class IndexStatus:
     refit: str | None = None  # the reason for one
     fields: tuple[str, ...] | None = None
     pwf_fields: tuple[str, ...] | None = None
+    language: str | None = None
     model: str | None = None
     sample_size: int | None = None
     terms: int | None = None
@@ -85,9 +86,12 @@ def _index_status(cluster: Cluster, name: str) -> IndexStatus:
     counts = found.documents, found.current, found.stale, found.not_enriched, found.unchecked
     if record is None:
         return IndexStatus(name, *counts)
-    model = store.load_model(record.model).model
+    stored = store.load_model(record.model)
+    model = stored.model
     texts = checks.drawn_texts(cluster, states, record.fields)
     drift, refit = checks.refit_advice(model, texts, found.documents)
+    if stored.is_outdated:
+        refit = "an earlier release fitted the model"
     return IndexStatus(
         name,
         *counts,
@@ -95,6 +99,7 @@ def _index_status(cluster: Cluster, name: str) -> IndexStatus:
         refit=refit,
         fields=record.fields.names,
         pwf_fields=record.fields.prominent,
+        language=model.language.name,
         model=record.model,
         sample_size=model.sample_size,
         terms=len(model.vocabulary.keys),

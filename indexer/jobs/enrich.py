@@ -12,10 +12,17 @@ from senserank.indexer.jobs.dispatcher import Dispatcher
 from senserank.indexer.jobs.follower import Follower
 from senserank.indexer.jobs.rejects import open_rejects
 from senserank.indexer.jobs.runner import Runner, RunOptions, unfinished
+from senserank.indexer.language_choice import (
+    changes_language,
+    check_language,
+    chosen_language,
+    with_language,
+)
 from senserank.indexer.readers.records import Problem
 from senserank.indexer.sampler import Sampler
 from senserank.mappings import indexes
-from senserank.mappings.model_store import Store
+from senserank.mappings.analyzers import analyzer_languages
+from senserank.mappings.model_store import Store, StoredModel
 from senserank.mappings.records import Records, records_of
 from senserank.semantics.errors import InputError
 
@@ -32,6 +39,10 @@ class EnrichOptions:
     pwf_fields: Sequence[str] | None = None
     refit: bool = False
     run: RunOptions = field(default_factory=RunOptions)
+    language: str | None = None
+
+    def __post_init__(self) -> None:
+        check_language(self.language)
 
 
 @dataclass
@@ -76,6 +87,10 @@ class EnrichJob:
             self.fields = field_checks.as_mapped(self.fields, self.states[0])
         # The same fields in an index that was made again may hold quite another collection.
         self.must_fit = options.refit or self.fields is not known or self.records.is_made_again
+        old = self._old_model()
+        self._language = chosen_language(options.language, old.model if old else None)
+        if old and changes_language(options.language, old.model):
+            self.must_fit = True
         self._check()
         wait_for_refresh(self.cluster, self.states)
         if self.must_fit:
@@ -86,7 +101,7 @@ class EnrichJob:
                 )
             )
             field_checks.check_copy_targets(self.states[0], self.fields, sample)
-        elif leading and self.store.load_model(leading.model).is_outdated:
+        elif old and old.is_outdated:
             log.info("The model was fitted with an older analysis of text")
             self.must_fit = True
 
@@ -114,6 +129,17 @@ class EnrichJob:
         report.add(dispatcher, sum(state.count(self.cluster) for state in states))
         return report
 
+    def _old_model(self) -> StoredModel | None:
+        """Load the model in use. One that is about to be replaced may be damaged."""
+        if self.records.leading is None or self.records.is_made_again:
+            return None
+        try:
+            return self.store.load_model(self.records.leading.model)
+        except InputError:
+            if self.must_fit:
+                return None
+            raise
+
     def _check(self) -> None:
         for state in self.states:
             if self.options.refit and "filter" in state.alias:
@@ -130,7 +156,8 @@ class EnrichJob:
         sample = sampler.sample()
         if not sample.texts:
             raise field_checks.no_text(self.index, self.fields, self.states)
-        model = training.fitted(sample, self.store)
+        by_analyzers = analyzer_languages(self.states, self.fields)
+        model = training.fitted(with_language(sample, self._language, by_analyzers), self.store)
         training.put_to_use(self.store, model, self.states, self.fields, self.records.leading)
 
 

@@ -14,6 +14,12 @@ from senserank.indexer.jobs.deleted_indexes import remove_entries_of_deleted_ind
 from senserank.indexer.jobs.dispatcher import Dispatcher
 from senserank.indexer.jobs.rejects import Rejects, open_rejects
 from senserank.indexer.jobs.runner import Runner, RunOptions, unfinished
+from senserank.indexer.language_choice import (
+    changes_language,
+    check_language,
+    chosen_language,
+    with_language,
+)
 from senserank.indexer.readers.corpus import Corpus, Document
 from senserank.indexer.readers.input_files import ReadOptions
 from senserank.indexer.readers.records import Problem
@@ -21,12 +27,15 @@ from senserank.indexer.readers.text_stream import check_encoding
 from senserank.indexer.sampler import Sampler
 from senserank.indexer.workers.batches import Batch, BatchResult, Load
 from senserank.mappings import indexes
+from senserank.mappings.analyzers import analyzer_languages, documents_index
 from senserank.mappings.entries import EnrichedIndex
 from senserank.mappings.indexes import IndexState
 from senserank.mappings.model_store import Record, Store
 from senserank.mappings.records import Records, records_of
+from senserank.semantics.analysis.markup import has_markup
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
+from senserank.semantics.profiles import Sample
 
 log = logging.getLogger(__name__)
 
@@ -40,9 +49,11 @@ class IndexOptions:
     id_field: str = "_id"
     run: RunOptions = field(default_factory=RunOptions)
     encoding: str | None = None
+    language: str | None = None
 
     def __post_init__(self) -> None:
         check_encoding(self.encoding)
+        check_language(self.language)
 
 
 @dataclass
@@ -98,6 +109,11 @@ class IndexJob:
         if place and place.is_file() and any(place.samefile(s.path) for s in self._corpus.sources):
             raise InputError(f"{place} is an input; name another file for the rejected documents")
         model = self._store.load_model(self._record.model).model if self._record else None
+        if model and changes_language(self._options.language, model):
+            raise InputError(
+                f"this index is read as {model.language.name}; leave the option out, or change "
+                "that with `senserank enrich --language`"
+            )
         sampler = None if model and model.sample_was_full else Sampler()
         total = self._survey(sampler)
         with open_rejects(self._index, place) as rejects:
@@ -157,9 +173,7 @@ class IndexJob:
             if old is None or (
                 (len(sample.texts) >= enough or sample.is_full) and self._may_refit()
             ):
-                model = training.fitted(sample, self._store)
-                if not self._states:
-                    indexes.create_for(self._cluster, self._index, self._fields)
+                model = self._fit(sample, old)
                 states = indexes.existing(self._cluster, self._index)
                 chosen = states if old else [indexes.write_index(self._index, states)]
                 self._report.fitted = True
@@ -170,6 +184,17 @@ class IndexJob:
         chosen_record = training.with_companions([target], self._records)
         training.adopt(self._store, chosen_record, given)  # it may come from a rollover
         return chosen_record[0][1]
+
+    def _fit(self, sample: Sample, old: Model | None) -> Model:
+        """Fit a model, and create the index with an analyzer for its language if need be."""
+        chosen = chosen_language(self._options.language, old)
+        sample = with_language(sample, chosen, analyzer_languages(self._states, self._fields))
+        model = training.fitted(sample, self._store)
+        if not self._states:
+            is_html = any(has_markup(part) for text in sample.texts for part in text)
+            body = documents_index(self._fields, sample.language, has_markup=is_html)
+            indexes.create(self._cluster, self._index, body)
+        return model
 
     def _may_refit(self) -> bool:
         reasons = (why_unreadable(state, self._fields) for state in self._states)

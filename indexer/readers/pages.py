@@ -4,7 +4,7 @@ import re
 from html.parser import HTMLParser
 from typing import Any
 
-from senserank.semantics.analysis.tokenizer import PARAGRAPH
+from senserank.semantics.analysis.markup import HIDDEN_TAGS, INLINE_TAGS, PARAGRAPH
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -14,11 +14,6 @@ _FRONT_MATTER = re.compile(r"---\n.*?\n---\n", re.DOTALL)
 _TITLE_KEY = re.compile(r"^title: *(\S.*)", re.MULTILINE | re.IGNORECASE)
 _FENCE = re.compile(r"^(?:```|~~~)", re.MULTILINE)
 _HEADING = re.compile(r"^#+[ \t]+(\S.*)|^(\S.*)\n=+[ \t]*$", re.MULTILINE)
-_HIDDEN_TAGS = {"script", "style", "template", "noscript", "svg"}
-_INLINE_TAGS = set(
-    "a abbr b bdi bdo cite code del dfn em font i ins kbd mark q s samp small span strong sub sup "  # noqa: SIM905
-    "time tt u var wbr".split()
-)
 
 
 def title_and_text(content: str, suffix: str) -> tuple[str, str]:
@@ -56,7 +51,7 @@ class _Page(HTMLParser):
         self._inside = ""  # the open title or hidden element, if any
 
     def handle_starttag(self, tag: str, attrs: Any) -> None:
-        if not self._inside and (tag in _HIDDEN_TAGS or tag == "title"):
+        if not self._inside and (tag in HIDDEN_TAGS or tag == "title"):
             self._inside = tag
         self._end_block(tag)
 
@@ -78,7 +73,7 @@ class _Page(HTMLParser):
 
     def _end_block(self, tag: str) -> str:
         """End the current paragraph, unless `tag` is inline, and return the paragraph's text."""
-        if tag in _INLINE_TAGS:
+        if tag in INLINE_TAGS:
             return ""
         text, self._pieces = " ".join("".join(self._pieces).split()), []
         if text:

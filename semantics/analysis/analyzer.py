@@ -1,17 +1,26 @@
 """Texts → terms and dictionary entries. Documents and queries both pass through `analyze`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from Stemmer import Stemmer
 
+from senserank.semantics.analysis import english
+from senserank.semantics.analysis.homographs import are_acronyms, true_stop_words
+from senserank.semantics.analysis.languages import ENGLISH, PLAIN_ENGLISH, Language
 from senserank.semantics.analysis.lexicon import Lexicon, Mentions, find_mentions
-from senserank.semantics.analysis.tokenizer import Tokens, tokenize
-from senserank.semantics.arrays import Ints, Keys, find, keys_of, rows_of, spans
+from senserank.semantics.analysis.marks import lemma_marks, word_marks
+from senserank.semantics.analysis.pieces import is_initials
+from senserank.semantics.analysis.shapes import DIGIT, SYMBOL, Shapes, have, shapes_of
+from senserank.semantics.analysis.tokenizer import Tokens, are_in, tokenize
+from senserank.semantics.arrays import Flags, Ints, Keys, find, keys_of, rows_of, spans
 
-ANALYSIS_VERSION = 1  # raise it whenever a text gives other terms or senses; `enrich` then refits
+ANALYSIS_VERSION = 2  # raise it whenever a text gives other terms or senses; `enrich` then refits
+MIN_FOREIGN_WORDS = 2  # one may be part of a name
+
+_FOREIGN = dict.fromkeys(english.FOREIGN_WORDS, 1)
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,7 @@ class Analysis:
     word_text: Ints
     word_spelling: Ints
     word_sentence: Ints
+    word_marks: Ints  # see `marks.py`; all 0 in a plain analysis
     mention_form: Ints
     mention_start: Ints  # its first word
     mention_end: Ints
@@ -60,27 +70,79 @@ class Analysis:
 
 def term_keys_of(lemmas: list[str]) -> Keys:
     """Stem each folded word, and return the hashes of the stems."""
-    # Porter's algorithm is frozen, so stored terms outlive library upgrades. A stemmer can't be
-    # shared between threads.
-    return keys_of(Stemmer("porter", 0).stemWords(lemmas))
+    return keys_of(_porter(lemmas))
 
 
-def analyze(texts: Sequence[str], lexicon: Lexicon) -> Analysis:
-    """Cut the texts into words, stem these, and find the lexicon's forms among them."""
-    tokens = tokenize(texts)
-    lemmas = [lexicon.lemma_of_irregular.get(word, word) for word in tokens.folded]
-    stem_keys = term_keys_of(lemmas)
+def _porter(words: list[str]) -> list[str]:
+    return Stemmer(ENGLISH.stemmer, 0).stemWords(words)  # one can't be shared between threads
+
+
+def analyze(
+    texts: Sequence[str], lexicon: Lexicon, language: Language = PLAIN_ENGLISH, parts: int = 1
+) -> Analysis:
+    """Cut the texts into words, stem these, and find the lexicon's forms among the English ones.
+
+    Each document is so many `parts` among the texts.
+    """
+    tokens = tokenize(texts, language)
     spelling_keys = keys_of(tokens.folded)
-    term_keys = np.where(tokens.has_digit, spelling_keys, stem_keys)  # "A10S" is no plural
+    term_keys = _term_keys(tokens.spellings, tokens.folded, tokens.shapes, language, lexicon)
+    forms = find(lexicon.form_keys, spelling_keys)
+    if not language.is_english:
+        forms[:] = -1
+    token_forms = forms[tokens.spelling]
+    if language is ENGLISH and not _FOREIGN.keys().isdisjoint(tokens.listed.values()):
+        token_forms[_are_in_foreign_documents(tokens, parts)] = -1
     mentions = find_mentions(
         token_keys=spelling_keys[tokens.spelling],
-        token_forms=find(lexicon.form_keys, spelling_keys)[tokens.spelling],
+        token_forms=token_forms,
         after_break=tokens.after_break,
         form_keys=lexicon.form_keys,
         form_continues=lexicon.form_continues,
         candidate_offsets=lexicon.candidate_offsets,
     )
-    return with_mentions(tokens, spelling_keys, term_keys, mentions)
+    if language.is_plain:
+        return with_mentions(tokens, spelling_keys, term_keys, mentions)
+    is_acronym = are_acronyms(tokens)
+    if language.stop_words:
+        tokens = replace(tokens, is_stop=true_stop_words(tokens, is_acronym, mentions))
+    analysis = with_mentions(tokens, spelling_keys, term_keys, mentions)
+    marks = word_marks(tokens, is_acronym, language, parts)
+    return replace(analysis, word_marks=marks | lemma_marks(forms, lexicon)[analysis.word_spelling])
+
+
+def term_keys_in(words: list[str], language: Language, lexicon: Lexicon) -> Keys:
+    """Return the hash of the term of each folded word."""
+    return _term_keys(words, words, shapes_of(words), language, lexicon)
+
+
+def _term_keys(
+    spellings: list[str], folded: list[str], shapes: Shapes, language: Language, lexicon: Lexicon
+) -> Keys:
+    """Return the hash of each spelling's term."""
+    if language.is_english:
+        stems = _porter([lexicon.lemma_of_irregular.get(word, word) for word in folded])
+    else:
+        stems = language.stems(spellings)
+    for at in np.flatnonzero(have(shapes, DIGIT)).tolist():  # "A10S" is no plural
+        stems[at] = folded[at]
+    if not language.is_plain:
+        for at in np.flatnonzero(are_in(folded, language.stop_words)).tolist():
+            stems[at] = folded[at]  # Porter would make "u" of "US"
+        for at in np.flatnonzero(shapes & (SYMBOL | DIGIT) == SYMBOL).tolist():
+            if is_initials(folded[at]):  # and "U.S." is that word too
+                stems[at] = folded[at].replace(".", "")
+    return keys_of(stems)
+
+
+def _are_in_foreign_documents(tokens: Tokens, parts: int) -> Flags:
+    """Mark the tokens of documents with more foreign small words than English ones."""
+    documents = tokens.text // parts
+    foreign, own = (
+        np.bincount(documents, tokens.values_in(_FOREIGN)),
+        np.bincount(documents, tokens.is_stop),
+    )
+    return ((foreign > own) & (foreign >= MIN_FOREIGN_WORDS))[documents]
 
 
 def with_mentions(
@@ -98,6 +160,7 @@ def with_mentions(
         word_text=tokens.text[words],
         word_spelling=tokens.spelling[words],
         word_sentence=tokens.sentence[words],
+        word_marks=np.zeros(len(words), np.int32),
         mention_form=forms,
         mention_start=words_before[token_starts],
         mention_end=words_before[token_ends - 1] + is_word[token_ends - 1],

@@ -13,6 +13,8 @@ from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, locat
 
 PARTS_OF_SPEECH = "nvar"  # noun, verb, adjective, adverb
 HASH_MULTIPLIER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio, which spreads keys evenly
+_LEMMA_MODULUS = 1_000_003  # a prime
+_LEMMA_END = ord("%")  # in a sense key
 
 
 class Mentions(NamedTuple):
@@ -69,6 +71,27 @@ class Lexicon:
     def lemma(self, candidate: int) -> str:
         """Return a candidate's lemma, with spaces between its words."""
         return self.entry_keys[self.candidate_entries[candidate]].split("%")[0].replace("_", " ")
+
+    def lemma_hashes(self, forms: Ints, highest: int) -> Ints:
+        """Hash each form's likeliest lemma to a number from 1 to `highest`, or 0 if it has none."""
+        entries = self.candidate_offsets, self.candidate_entries
+        return _lemma_hashes(
+            forms, *entries, self.entry_keys.offsets, self.entry_keys.utf8, highest
+        )
+
+
+@njit(cache=True, nogil=True)
+def _lemma_hashes(
+    forms: Ints, offsets: Ints, entries: Ints, key_offsets: Ints, keys: Ints, highest: int
+) -> Ints:
+    hashes = np.zeros(len(forms), np.int32)
+    for row, form in enumerate(forms):
+        if form >= 0 and offsets[form] < offsets[form + 1]:
+            at, key = key_offsets[entries[offsets[form]]], 0
+            while keys[at] != _LEMMA_END:
+                key, at = (key * 257 + int(keys[at])) % _LEMMA_MODULUS, at + 1
+            hashes[row] = 1 + key % highest
+    return hashes
 
 
 @njit(cache=True, nogil=True)

@@ -1,47 +1,29 @@
 """Texts → sentences and words."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from senserank.semantics.analysis import chinese
-from senserank.semantics.analysis.scanner import BLANK_LINE, PAUSES, SENTENCE_ENDS, scan
-from senserank.semantics.arrays import Flags, Ints, rows_of
+from senserank.semantics.analysis import chinese, english, segmentation
+from senserank.semantics.analysis.folding import fold, fold_letters
+from senserank.semantics.analysis.languages import CHINESE, LISTED_WORDS, PLAIN_ENGLISH, Language
+from senserank.semantics.analysis.markup import PARAGRAPH, without_markup
+from senserank.semantics.analysis.pieces import pieces_of
+from senserank.semantics.analysis.scanner import (
+    BLANK_LINE,
+    PAUSES,
+    SENTENCE_ENDS,
+    ScannedText,
+    scan,
+)
+from senserank.semantics.analysis.shapes import DIGIT, NOT_ASCII, SYMBOL, Shapes, have, shapes_of
+from senserank.semantics.arrays import Flags, Ints, offsets_of, previous, rows_of, select_rows
 
-PARAGRAPH = "\n\n"  # between the fields of a text
-STOP_WORDS = frozenset(
-    """
-    a an the this that these those such each every either neither both all any some other another
-    i me my myself we us our ours ourselves you your yours yourself yourselves he him his himself
-    she her hers herself it its itself they them their theirs themselves
-    what which who whom whose when where why how whether
-    am is are was were be been being have has had having do does did doing
-    can cannot could may might must shall should will would
-    i'm i've i'd i'll we're we've we'd we'll you're you've you'd you'll he'd he'll she'd she'll
-    it'll they're they've they'd they'll isn't aren't wasn't weren't hasn't haven't hadn't don't
-    doesn't didn't can't couldn't won't wouldn't shouldn't mustn't
-    and but or nor so if then than because as although though while whereas however thus therefore
-    about above after against among at before below between by during for from in into of off on
-    onto out over through to under until up upon via with within without
-    no not only also very too just more most here there e.g i.e etc
-    """.split()  # noqa: SIM905
-    + chinese.STOP_WORDS
-)
-_ABBREVIATIONS = frozenset(
-    "al approx ca cf dr e.g eq fig i.e jr mr mrs ms prof sr st u.k u.s vol vs".split()  # noqa: SIM905
-)
+__all__ = ["PARAGRAPH", "Tokens", "are_in", "fold", "tokenize"]
 
 _SENTENCE_ENDS = frozenset([*SENTENCE_ENDS, BLANK_LINE])
 _MARKS = _SENTENCE_ENDS | frozenset(PAUSES)
-_DIGIT = re.compile(r"\d")
-_ACCENTS = range(0x300, 0x370)  # as combining characters
-_INVISIBLE = map(ord, "\N{SOFT HYPHEN}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}")
-_FOLDING = {**dict.fromkeys([*_ACCENTS, *_INVISIBLE]), ord("’"): "'"}
 
 
 @dataclass(frozen=True)
@@ -50,66 +32,107 @@ class Tokens:
 
     spellings: list[str]
     folded: list[str]  # per spelling
-    has_digit: Flags  # per spelling
+    shapes: Shapes  # per spelling
     spelling: Ints  # per token, like all that follow
     is_stop: Flags
     text: Ints
     sentence: Ints  # numbered across the batch
+    paragraph: Ints  # likewise; each value of a field is one or more
     after_break: Flags  # punctuation or the start of a text comes before it
+    after_hyphen: Flags
+    listed: dict[int, str]  # those of `folded` that are `LISTED_WORDS`, by their positions
+
+    def values_in(self, values: Mapping[str, int]) -> Ints:
+        """Return each token's value in a table of `LISTED_WORDS`, or 0."""
+        found = np.zeros(len(self.folded), np.int32)
+        found[list(self.listed)] = [values.get(word, 0) for word in self.listed.values()]
+        return found[self.spelling]
 
 
-def fold(spelling: str) -> str:
-    """Return a word without its case, accents and possessive ending."""
-    if not spelling.isascii():
-        spelling = unicodedata.normalize("NFKD", spelling).casefold().translate(_FOLDING)
-    return spelling.lower().removesuffix("'s")
-
-
-def tokenize(texts: Sequence[str]) -> Tokens:
+def tokenize(texts: Sequence[str], language: Language = PLAIN_ENGLISH) -> Tokens:
     """Cut the texts into tokens, and mark their stop words and sentences."""
-    spellings, spelling, text_offsets, hyphenated = scan(
-        [chinese.segmented(text) for text in texts]
-    )
+    scanned = scan([_prepared(text, language) for text in texts], is_plain=language.is_plain)
+    shapes = shapes_of(scanned.spellings)
+    if not language.is_plain:
+        scanned = _with_pieces(scanned, shapes)
+        if len(scanned.spellings) > len(shapes):
+            shapes = np.append(shapes, shapes_of(scanned.spellings[len(shapes) :]))
+    spellings, spelling, text_offsets, hyphenated = scanned
     text = rows_of(text_offsets)
-    folded = [fold(item) for item in spellings]
-    has_digit = np.array(
-        [not item.isalpha() and bool(_DIGIT.search(item)) for item in folded], bool
-    )
+    folded = list(map(str.lower, spellings))
+    for at in np.flatnonzero(have(shapes, SYMBOL | NOT_ASCII)).tolist():
+        folded[at] = fold(spellings[at]) if language.is_plain else fold_letters(spellings[at])
 
-    is_mark = _are_in(spellings, _MARKS)[spelling]
-    starts_text = text != _previous(text, -1)
-    after_abbreviation = _previous(_are_in(folded, _ABBREVIATIONS)[spelling], False)
-    ends_abbreviation = _are_in(spellings, frozenset("."))[spelling] & after_abbreviation
-    ends_sentence = _are_in(spellings, _SENTENCE_ENDS)[spelling] & ~ends_abbreviation
+    is_mark = are_in(spellings, _MARKS)[spelling]
+    starts_text = text != previous(text, -1)
+    after_abbreviation = previous(are_in(folded, english.ABBREVIATIONS)[spelling], False)
+    ends_abbreviation = _is(".", spellings, spelling) & after_abbreviation
+    ends_sentence = are_in(spellings, _SENTENCE_ENDS)[spelling] & ~ends_abbreviation
     sentence = (starts_text | ends_sentence).cumsum()
-    after_break = starts_text | _previous(is_mark & ~ends_abbreviation, False)
+    paragraph = (starts_text | _is(BLANK_LINE, spellings, spelling)).cumsum()
+    after_break = starts_text | previous(is_mark & ~ends_abbreviation, False)
+    after_hyphen = np.zeros(len(spelling), np.bool_)
+    after_hyphen[hyphenated + 1] = True
 
-    is_stop = _are_in(folded, STOP_WORDS)[spelling]
+    is_stop = are_in(folded, language.stop_words)[spelling]
+    digits = have(shapes, DIGIT)
     # In "A-100" and "20-IT" the letters tell one code from another.
-    before_hyphen, after_hyphen = hyphenated, hyphenated + 1
-    is_stop[before_hyphen[has_digit[spelling[after_hyphen]]]] = False
-    is_stop[after_hyphen[has_digit[spelling[before_hyphen]]]] = False
+    is_stop[hyphenated[digits[spelling[hyphenated + 1]]]] = False
+    is_stop[hyphenated[digits[spelling[hyphenated]]] + 1] = False
 
     kept = np.flatnonzero(~is_mark)
     return Tokens(
         spellings=spellings,
         folded=folded,
-        has_digit=has_digit,
+        shapes=shapes,
         spelling=spelling[kept],
         is_stop=is_stop[kept],
         text=text[kept],
         sentence=sentence[kept],
+        paragraph=paragraph[kept],
         after_break=after_break[kept],
+        after_hyphen=after_hyphen[kept],
+        listed={at: folded[at] for at in np.flatnonzero(are_in(folded, LISTED_WORDS)).tolist()},
     )
 
 
-def _are_in(strings: list[str], members: frozenset[str]) -> Flags:
+def are_in(strings: list[str], members: Collection[str]) -> Flags:
+    """Tell for each string whether it is one of the members."""
     return np.fromiter(map(members.__contains__, strings), np.bool_, len(strings))
 
 
-def _previous(values: NDArray[Any], first: int) -> NDArray[Any]:
-    """Return the value before each value, with `first` for the one that has none."""
-    shifted = np.empty_like(values)
-    shifted[:1] = first
-    shifted[1:] = values[:-1]
-    return shifted
+def _is(mark: str, spellings: list[str], spelling: Ints) -> Flags:
+    """Tell for each token whether it is this punctuation mark."""
+    return spelling == (spellings.index(mark) if mark in spellings else -1)
+
+
+def _prepared(text: str, language: Language) -> str:
+    """Return a text without its markup, and with spaces between all of its words."""
+    if language.is_plain:
+        return chinese.segmented(text)
+    shown = without_markup(text)
+    return chinese.segmented(shown) if language is CHINESE else segmentation.segmented(shown)
+
+
+def _with_pieces(scanned: ScannedText, shapes: Shapes) -> ScannedText:
+    """Replace each token that holds several words by its pieces."""
+    spellings = scanned.spellings
+    others = np.flatnonzero(have(shapes, SYMBOL | NOT_ASCII)).tolist()
+    cut = {number: pieces for number in others if (pieces := pieces_of(spellings[number]))}
+    if not cut:
+        return scanned
+    # A ragged table has the spellings that stand for each spelling.
+    numbers = {spelling: number for number, spelling in enumerate(spellings)}
+    sizes = np.ones(len(numbers), np.int64)
+    sizes[list(cut)] = list(map(len, cut.values()))
+    table, offsets = np.arange(len(numbers)).repeat(sizes), offsets_of(sizes)
+    table[select_rows(offsets, np.array(list(cut)))[0]] = [
+        numbers.setdefault(piece, len(numbers)) for pieces in cut.values() for piece in pieces
+    ]
+    cells, starts = select_rows(offsets, scanned.spelling)
+    return ScannedText(
+        list(numbers),
+        table[cells],
+        starts[scanned.text_offsets],
+        starts[scanned.hyphenated + 1] - 1,
+    )

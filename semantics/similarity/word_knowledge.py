@@ -53,7 +53,7 @@ class WordKnowledge:
         self._written = [spellings[f] if f < len(spellings) else "" for f in features.tolist()]
         self._folded = [fold(word) for word in self._written]
         forms = find(lexicon.form_keys, keys_of(self._folded))
-        known = np.flatnonzero(forms >= 0)
+        known = np.flatnonzero((forms >= 0) & model.language.is_english)
         self._candidates, offsets = select_rows(lexicon.candidate_offsets, forms[known])
         self._owners = known[rows_of(offsets)]
 

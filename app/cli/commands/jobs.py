@@ -29,6 +29,13 @@ def _broker_option(help_text: str, required: bool = False) -> Decorator:
     )
 
 
+_language_option = click.option(
+    "--language",
+    metavar="NAME",
+    help="The language of the text, such as german or de. Default: that of the fields' analyzer, "
+    "else that of the documents.",
+)
+
 _job_options = combined(
     _broker_option("Use the workers of this Redis."),
     click.option("--rate", type=float, help="At most so many documents a second."),
@@ -62,6 +69,7 @@ def _run(
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @index_option("The index to create or add to.", required=True)
 @field_options
+@_language_option
 @click.option("--encoding", help="Of files with no byte order mark. Default: utf-8.")
 @_job_options
 def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None:
@@ -77,6 +85,7 @@ def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None
 @click.command()
 @index_option("An index, alias or data stream.", required=True)
 @text_field_options
+@_language_option
 @click.option("--refit", is_flag=True, help="Move to a new model, or to other fields.")
 @click.option("--dry-run", is_flag=True, help="Report the work and the disk; write nothing.")
 @click.option("--watch", is_flag=True, help="Go on enriching what changes, until stopped.")

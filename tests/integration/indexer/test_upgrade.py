@@ -3,18 +3,22 @@
 import json
 import time
 from hashlib import sha256
+from types import SimpleNamespace
 
 import pytest
-from corpora import EVERYDAY, random_documents
+from corpora import EVERYDAY, random_documents, texts_of
 from gateway import before_first, refusal
 from helpers import write_lines
 from live import Live
 from shop import outcome, send, words
 
 import senserank
-from senserank.mappings import model_store, profile_codec
-from senserank.mappings.model_store import STORE_INDEX
-from senserank.semantics.analysis import analyzer
+from senserank.engine.cluster import Cluster
+from senserank.mappings import entries, model_store
+from senserank.mappings.model_store import STORE_INDEX, Store
+from senserank.semantics.analysis.languages import PLAIN_ENGLISH
+from senserank.semantics.profiles import Sample
+from senserank.semantics.training import fit
 
 SIZE = len(EVERYDAY)
 FEATURES = {"type": "rank_features"}
@@ -35,13 +39,24 @@ def with_old_values(text):
 
 
 @pytest.fixture(scope="module")
-def old_model(cluster_url, everyday_index):
-    """Format 1 has the same arrays, and a manifest with no versions, named by its hash."""
-    kept = Live(cluster_url, STORE_INDEX)
-    model = kept.named(everyday_index).status().model
-    manifest = {"arrays": kept.call("GET", f"_source/model:{model}")["arrays"], "format": 1}
+def old_arrays(cluster_url, wordnet):
+    """Those of a model of analysis 1, in the store."""
+    model = fit(Sample(texts_of(EVERYDAY), language=PLAIN_ENGLISH), wordnet)
+    stored = Store(Cluster.at(cluster_url), "").save_model(model)
+    arrays = Live(cluster_url, STORE_INDEX).call("GET", f"_source/model:{stored.id}")["arrays"]
+    later = "language_", "lookalikes.", "vocabulary.variants", "vocabulary.usual_lemmas"
+    return {name: array for name, array in arrays.items() if not name.startswith(later)}
+
+
+def named(manifest):
     name = sha256(json.dumps(manifest, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
     return name[:16], manifest
+
+
+@pytest.fixture(scope="module")
+def old_model(old_arrays):
+    """Format 1 has a manifest with no versions."""
+    return named({"arrays": old_arrays, "format": 1})
 
 
 @pytest.fixture
@@ -66,7 +81,7 @@ def old(live, old_model):
     return create
 
 
-def test_it_is_searched_at_once_with_its_fields_and_weights_and_enrich_changes_no_score(
+def test_it_is_searched_at_once_with_its_fields_and_weights_which_outlast_the_refit(
     old, old_model, proxy
 ):
     index = old()
@@ -75,18 +90,17 @@ def test_it_is_searched_at_once_with_its_fields_and_weights_and_enrich_changes_n
     assert [s.name for s in hits[0].explanation.signals if s.score] == ["textsim"]
     body = {"query": words(fields=["notes"])}
     assert outcome(send(proxy.url, "POST", f"/{index.name}/_search", body)) == "true"
-    before = index.everything(), index.ranked("water money")
+    before = index.everything(), index.found("car")[0]
     assert index.counts() == (0, 0, SIZE + 1)
     report = index.enrich()
-    assert (report.written, report.fitted, report.model) == (SIZE + 1, False, old_model[0])
-    assert (index.everything(), index.ranked("water money")) == before
+    assert (report.written, report.fitted, report.model == old_model[0]) == (SIZE + 1, True, False)
+    assert (index.everything(), index.found("car")[0]) == before
     assert (index.counts(), index.status().tuned_weights) == ((SIZE + 1, 0, 0), WEIGHTS)
 
 
 def test_the_old_indexes_of_an_alias_get_one_companion(old, live):
     parts = [old(live.named(f"{live.name}-{n}"), aliases={live.name: {}}) for n in (1, 2)]
-    for index in parts:
-        index.enrich()
+    live.enrich()
     assert (parts[0].companion.name, live.counts()) == (
         parts[1].companion.name,
         (2 * SIZE + 2, 0, 0),
@@ -239,10 +253,33 @@ def test_a_deletion_lasts_though_the_engine_has_forgotten_it(old, gateway, answe
     assert index.raw("GET", "_doc/river")[0] == 404
 
 
-def test_after_a_new_profile_format_enrich_writes_every_entry_again(live, monkeypatch):
+def test_an_index_of_release_0_3_keeps_its_profiles_until_enrich_refits(
+    live, old_arrays, monkeypatch
+):
+    senserank.index(EVERYDAY[:1], live.name, url=live.url)
+    model, manifest = named({"arrays": old_arrays, "format": 2, "analysis": 1, "profile_format": 2})
+    kept = live.named(STORE_INDEX)
+    kept.call("PUT", f"_doc/model:{model}", manifest)
+    record = kept.call("GET", f"_source/index:{live.name}")
+    kept.call("PUT", f"_doc/index:{live.name}", record | {"model": model})
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            entries, "profile_codec", SimpleNamespace(PROFILE_FORMAT=2, READABLE_FORMATS=(2,))
+        )
+        senserank.index(EVERYDAY, live.name, url=live.url)
+
+    status, by_entries = live.status(), live.ranked("car")
+    assert (status.model, status.current, status.language) == (model, SIZE, "english")
+    assert "earlier release" in status.refit
+    live.companion.call("POST", "_delete_by_query?refresh", {"query": {"match_all": {}}})
+    assert (by_entries[0][0], live.ranked("car")) == ("automobile", by_entries)
+    assert (live.enrich().fitted, live.status().refit, live.counts()) == (True, None, (SIZE, 0, 0))
+
+
+def test_after_a_new_recipe_enrich_writes_every_entry_again(live, monkeypatch):
     model = live.create(EVERYDAY).enrich().model
     expected = live.ranked("water money")
-    monkeypatch.setattr(profile_codec, "PROFILE_FORMAT", 3)
+    monkeypatch.setattr(entries, "RECIPE_VERSION", (9,))
     assert (live.counts()[0], live.ranked("water money")) == (0, expected)
     report = live.enrich()
     assert (report.written, report.model, live.counts()) == (SIZE, model, (SIZE, 0, 0))
@@ -254,9 +291,8 @@ def test_after_a_new_analysis_enrich_refits_and_an_older_release_refuses_the_mod
 ):
     old_model = live.create(random_documents(41, 9)).enrich(fields=["text"]).model
     with monkeypatch.context() as patch:
-        for module in (analyzer, model_store):
-            patch.setattr(module, "ANALYSIS_VERSION", 2)
-        assert (live.counts(), len(live.found("filler"))) == ((0, 9, 0), 9)
+        patch.setattr(model_store, "ANALYSIS_VERSION", model_store.ANALYSIS_VERSION + 1)
+        assert (live.counts(), len(live.found("filler"))) == ((9, 0, 0), 9)
         report = live.enrich()
         assert (report.fitted, report.written, report.model == old_model) == (True, 9, False)
         assert (live.enrich().fitted, live.status().fields) == (False, ("text",))

@@ -1,6 +1,7 @@
 """A damaged profile counts as missing. The decoder is compiled with bounds checks."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -28,7 +29,9 @@ def mutated(rng, profile):
 def test_a_profile_that_no_text_has_is_refused_and_does_not_disturb_the_next(model):
     texts = random_texts(5, 1, max_words=60)
     (sound,) = profile_codec.encode(profile_texts(texts, model))
-    cut_short = [sound[:length] for length in range(len(sound))]
+    profile = profile_texts(texts, model)
+    (unmarked,) = profile_codec.encode(replace(profile, marks=0 * profile.marks))
+    cut_short = [sound[:length] for length in range(len(unmarked))]
     damaged = [*damages(model.space.dimensions).values(), *cut_short]
     profiles, is_sound = profile_codec.decode([*damaged, sound], model)
     assert is_sound.tolist() == [False] * len(damaged) + [True]

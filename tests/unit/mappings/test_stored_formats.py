@@ -11,6 +11,7 @@ from senserank.mappings.companion import companion_name
 from senserank.mappings.entries import EnrichedIndex, Entry, hash_of, unpacked
 from senserank.mappings.fields import Fields
 from senserank.semantics.analysis.analyzer import analyze
+from senserank.semantics.analysis.languages import ENGLISH
 from senserank.semantics.profiles import Text, title_keys
 from senserank.semantics.storage import named_arrays
 
@@ -24,10 +25,12 @@ ARRAYS = {
     "wordnet.": "definition_uses cues grammar.neighbour_keys grammar.before grammar.after "
     "license.utf8 license.offsets",
     "sense_model.": "evidence.term_keys evidence.offsets evidence.columns evidence.weights priors",
-    "vocabulary.": "keys key_terms spellings.utf8 spellings.offsets sense_count",
+    "vocabulary.": "keys key_terms spellings.utf8 spellings.offsets sense_count "
+    "variants.utf8 variants.offsets usual_lemmas",
+    "lookalikes.": "runs offsets terms sizes",
     "space.": "word_vectors singular_values turning_point related_offsets related_terms "
     "related_relevance",
-    "": "idfs burstiness mean_length sample_size sample_was_full",
+    "": "idfs burstiness mean_length sample_size sample_was_full language_name language_was_chosen",
 }
 
 
@@ -46,22 +49,32 @@ def test_words_and_titles_keep_their_stored_keys(wordnet):
     assert title_keys(["The Who"]).tolist() == [3370457]
 
 
-def test_a_profile_written_byte_by_byte_is_read(model):
+def test_words_keep_their_stored_marks(wordnet):
+    analysis = analyze(["AIDS without résumés\n\nlog out"], wordnet.lexicon, ENGLISH)
+    assert analysis.word_marks.tolist() == [8458, 11764, 62465]
+
+
+@pytest.mark.parametrize(
+    ("stored", "marks"), [([], [0, 0, 0, 0]), ([2, 5, 2, 0x80, 1], [0, 5, 0, 128])], ids=["2", "3"]
+)
+def test_a_profile_written_byte_by_byte_is_read(model, stored, marks):
     vector = list(range(model.space.dimensions))
     numbers = [4, 1, 0x81, 0x01, 2]  # words, concepts, title key, features
     features = [5 << 2, 2 << 2 | 2 | 1, 3 << 1 | 1, 2]  # 5; then 7, a concept used three times
     profiles, is_sound = profile_codec.decode(
-        [bytes([*vector, *numbers, *features, 1, 1, 0, 1])], model
+        [bytes([*vector, *numbers, *features, 1, 1, 0, 1, *stored])], model
     )
     assert (cells_of(profiles), is_sound) == ([{5: (1, 0, False), 7: (3, 2, True)}], True)
     assert profiles.table.features[profiles.order].tolist() == [7, 7, 5, 7]
     assert (profiles.lengths, profiles.concept_totals, profiles.title_keys) == (4, 1, 129)
     assert profiles.vectors.tolist() == [vector]
+    assert profiles.marks.tolist() == marks
 
 
 @pytest.mark.parametrize("padding", ["=", ""], ids=["Elasticsearch", "OpenSearch"])
-def test_an_entry_written_byte_by_byte_is_read(padding):
-    content = b"\x02\x9a\x01\x02\x03\xa1a\xc0\x04\x05\x06\x07\xc4\x02pq"
+@pytest.mark.parametrize("version", [b"\x02", b"\x03"])
+def test_an_entry_written_byte_by_byte_is_read(padding, version):
+    content = version + b"\x9a\x01\x02\x03\xa1a\xc0\x04\x05\x06\x07\xc4\x02pq"
     doc_value = base64.b64encode(zlib.crc32(content).to_bytes(4) + content).decode()
     assert unpacked(doc_value.replace("=", padding)) == Entry(1, 2, 3, "a", None, 4, 5, 6, 7, b"pq")
 

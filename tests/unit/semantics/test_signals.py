@@ -35,8 +35,12 @@ def wide(request, model):
     return window_of(request.param, TEXTS, model)
 
 
+def analysis_of(text, model):
+    return analyze(text, model.wordnet.lexicon, model.language, len(text))
+
+
 def terms_in_order(text, model):
-    return model.vocabulary.word_terms(analyze(text, model.wordnet.lexicon)).tolist()
+    return model.vocabulary.word_terms(analysis_of(text, model)).tolist()
 
 
 def cosine(left, right):
@@ -61,12 +65,14 @@ def test_pairs_equal_the_loop(wide, model):
     wanted = {(a, b) for a, b in pairwise(terms_in_order(query.text, model)) if a != b}
     for text in TEXTS:
         terms, total = terms_in_order(text, model), 0
+        part = analysis_of(text, model).word_text
         for a, b in wanted:
             tf = sum(
                 1 if j == i + 1 else signals.LOOSE_PAIR
                 for i, first in enumerate(terms)
                 for j, second in enumerate(terms)
                 if (first, second) == (a, b) and abs(i - j) <= signals.PAIR_REACH
+                if part[i] == part[j]
             )
             total += min(worth[a], worth[b]) * saturated(tf, len(terms) / model.mean_length)
         expected.append(total)

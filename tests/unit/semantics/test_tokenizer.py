@@ -30,7 +30,7 @@ def naive_scan(text):
 
 
 def scanned(texts):
-    spellings, spelling, offsets, _ = scan(texts)
+    spellings, spelling, offsets, _ = scan(texts, is_plain=True)
     assert len(set(spellings)) == len(spellings)
     tokens = [spellings[number] for number in spelling]
     return [tokens[offsets[row] : offsets[row + 1]] for row in range(len(texts))]
