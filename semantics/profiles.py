@@ -204,6 +204,11 @@ def word_rows(analysis: Analysis) -> Ints:
     return analysis.word_text // _PARTS_PER_TEXT
 
 
+def token_rows(analysis: Analysis) -> Ints:
+    """Do what `word_rows` does, for each token."""
+    return analysis.tokens.text // _PARTS_PER_TEXT
+
+
 def analyze_parts(parts: Sequence[str], lexicon: Lexicon, language: Language) -> Analysis:
     """Analyse the `parts_of` some texts."""
     return analyze(parts, lexicon, language, _PARTS_PER_TEXT)
