@@ -10,7 +10,7 @@ from typing import Literal
 
 from senserank.rescorer.dsl.clauses import Node, TextClause
 from senserank.rescorer.dsl.query_text import QueryText
-from senserank.rescorer.expansion import SYNONYM_BOOST, any_of, match
+from senserank.rescorer.expansion import any_of, match
 from senserank.rescorer.schema import Searched
 from senserank.rescorer.target import Target
 from senserank.semantics.errors import InputError
@@ -24,6 +24,7 @@ FALLBACK: Literal["fallback"] = "fallback"
 MAX_WIDENED = 8  # clauses
 MAX_ADDED_TERMS = 500  # words × fields in all, which keeps a query within the engine's limit
 MAX_REWORDINGS = 16
+SYNONYM_BOOST, TYPO_BOOST = 0.8, 0.6
 MAX_MISSING = "-50%"  # of the words, rounded down
 MAX_SPELLINGS = 10  # that a typo may stand for
 _TYPOS = {"fuzziness": "AUTO", "prefix_length": 1, "max_expansions": MAX_SPELLINGS}
@@ -71,7 +72,7 @@ def forgive(words: QueryText, target: Target) -> None:
                 break
             ways = [match(word, fields, operator="and"), *any_of(forms, fields, SYNONYM_BOOST)]
             if may_be_typo:
-                ways.append(match(word, fields, boost=SYNONYM_BOOST, **_TYPOS))
+                ways.append(match(word, fields, boost=TYPO_BOOST, **_TYPOS))
             by_word.append({"dis_max": {"queries": ways}})
         _add(clause, {"should": by_word, "minimum_should_match": MAX_MISSING})
 

@@ -28,29 +28,34 @@ def with_index_synonyms(typed: Query, stretches: Sequence[Stretch], model: Model
     query = next(read_queries([" ".join(", ".join(ways) for ways in stretches)], model))
     if not isinstance(query, Query) or not len(query.terms):
         return typed
-    heads = np.arange(len(query.terms))
+    heads, weights = np.arange(len(query.terms)), query.weights.copy()
     for ways in stretches:
-        if len(ways) > 1 and len(rows := _single_words(ways, query, model)):
+        by_way = _terms_of_each(ways, query, model) if len(ways) > 1 else []
+        # A rare way to say a thing says no more than a common one.
+        totals = [query.weights[rows].sum() for rows in by_way]
+        for rows, total in zip(by_way, totals, strict=True):
+            weights[rows] = np.minimum(weights[rows], query.weights[rows] * min(totals) / total)
+        if single := [int(rows[0]) for rows in by_way if len(rows) == 1]:
             # An explanation names the word that was typed.
-            head = rows[np.argmax(find(typed.terms, query.terms[rows]) >= 0)]
-            heads[np.isin(heads, heads[rows])] = head
+            head = max(single, key=lambda row: query.terms[row] in typed.terms)
+            heads[np.isin(heads, heads[single])] = head
     wordings = [" ".join(parts) for parts in islice(product(*stretches), MAX_WORDINGS)]
-    return replace(_merged(query, heads), text=typed.text, wordings=wordings)
+    merged = _merged(replace(query, weights=weights), heads)
+    return replace(merged, text=typed.text, wordings=wordings)
 
 
-def _single_words(ways: Stretch, query: Query, model: Model) -> Ints:
-    """Return the query's terms, as indexes, for those `ways` that are one word."""
+def _terms_of_each(ways: Stretch, query: Query, model: Model) -> list[Ints]:
+    """Return the terms of each of the `ways` that has any, as indexes into the query's."""
     readings = (item for item in read_queries(ways, model) if isinstance(item, Query))
-    terms = [item.terms[0] for item in readings if len(item.order) == 1]
-    rows = find(query.terms, np.array(terms, np.int64))
-    return rows[rows >= 0]
+    found = (find(query.terms, item.terms) for item in readings)
+    return [rows for rows in found if len(rows) and rows.min() >= 0]
 
 
 def _merged(query: Query, heads: Ints) -> Query:
     """Let each term count for the term at its index in `heads`."""
     kept, rows = np.unique(heads, return_inverse=True)
     weights, counts = query.weights[kept], query.counts[kept]
-    np.minimum.at(weights, rows, query.weights)  # a rare synonym says no more than a common one
+    np.minimum.at(weights, rows, query.weights)
     np.minimum.at(counts, rows, query.counts)
     return replace(
         query,

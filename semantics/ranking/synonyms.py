@@ -21,9 +21,10 @@ MAX_SENSES = 10
 MAX_RELATED = 10
 MIN_SENSE_ODDS = 0.3  # against the sense that the query's word most likely has
 MIN_SYNONYM_SHARE = 0.2  # of a word's uses; "machine" means a car too rarely to look for
-# The chance that a word has a sense, both in its context and in general; and the share of its uses
-# that a true synonym must then have in that sense. So "spigot" finds "faucet", but not "tap".
+# The share of a word's uses that have a sense, and the share of its own uses that a true synonym
+# must then have in that sense. So "spigot" finds "faucet", but not "tap".
 TRUE_SYNONYM_SHARES = ((0.5, 0.75), (0.3, 0.99))
+UNLIKELY_HERE = 1 / 3  # a sense is ruled out if its context makes it this much less likely
 MAX_TRUE_FORMS = 8  # for one word
 
 
@@ -63,7 +64,9 @@ def _safe_forms(
     share, own = wordnet.lexicon.share, " ".join(map(fold, written.split()))
     forms = []
     for sense, in_context in chances.items():
-        chance = min(in_context, share(own, sense))
+        chance = share(own, sense)
+        if in_context < UNLIKELY_HERE * chance:
+            continue
         needed = min((s for least, s in TRUE_SYNONYM_SHARES if chance >= least), default=None)
         if needed:
             forms += [f for f in _forms_of(sense, wordnet, is_stemmed) if share(f, sense) >= needed]

@@ -1,6 +1,6 @@
 """Small inputs after public bug reports, each with its model-labelled right answer.
 
-With `mapping`, a case's index is created and enriched; without, `senserank index` makes it. A `query`
+With `mapping`, an index is created and enriched; without, `senserank index` makes it. A `query`
 goes to `senserank search`, and a `request` to the proxy.
 """
 

@@ -18,7 +18,7 @@ def products():
     kinds = ["air conditioner", "sofa", "couch", "sofa cover", "couch cover", "air filter"]
     marks = ["red", "large", "portable", "quiet", "white", "modern", "compact", "window"]
     titles = [" ".join([*rng.sample(marks, 2), kind]) for kind in kinds for _ in range(12)]
-    titles += ["AC adapter for a laptop computer", "Kubernetes guide"]
+    titles += ["AC adapter for a laptop computer", "AC adapter for a desk lamp", "Kubernetes guide"]
     return [{"_id": str(n), "title": title} for n, title in enumerate(titles)]
 
 
@@ -45,7 +45,8 @@ def titles(server, index, text, **more):
 
 
 def test_an_abbreviation_finds_what_it_stands_for(proxy, store):
-    assert all("air conditioner" in title for title in titles(proxy, store, "ac", size=5))
+    for server in (store, proxy):
+        assert all("air conditioner" in title for title in titles(server, store, "ac", size=5))
     assert store.found("k8s") == [str(len(products()) - 1)]
 
 

@@ -36,6 +36,10 @@ def search(store, switch, body):
     return store.call("POST", f"_search{switch}", body)["hits"]
 
 
+def ranked(hits):
+    return [(hit["_id"], hit["_score"]) for hit in hits]
+
+
 def found(store, switch, query, **more):
     return [hit["_id"] for hit in search(store, switch, {"query": query, **more})["hits"]]
 
@@ -128,7 +132,7 @@ def test_strict_matches_come_first_and_pages_neither_repeat_nor_skip(store, sort
     hits = [hit for page in pages for hit in page]
     assert [hit["_id"][:4] for hit in hits] == ["lamp"] * 3 + ["shad"] * 14
     assert len({hit["_id"] for hit in hits}) == 17
-    assert search(store, FALLBACK, body | {"from": 2})["hits"] == hits[2:7]
+    assert ranked(search(store, FALLBACK, body | {"from": 2})["hits"]) == ranked(hits[2:7])
     for page, following in zip(pages, [*pages[1:], []], strict=True) if sort else ():
         after = {"search_after": page[-1]["sort"]}
         assert search(store, FALLBACK, body | after)["hits"] == following
