@@ -201,7 +201,9 @@ class _Attempt:
             read_synonyms(task.text, task.analyzers, self._cluster) if task.analyzers else None,
         )
         query = self._query(stretches)
-        outcome = Outcome(task, envelope, skips_synonyms=bool(task.analyzers) and stretches is None)
+        is_refused = bool(task.analyzers) and stretches is None
+        skips_synonyms = is_refused or self._target.schema.is_guessed
+        outcome = Outcome(task, envelope, skips_synonyms=skips_synonyms)
         if search.after and is_beyond(search.after, found):
             rest = yield from self._fetcher.rest(0, search.size, search.after)
             return replace(outcome, envelope=rest, tail=rest.hits(list[Raw]))
