@@ -40,7 +40,7 @@ class Variant:
 class WithoutWf(Window):
     @cached_property
     def comparison(self) -> Comparison:
-        full = query_side(self.query, self.documents, self.model)
+        full = query_side(self.query, self.documents, self.model, self.respelt)
         return replace(full, parts=full.parts / full.wf[:, None])
 
 

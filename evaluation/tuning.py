@@ -26,6 +26,7 @@ from senserank.semantics.ranking.blend import (
     in_order,
 )
 from senserank.semantics.ranking.exact import exactness
+from senserank.semantics.ranking.wording import wording_loss
 
 log = logging.getLogger(__name__)
 
@@ -110,7 +111,10 @@ def _judged_windows(
             window, grades = ranking.window, collection.judgments[key]
             values = all_signals(window, first_signals(window))
             ids[key] = ranking.ids
-            windows[key] = JudgedWindow.of(ranking.ids, values, exactness(window), grades)
+            loss = wording_loss(window)
+            windows[key] = JudgedWindow.of(
+                ranking.ids, values, exactness(window, loss), grades, loss
+            )
     return ids, windows
 
 

@@ -33,13 +33,19 @@ class JudgedWindow:
 
     @classmethod
     def of(
-        cls, ids: Sequence[str], values: Floats, exactness: Ints, grades: dict[str, int]
+        cls,
+        ids: Sequence[str],
+        values: Floats,
+        exactness: Ints,
+        grades: dict[str, int],
+        wording_loss: Floats | float = 0.0,
     ) -> Self:
         """Build one from the candidates' ids, their unscaled signals and the query's grades."""
         best = sorted(grades.values(), reverse=True)[:_PAGE_SIZE]
         ideal = best @ (1 / np.log2(np.arange(len(best)) + 2))
         gains = np.array([grades.get(key, 0) for key in ids]) / ideal
-        return cls(scaled(values).astype(np.float32), exactness, gains)
+        signals = scaled(values) * (1 - np.reshape(wording_loss, (-1, 1)))
+        return cls(signals.astype(np.float32), exactness, gains)
 
     def ranking(self, weights: Floats) -> Ints:
         """Return the candidates' positions from best to worst, with exact matches first."""

@@ -9,6 +9,7 @@ from senserank.rescorer.schema import Schema, Searched
 from senserank.semantics.analysis.chinese import has_han
 from senserank.semantics.model import Model
 from senserank.semantics.ranking.queries import Query
+from senserank.semantics.ranking.spellings import lookalike_words, other_spellings
 from senserank.semantics.ranking.synonyms import related_words, synonyms
 
 MAX_CLAUSES = 800  # in all; this stays below the engine's limit of 1,024
@@ -17,6 +18,7 @@ MAX_SYNONYMS = 30
 MAX_SYNONYM_PHRASES = 3  # each is a clause of its own, which costs the engine more
 MAX_RELATED = 20
 MAX_TITLE_WORDS = 8  # the words of a longer title find it anyway
+SPELLING_BOOST = 0.7
 SYNONYM_BOOST = 0.4
 RELATED_BOOST = 0.15
 SECONDARY_BOOST = 0.1  # these fields repeat the text, so they only have to add candidates
@@ -39,15 +41,20 @@ def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int
     text = query.text.body.encode(errors="replace").decode()
     if schema.title and len(query.order) <= min(MAX_TITLE_WORDS, room):
         clauses.append(match(text, schema.title, operator="and", boost=TITLE_BOOST))
+    if not words:  # only stop words, which may be a quotation
+        clauses.append(match(text, fields, type="phrase"))
     if query.may_be_name:
         name = match(text, fields, type="phrase")
         clauses.append({"constant_score": {"filter": name, "boost": NAME_BOOST}})
     # As typed, the words get the index's synonyms and all that its other fields make of them.
     if len(text.split()) <= room:
-        if query.wordings:
+        if query.wordings or not model.language.is_english:
             clauses.append(match(text, fields))
         if schema.secondary:
             clauses.append(match(text, schema.secondary, type="best_fields", boost=SECONDARY_BOOST))
+    clauses += any_of(
+        other_spellings(query, model, schema.is_stemmed)[:room], fields, SPELLING_BOOST
+    )
     clauses += _expansion_clauses(query, model, words, schema, room // 2)
     return {"bool": {"should": clauses or [{"match_none": {}}], "minimum_should_match": 1}}
 
@@ -61,6 +68,7 @@ def _expansion_clauses(
     """
     found = synonyms(query, model, sent, is_stemmed=schema.is_stemmed)
     words = [form for form in found if " " not in form][:MAX_SYNONYMS]
+    words += lookalike_words(query, model)[:MAX_SYNONYMS]
     phrases = [form for form in found if " " in form][:MAX_SYNONYM_PHRASES]
     related = [*query.synonyms, *related_words(query, model)][:MAX_RELATED]
     return [

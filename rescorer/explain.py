@@ -1,6 +1,6 @@
 """Splits a score into its parts, and holds the wording that every output uses for them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from senserank.semantics.feature_names import Sense, sense_at, spellings_by_feature
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, read
+from senserank.semantics.ranking.queries import Via
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Scoring
 
@@ -24,6 +25,7 @@ MEANINGS = {
     "neighbours": "how well the hits that are most like this document score",
     "feedback": "how similar the document is to the best hits",
     "engine": "the engine's own score for the clauses of your query that have the user's words",
+    "wording": "the share of its score that a hit loses for having a word only in another meaning",
     "exact": "whether the query is the document's title, or a phrase that few other hits have",
     # The signals of a comparison of two documents.
     "alignment": "how much of each text has a match in the other",
@@ -38,6 +40,8 @@ MEANINGS = {
 }
 
 _UNKNOWN_WORD = "?"
+
+_Reason = tuple[str, str]  # the `via` and `reason` of a `Match`
 
 
 @dataclass(frozen=True)
@@ -79,10 +83,15 @@ def explain_search(
 ) -> list[Explanation]:
     """Explain the scores of some candidates of a search, given their `texts`."""
     query = window.query
-    if not query.wordings:
-        return explain(query.text, scoring, rows, texts, window.model)
-    synonyms = set(query.own_words[0].tolist())
-    return explain(Text("", ", ".join(query.words)), scoring, rows, texts, window.model, synonyms)
+    lookalikes = query.expansions.features[query.expansions.via == Via.LOOKALIKE].tolist()
+    reasons = dict.fromkeys(lookalikes, ("related", "spelt much alike"))
+    reasons |= {other.terms[0]: ("word", "another spelling") for other in query.respellings}
+    text = query.text
+    if query.wordings:
+        text = Text("", ", ".join(query.words))
+        for term in query.own_words[0].tolist():
+            reasons[term] = "synonym", "a synonym in your index"
+    return explain(text, scoring, rows, texts, window.model, reasons)
 
 
 def explain(
@@ -91,15 +100,15 @@ def explain(
     rows: Sequence[int],
     texts: Sequence[Text],
     model: Model,
-    synonyms: Container[int] = (),
+    reasons: Mapping[int, _Reason] | None = None,
 ) -> list[Explanation]:
     """Explain the scores in some `rows` of `scoring`.
 
-    Profiles hold no words, so `texts` supplies the document of each of those rows. `synonyms` are
-    the terms that the index treats as words of the query.
+    Profiles hold no words, so `texts` supplies the document of each of those rows. `reasons` has
+    the terms that match a query's word in a special way.
     """
     comparison = scoring.by_word()
-    reading = read([query, *texts], model.wordnet, model.sense_model)
+    reading = read([query, *texts], model.wordnet, model.sense_model, model.language)
     query_words, *words_by_document = spellings_by_feature(reading, model.vocabulary)
     explanations = []
     for row, document_words in zip(rows, words_by_document, strict=True):
@@ -115,7 +124,7 @@ def explain(
                 by_word[word] = replace(earlier, score=earlier.score + score)
                 continue
             matched = int(comparison.matched[row, column])
-            via, sense, reason = _kind_of_match(feature, matched, model, synonyms)
+            via, sense, reason = _kind_of_match(feature, matched, model, reasons or {})
             relevance = float(comparison.relevance[row, column])
             document_word = document_words.get(matched)
             by_word[word] = Match(word, document_word, via, sense, relevance, score, reason)
@@ -134,7 +143,7 @@ def describe_match(match: Match) -> str:
 
 
 def _kind_of_match(
-    feature: int, matched: int, model: Model, synonyms: Container[int]
+    feature: int, matched: int, model: Model, reasons: Mapping[int, _Reason]
 ) -> tuple[str | None, Sense | None, str]:
     """Return `via`, `sense` and `reason` for a query's feature and the document's that matched."""
     vocabulary = model.vocabulary
@@ -145,6 +154,5 @@ def _kind_of_match(
         return "sense", sense, f"sense {sense.id}: {sense.definition}"
     if matched == feature:
         return "word", None, "same word"
-    if matched in synonyms:
-        return "synonym", None, "a synonym in your index"
-    return "related", None, "related word"
+    via, reason = reasons.get(matched, ("related", "related word"))
+    return via, None, reason

@@ -27,6 +27,7 @@ class Profile(NamedTuple):
     prominent_counts: bytes
     is_concept: bytes
     order: bytes  # counted from its own first feature
+    marks: bytes
     sense_vector: bytes  # derived, but too slow to derive for each search
 
 
@@ -38,6 +39,7 @@ _TYPES: tuple[Any, ...] = (
     np.int32,
     np.int32,
     np.bool_,
+    np.int32,
     np.int32,
     np.float32,
 )
@@ -57,15 +59,15 @@ def split(profiles: Profiles, model: Model) -> list[Profile]:
     numbers = np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys])
     order = profiles.order - _first_cells(table.offsets, profiles.order_offsets)
     cells = (table.features, table.counts, table.prominent_counts, table.is_concept)
-    arrays = (numbers, profiles.vectors, *cells, order, sense_vectors(table, model))
-    offsets = (rows, rows, *[table.offsets] * len(cells), profiles.order_offsets, rows)
+    arrays = (numbers, profiles.vectors, *cells, order, profiles.marks, sense_vectors(table, model))
+    offsets = (rows, rows, *[table.offsets] * len(cells), *[profiles.order_offsets] * 2, rows)
     return list(map(Profile, *map(_pieces, arrays, _TYPES, offsets)))
 
 
 def join(profiles: Sequence[Profile]) -> tuple[Profiles, Floats]:
     """Reverse `split`, for at least one profile. Also returns the documents' sense vectors."""
     columns = zip(*profiles, strict=True)
-    numbers, vectors, features, counts, prominent_counts, is_concept, order, senses = (
+    numbers, vectors, features, counts, prominent_counts, is_concept, order, marks, senses = (
         np.frombuffer(bytearray().join(pieces), kind)
         for pieces, kind in zip(columns, _TYPES, strict=True)
     )
@@ -81,6 +83,7 @@ def join(profiles: Sequence[Profile]) -> tuple[Profiles, Floats]:
         order_offsets,
         order,
         title_keys,
+        marks,
     )
     return joined, senses.reshape(len(profiles), -1)
 

@@ -125,12 +125,10 @@ class IndexSearcher:
         outcome = self._run(make)
         if isinstance(outcome, list):
             return outcome
-        page, query = outcome.page, outcome.task.query
-        if query and not len(query.terms):  # stop words are a query only where they are a title
-            page = [hit for hit in page if outcome.ranking and _is_titled(hit, outcome.ranking)]
-            if not page:
-                raise UnusableQuery(why_unusable(text))
-        return list(map(_hit_of, page))
+        query = outcome.task.query
+        if query and not len(query.terms) and not outcome.page:
+            raise UnusableQuery(why_unusable(text))
+        return list(map(_hit_of, outcome.page))
 
     def search_each(
         self, queries: Mapping[str, str], options: SearchOptions
@@ -249,14 +247,6 @@ def _read(text: str, target: Target, ranker: Ranker) -> Query:
         raise UnusableQuery(str(query))
     return (
         replace(query, synonyms=ranker.synonyms(query.terms, model)) if ranker.synonyms else query
-    )
-
-
-def _is_titled(hit: PageHit, ranking: Ranking) -> bool:
-    """Whether the query is the hit's title."""
-    window, row = ranking.window, hit.window_row
-    return (
-        row is not None and window.documents.title_keys[row] == window.query.profile.title_keys[0]
     )
 
 

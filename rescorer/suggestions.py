@@ -12,8 +12,7 @@ from senserank.engine.search import with_ids
 from senserank.mappings.companion import Companion, sense_ids
 from senserank.mappings.entries import Entry, hash_of
 from senserank.rescorer.target import Target
-from senserank.semantics.analysis.tokenizer import PARAGRAPH
-from senserank.semantics.profiles import Text, key_senses, title_keys
+from senserank.semantics.profiles import Text, key_senses, title_keys, title_of
 from senserank.semantics.ranking.queries import Query
 
 MAX_SUGGESTED = 10
@@ -32,7 +31,7 @@ def titled_documents(cluster: Cluster, index: str, target: Target, query: Query)
     return [
         entry.id
         for entry, text in _with_texts(cluster, index, target, find)
-        if title_keys([text.prominent.partition(PARAGRAPH)[0]])[0] == key
+        if title_keys([title_of(text, target.stored.model.language)])[0] == key
     ]
 
 

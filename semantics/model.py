@@ -16,6 +16,7 @@ from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wsd.disambiguation import SenseModel
 
 VECTOR_DIMENSIONS = 64  # of a document's stored SVD vector
+MAX_VARIANTS = 7  # of a term
 
 _UNSEEN_HASH_MASK = np.uint64(0xFFFFFFFF)  # the bits of its hash that number an unseen term
 

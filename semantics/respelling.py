@@ -10,6 +10,7 @@ import numpy as np
 from senserank.semantics.analysis import english
 from senserank.semantics.analysis.analyzer import Analysis, term_keys_in
 from senserank.semantics.analysis.marks import IN_OR_ON, SMALL_WORDS
+from senserank.semantics.analysis.pieces import pieces_of
 from senserank.semantics.analysis.tokenizer import Tokens
 from senserank.semantics.analysis.units import names_of_unit
 from senserank.semantics.model import Model
@@ -34,7 +35,7 @@ _Guess = tuple[tuple[str, ...], bool]
 class Respelling(NamedTuple):
     """Words that a document may have in a row, in the place of some words of the query."""
 
-    replaced: tuple[int, ...]  # positions among the words of the analysis
+    replaced: tuple[int, ...]  # positions among the words of its text
     words: tuple[str, ...]
     terms: tuple[int, ...]  # of `words`
     marks: int = 0  # that the first must have, in the place of a particle after it
@@ -54,9 +55,11 @@ def respellings(analysis: Analysis, tokens: range, model: Model) -> list[Respell
 
     word_terms = vocabulary.word_terms(analysis)
     own_terms, own_idfs = word_terms.tolist(), model.idf(word_terms).tolist()
+    first_word = int(np.count_nonzero(~analysis.tokens.is_stop[: tokens.start]))
     found = {}
     for replaced, group in guesses:
         own, max_idf = tuple(own_terms[at] for at in replaced), own_idfs[replaced[0]] + MAX_RARITY
+        positions = tuple(at - first_word for at in replaced)
         for words, is_sure in group:
             if not is_sure and idf_of[words[0]] == inf:
                 continue
@@ -66,7 +69,7 @@ def respellings(analysis: Analysis, tokens: range, model: Model) -> list[Respell
             is_likely = len(words) == 1 or all(idf_of[word] < max_idf for word in needed)
             # "Model S" is no way to write "models".
             if new != own and (is_sure or (is_likely and set(new).isdisjoint(own))):
-                found[replaced, new, marks] = Respelling(replaced, words, new, marks)
+                found[replaced, new, marks] = Respelling(positions, words, new, marks)
     return list(found.values())
 
 
@@ -87,7 +90,12 @@ def _guesses(
         if len(word) > MAX_CHARACTERS:
             continue
         if not is_stop[at]:
-            yield (position[at],), list(_of_one_word(word, is_english))
+            pieces = range(max(at + 1 - len(pieces_of(word) or [word]), tokens.start), at + 1)
+            whole = pieces if word.isascii() else [at]  # "nodejs" is all of node, js and node.js
+            yield (
+                tuple(position[token] for token in whole if not is_stop[token]),
+                list(_of_one_word(word, is_english)),
+            )
         if at + 1 in words and not read.after_break[at + 1]:
             second, is_hyphenated = words[at + 1], bool(read.after_hyphen[at + 1])
             replaced = tuple(position[token] for token in (at, at + 1) if not is_stop[token])

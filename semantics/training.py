@@ -22,7 +22,7 @@ from senserank.semantics.arrays import (
 from senserank.semantics.lookalikes import Lookalikes
 from senserank.semantics.lsa import fit_space
 from senserank.semantics.machine import cores
-from senserank.semantics.model import Model, Vocabulary
+from senserank.semantics.model import MAX_VARIANTS, Model, Vocabulary
 from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.profiles import (
     Counts,
@@ -38,7 +38,6 @@ from senserank.semantics.wsd.disambiguation import SenseModel, disambiguate, unt
 from senserank.semantics.wsd.training import SenseTraining, train_senses
 
 MAX_TERMS = 200_000
-MAX_VARIANTS = 7
 MAX_SPACE_TERMS = 20_000
 MIN_SPACE_DOCUMENTS = 3  # a term in fewer documents would be related to all their other words
 SENSE_TRAINING_CHARACTERS = 4_000_000

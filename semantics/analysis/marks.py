@@ -78,6 +78,10 @@ def asked_marks(tokens: Tokens, marks: Ints) -> tuple[Ints, Ints]:
     # People type "aids" for AIDS, but not "aid".
     ends_in_s = np.array([word.endswith("s") for word in tokens.folded], bool)
     asked[ends_in_s[tokens.spelling[is_word]]] |= ACRONYM_S
+    # Among other stop words, as in "how can I pay", these are what they seem.
+    if (asked & MAY_BE_NOUNS).any():
+        stop_words = np.bincount(tokens.text, tokens.is_stop)
+        asked[stop_words[tokens.text[is_word]] > 1] &= ~MAY_BE_NOUNS
     opposed = np.zeros(len(is_word), np.int32)
     _mark_neighbours(opposed, tokens.values_in(_OPPOSITES), tokens.is_stop, tokens.after_break)
     return asked, opposed[is_word] & ~asked

@@ -10,11 +10,12 @@ from senserank.semantics.ranking.evidence import engine_weight
 from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS
 from senserank.semantics.ranking.window import CORE, Window
+from senserank.semantics.ranking.wording import wording_loss
 
 Weights = Mapping[str, float]
 
 SIGNAL_NAMES = tuple(signal.__name__ for signal in (*FIRST_PASS, *SECOND_PASS))
-PART_NAMES = (*SIGNAL_NAMES, "exact")
+PART_NAMES = (*SIGNAL_NAMES, "wording", "exact")
 
 _MIN_DEVIATION = 1e-4  # a signal that varies less holds only rounding errors
 
@@ -72,7 +73,11 @@ def all_signals(window: Window, first: Floats, weights: Weights = DEFAULT_WEIGHT
 
 def part_names(window: Window) -> tuple[str, ...]:
     """Name the parts of a score. With an application's query, the engine's score is one."""
-    return PART_NAMES if window.engine_scores is None else (*SIGNAL_NAMES, "engine", "exact")
+    return (
+        PART_NAMES
+        if window.engine_scores is None
+        else (*SIGNAL_NAMES, "engine", "wording", "exact")
+    )
 
 
 def blend(window: Window, weights: Weights) -> tuple[Floats, Floats]:
@@ -84,10 +89,14 @@ def blend(window: Window, weights: Weights) -> tuple[Floats, Floats]:
         return np.zeros((0, len(PART_NAMES))), np.zeros((0, len(PART_NAMES)))
     values = all_signals(window, first_signals(window))
     parts = scaled(values) * in_order(weights)
+    if not window.comparison.relevance.any():  # we can't read it, so the engine's order stands
+        parts[:] = 0
     if window.engine_scores is not None:
         by_engine = window.engine_scores[:, None]
         values = np.column_stack([values, by_engine])
         parts = np.column_stack([parts, scaled(by_engine) * engine_weight(window)])
-    exact = exactness(window)
+    loss = wording_loss(window)
+    parts = np.column_stack([parts, 0 - loss * parts.sum(axis=1)])
+    exact = exactness(window, loss)
     lead = np.ceil(np.ptp(parts.sum(axis=1))) + 1  # more than the other signals can make up
-    return np.column_stack([values, exact]), np.column_stack([parts, lead * exact])
+    return np.column_stack([values, loss, exact]), np.column_stack([parts, lead * exact])

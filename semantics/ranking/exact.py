@@ -1,22 +1,26 @@
 """Known-item search: a query that names one document must not lose it to documents like it."""
 
+import re
+
 import numpy as np
 
-from senserank.semantics.arrays import Ints
+from senserank.semantics.arrays import Flags, Floats, Ints
 from senserank.semantics.profiles import title_keys
 from senserank.semantics.ranking.window import Window
 
 MAX_EXACT_MATCHES = 3  # a phrase that more candidates have names none of them
+MAX_WORDING_LOSS = 0.25
 
+_SYMBOL = re.compile(r"^\.|[+#]$")
 _ANYWHERE, _IN_PROMINENT_FIELD = 1, 2  # the levels of `Window.exact_matches`
 _TITLE_POINTS = 3  # more than both levels together
 
 
-def exactness(window: Window) -> Ints:
+def exactness(window: Window, wording_loss: Floats) -> Ints:
     """Give each candidate points for matching the query exactly.
 
     It gets 3 if the query is its title, and 1 for each level of exact match that it reaches
-    and few other candidates do.
+    and few other candidates do. One that has the query's words in another meaning gets none.
     """
     points = np.zeros(window.size, np.int64)
     query = window.query
@@ -27,4 +31,11 @@ def exactness(window: Window) -> Ints:
         reaches_level = window.exact_matches >= level
         if np.count_nonzero(reaches_level) <= MAX_EXACT_MATCHES:
             points[reaches_level] += 1
-    return points
+    return points * ((wording_loss <= MAX_WORDING_LOSS) & _has_symbols(window))
+
+
+def _has_symbols(window: Window) -> Flags:
+    """Tell which candidates have the words, such as ".NET", that the engine may find without a symbol."""
+    columns = [column for column, word in enumerate(window.query.words) if _SYMBOL.search(word)]
+    has_word = window.occurrences.counts[:, columns] > 0
+    return (has_word | ~has_word.any(axis=0)).all(axis=1)

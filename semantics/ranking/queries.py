@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
+from senserank.semantics.analysis.analyzer import Analysis
+from senserank.semantics.analysis.marks import asked_marks
 from senserank.semantics.arrays import (
     Floats,
     Ints,
@@ -15,14 +18,25 @@ from senserank.semantics.arrays import (
     unit_rows,
 )
 from senserank.semantics.errors import InputError
-from senserank.semantics.model import Model
-from senserank.semantics.profiles import Profiles, Reading, Text, profile_reading, read, word_rows
+from senserank.semantics.kinship import strangers
+from senserank.semantics.model import MAX_VARIANTS, Model
+from senserank.semantics.profiles import (
+    Profiles,
+    Reading,
+    Text,
+    profile_reading,
+    read,
+    token_rows,
+    word_rows,
+)
 from senserank.semantics.ranking.term_weights import term_weights
+from senserank.semantics.respelling import MAX_TOKENS, Respelling, respellings
 from senserank.semantics.wsd.disambiguation import generality
 
 MAX_QUERY_CHARACTERS = 50_000
 MAX_NAME_WORDS = 3  # a document that has a longer query verbatim often only cites the right one
 MAX_NAME_CHARACTERS = 60
+SMALL_WORD_WEIGHT = 0.4  # for the stop words of a language whose profiles keep them
 
 
 class Via(IntEnum):
@@ -31,6 +45,7 @@ class Via(IntEnum):
     WORD = 0  # the term itself, or a synonym that the index gives it
     SENSE = 1  # one of its senses
     RELATED = 2  # a term near it in the corpus's SVD space
+    LOOKALIKE = 3  # a term that is spelt much like it
 
 
 @dataclass(frozen=True)
@@ -41,6 +56,15 @@ class Expansions:
     features: Ints
     via: Ints  # a `Via`
     strengths: Floats  # a sense's odds against the chosen sense, or a related term's relevance
+
+
+class Wording(NamedTuple):
+    """What each word of a query says beyond its term. A long query has none."""
+
+    terms: Ints  # its own, even where it counts for a synonym
+    asked: Ints  # the marks that a use of it should have
+    opposed: Ints  # and those that it should not
+    strangers: Ints  # word × `LEMMA` bits of other words with its stem, padded with -1
 
 
 @dataclass(frozen=True)
@@ -55,6 +79,8 @@ class Query:
     order: Ints  # its words, as indexes into `terms`
     expansions: Expansions
     profile: Profiles  # with all of the query as its title
+    wording: Wording
+    respellings: Sequence[Respelling]  # whose `replaced` are positions in `order`
     synonyms: Sequence[str] = ()  # more words to find candidates by
     wordings: Sequence[str] = ()  # the ways to write it, if the index has synonyms for its words
 
@@ -87,13 +113,16 @@ def is_short_as_a_name(text: str) -> bool:
 def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputError]:
     """Yield a `Query` for each text, or the error that says why it can't be one."""
     bounded = [Text("", text if len(text) <= MAX_QUERY_CHARACTERS else "") for text in texts]
-    reading = read(bounded, model.wordnet, model.sense_model)
+    reading = read(bounded, model.wordnet, model.sense_model, model.language)
     analysis = reading.analysis
     word_terms = model.vocabulary.word_terms(analysis)
     profiles = profile_reading(reading, [text.body for text in bounded], model)
     definition_uses = generality(analysis.term_keys, model.wordnet)[analysis.word_spelling]
     offsets = offsets_of_rows(word_rows(analysis), len(texts))
+    token_offsets = offsets_of_rows(token_rows(analysis), len(texts)).tolist()
+    asked, opposed = asked_marks(analysis.tokens, analysis.word_marks)
     for row, text in enumerate(texts):
+        tokens = range(token_offsets[row], token_offsets[row + 1])
         words = np.arange(offsets[row], offsets[row + 1])
         if not len(words) and not profiles.title_keys[row]:
             yield InputError(why_unusable(text))
@@ -103,7 +132,12 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
         )
         spellings = [analysis.word_as_written(word) for word in words[first]]
         expansions = _expansions(terms, order, analysis.word_mention[words], reading, model)
+        expansions = _with_lookalikes(expansions, terms, spellings, model)
         weights = term_weights(terms, counts, definition_uses[words[first]], model)
+        if not model.language.is_english:
+            weights[list(map(model.language.is_small, spellings))] *= SMALL_WORD_WEIGHT
+        worded = words if len(tokens) <= MAX_TOKENS and not model.language.is_plain else words[:0]
+        others = _strangers(analysis, worded, word_terms[worded], model)
         yield Query(
             text=bounded[row],
             terms=terms,
@@ -113,6 +147,8 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
             order=order,
             expansions=expansions,
             profile=profiles if len(texts) == 1 else profiles.rows(np.array([row])),
+            wording=Wording(word_terms[worded], asked[worded], opposed[worded], others),
+            respellings=respellings(analysis, tokens, model),
         )
 
 
@@ -123,6 +159,28 @@ def why_unusable(text: str) -> str:
     if text.strip():
         return "the query has only stop words or punctuation; add a word to search for"
     return "the query is empty"
+
+
+def _strangers(analysis: Analysis, words: Ints, terms: Ints, model: Model) -> Ints:
+    """Return `Wording.strangers` for some words of an analysis, whose terms are given."""
+    table = np.full((len(words), MAX_VARIANTS + 1), -1, np.int32)
+    for row, term in enumerate(terms.tolist() if model.language.is_english else ()):
+        found = strangers(analysis.word_as_written(words[row]), term, model)
+        table[row, : len(found)] = found
+    return table
+
+
+def _with_lookalikes(
+    expansions: Expansions, terms: Ints, spellings: list[str], model: Model
+) -> Expansions:
+    """Add the terms that are spelt much like each term, in a language that has no senses."""
+    if model.language.is_english:
+        return expansions
+    rows, features, strengths = model.lookalikes.nearest(model.language.stems(spellings))
+    is_new = features != terms[rows]
+    added = rows, features, np.full(len(rows), Via.LOOKALIKE), strengths
+    parts = zip(vars(expansions).values(), added, strict=True)
+    return Expansions(*(np.append(old, new[is_new]) for old, new in parts))
 
 
 def _expansions(
@@ -144,6 +202,6 @@ def _expansions(
             [np.arange(len(terms)), order[known][owners], placed[rows_of(offsets)]]
         ),
         features=np.concatenate([terms, senses, space.related_terms[related]]),
-        via=np.arange(len(Via)).repeat([len(terms), len(senses), len(related)]),
+        via=np.repeat([Via.WORD, Via.SENSE, Via.RELATED], [len(terms), len(senses), len(related)]),
         strengths=np.concatenate([np.ones(len(terms)), odds, space.related_relevance[related]]),
     )

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import EPSILON, Floats, Ints, join, rows_at
+from senserank.semantics.arrays import EPSILON, Floats, Ints, join, pack, rows_at
 from senserank.semantics.model import Model
 from senserank.semantics.parameters import SIGMA
 from senserank.semantics.profiles import Profiles
+from senserank.semantics.ranking.occurrences import Respelt
 from senserank.semantics.ranking.queries import Query, Via
 from senserank.semantics.similarity.comparison import Comparison, pwf
 
@@ -48,7 +49,7 @@ def saturated(tf: Floats, relative_lengths: Floats | float) -> Floats:
     return tf * (K1 + 1) / (tf + K1 * length_norm(relative_lengths))
 
 
-def query_side(query: Query, documents: Profiles, model: Model) -> Comparison:
+def query_side(query: Query, documents: Profiles, model: Model, respelt: Respelt) -> Comparison:
     """Score each document by each query term's best match in it.
 
     The weighting factor wf, from 1 to 1.5, rewards a document that matches more of the query.
@@ -65,11 +66,30 @@ def query_side(query: Query, documents: Profiles, model: Model) -> Comparison:
         features=table.features[cells],
         tf=saturated(tf, documents.lengths[rows] / model.mean_length),
     )
+    if len(respelt.rows):
+        others = _respelt_matches(respelt, documents, model)
+        matches = _Matches(*map(np.concatenate, zip(others, matches, strict=True)))
     best = _best_matches(matches, len(documents), len(query.terms))
     share = (best.max_relevance >= SIGMA) @ query.weights / max(query.weights.sum(), EPSILON)
     wf = 1 + share / 2
     parts = wf[:, None] * query.weights * best.scores
     return Comparison(query.terms, best.features, best.relevance, parts, wf)
+
+
+def _respelt_matches(respelt: Respelt, documents: Profiles, model: Model) -> _Matches:
+    """Count the uses of each other spelling as those of one feature, its first word."""
+    uses = pack(documents.order[respelt.words], respelt.columns)
+    _, first, counts = np.unique(uses, return_index=True, return_counts=True)
+    rows, cells = respelt.rows[first], documents.order[respelt.words[first]]
+    tf = counts * pwf(np.minimum(counts, documents.table.prominent_counts[cells]))
+    return _Matches(
+        documents=rows,
+        terms=respelt.columns[first],
+        via=np.full(len(rows), Via.WORD),
+        strengths=np.ones(len(rows)),
+        features=documents.table.features[cells],
+        tf=saturated(tf, documents.lengths[rows] / model.mean_length),
+    )
 
 
 @njit(cache=True, nogil=True)

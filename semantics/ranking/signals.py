@@ -7,8 +7,9 @@ from numba import njit
 
 from senserank.semantics.arrays import Floats, Ints
 from senserank.semantics.profiles import sense_vectors
+from senserank.semantics.ranking.occurrences import Occurrences
 from senserank.semantics.ranking.query_side import length_norm, saturated
-from senserank.semantics.ranking.window import CORE, Occurrences, Window
+from senserank.semantics.ranking.window import CORE, Window
 
 OPENING_WORDS = 20  # a word this far in counts 1/e of the first
 PAIR_REACH = 4  # the greatest distance, in words, at which two words are a pair
@@ -86,12 +87,13 @@ def _count_pairs(found: Occurrences, wanted: Ints, width: int, size: int) -> Flo
     for first, row in enumerate(found.rows):
         for second in range(first + 1, len(found.rows)):
             distance = found.places[second] - found.places[first]
-            if found.rows[second] != row or distance > PAIR_REACH:
+            is_beyond = found.paragraphs[second] != found.paragraphs[first] or distance > PAIR_REACH
+            if found.rows[second] != row or is_beyond:
                 break
             for left, right in ((first, second), (second, first)):
                 pair = found.columns[left] * width + found.columns[right]
                 at = np.searchsorted(wanted, pair)
                 if at < len(wanted) and wanted[at] == pair:
-                    is_as_in_query = distance == 1 and left == first
+                    is_as_in_query = distance <= 1 and left == first
                     tf[row, at] += 1 if is_as_in_query else LOOSE_PAIR
     return tf

@@ -1,29 +1,24 @@
 """One query and its candidates, with the tables that several signals share."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from senserank.semantics.arrays import Floats, Ints, join, rows_at, unit_rows
+from senserank.semantics.arrays import Floats, Ints, unit_rows
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles, sense_vectors
 from senserank.semantics.ranking.neighbours import candidate_similarity, neighbour_weights
+from senserank.semantics.ranking.occurrences import (
+    Occurrences,
+    Respelt,
+    find_occurrences,
+    find_respelt,
+)
 from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.query_side import query_side
 from senserank.semantics.similarity.comparison import Comparison
 
 CORE = 100  # the first candidates set the scales and act as neighbours, however wide the window
-
-
-class Occurrences(NamedTuple):
-    """Each use of a query term among the words whose order the profiles keep."""
-
-    rows: Ints  # the candidate
-    columns: Ints  # index into the query's terms
-    places: Ints  # counted from the start of the document
-    counts: Floats  # candidate × query term, in the whole document
 
 
 class Window:
@@ -45,25 +40,19 @@ class Window:
         self.relative_lengths = documents.lengths / model.mean_length
 
     @cached_property
+    def respelt(self) -> Respelt:
+        """Where the candidates have the query's words in another spelling."""
+        return find_respelt(self.query, self.documents)
+
+    @cached_property
     def comparison(self) -> Comparison:
         """Each query term's best match in each candidate, and its part of TextSim."""
-        return query_side(self.query, self.documents, self.model)
+        return query_side(self.query, self.documents, self.model, self.respelt)
 
     @cached_property
     def occurrences(self) -> Occurrences:
-        """Where and how often the candidates have the query's own terms."""
-        documents, table, terms = self.documents, self.documents.table, self.query.terms
-        features, feature_columns = self.query.own_words
-        cells, used = join(table.features, features)
-        columns = feature_columns[used]
-        places = rows_at(table.offsets, cells) * len(terms) + columns
-        sums = np.bincount(places, table.counts[cells], self.size * len(terms))
-        counts = sums.astype(np.float32).reshape(self.size, len(terms))
-        cell_columns = np.full(len(table.features), -1, np.int32)
-        cell_columns[cells] = columns
-        return Occurrences(
-            *_find_words(cell_columns, documents.order_offsets, documents.order), counts
-        )
+        """Where and how often the candidates have the query's words."""
+        return find_occurrences(self.query, self.documents, self.respelt)
 
     @cached_property
     def vectors(self) -> Floats:
@@ -85,19 +74,3 @@ class Window:
     def neighbours(self) -> Floats:
         """The weight of each candidate's neighbours, as candidate × core candidate."""
         return neighbour_weights(self.similarity)
-
-
-@njit(cache=True, nogil=True)
-def _find_words(cell_columns: Ints, order_offsets: Ints, order: Ints) -> tuple[Ints, Ints, Ints]:
-    """Return the candidate, query term and place of each word that is a query term.
-
-    `cell_columns` has the query term of each cell of the candidates' table, or -1.
-    """
-    rows, columns, places = np.empty_like(order), np.empty_like(order), np.empty_like(order)
-    size = 0
-    for row in range(len(order_offsets) - 1):
-        for place, cell in enumerate(order[order_offsets[row] : order_offsets[row + 1]]):
-            if cell_columns[cell] >= 0:
-                rows[size], columns[size], places[size] = row, cell_columns[cell], place
-                size += 1
-    return rows[:size], columns[:size], places[:size]
