@@ -26,7 +26,6 @@ from senserank.semantics.ranking.blend import (
     in_order,
 )
 from senserank.semantics.ranking.exact import exactness
-from senserank.semantics.ranking.wording import wording_loss
 
 log = logging.getLogger(__name__)
 
@@ -111,9 +110,8 @@ def _judged_windows(
             window, grades = ranking.window, collection.judgments[key]
             values = all_signals(window, first_signals(window))
             ids[key] = ranking.ids
-            loss = wording_loss(window)
             windows[key] = JudgedWindow.of(
-                ranking.ids, values, exactness(window, loss), grades, loss
+                ranking.ids, values, exactness(window), grades, window.wording_loss
             )
     return ids, windows
 

@@ -27,7 +27,7 @@ _MAX_RELEVANT = 30  # per query; bounds the work
 class JudgedWindow:
     """The candidates of one query, with their signals and how relevant each is."""
 
-    signals: Floats  # candidate × signal, scaled
+    signals: Floats  # candidate × signal, scaled, and less the loss for wording
     exactness: Ints
     gains: Floats  # each candidate's grade over the query's ideal DCG@10
 

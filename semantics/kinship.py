@@ -1,6 +1,6 @@
 """Telling apart the English words that share a stem.
 
-"Installation" is kin to "install", but "university" is none to "universe".
+"Connection" is kin to "connect", but "university" is none to "universe".
 """
 
 from threading import Lock
@@ -15,7 +15,7 @@ from senserank.semantics.arrays import Floats, find, keys_of, unit_rows
 from senserank.semantics.model import Model
 from senserank.semantics.wordnet.database import WordNet
 
-MIN_COSINE = 0.5  # of two words' senses, for them to be kin
+MIN_COSINE = 0.85  # of two words' senses, for them to be kin
 
 
 class _Word(NamedTuple):

@@ -10,7 +10,6 @@ from senserank.semantics.ranking.evidence import engine_weight
 from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS
 from senserank.semantics.ranking.window import CORE, Window
-from senserank.semantics.ranking.wording import wording_loss
 
 Weights = Mapping[str, float]
 
@@ -71,6 +70,21 @@ def all_signals(window: Window, first: Floats, weights: Weights = DEFAULT_WEIGHT
     return np.column_stack([first, *(signal(window, first_pass) for signal in SECOND_PASS)])
 
 
+def _with_respelt(engine_scores: Floats, window: Window) -> Floats:
+    """Raise the engine's scores by the share of the words that it missed for their spelling.
+
+    None rises above the highest, since the index's analyzer may have matched them after all.
+    """
+    respelt, counts = window.respelt, window.occurrences.counts
+    if not len(respelt.rows):
+        return engine_scores
+    own = counts.copy()
+    np.subtract.at(own, (respelt.rows, respelt.columns), 1)
+    matched, seen = (counts > 0) @ window.query.weights, (own > 0) @ window.query.weights
+    factors = np.divide(matched, seen, out=np.ones_like(seen), where=seen > 0)
+    return np.minimum(engine_scores * factors, engine_scores.max())
+
+
 def part_names(window: Window) -> tuple[str, ...]:
     """Name the parts of a score. With an application's query, the engine's score is one."""
     return (
@@ -92,11 +106,11 @@ def blend(window: Window, weights: Weights) -> tuple[Floats, Floats]:
     if not window.comparison.relevance.any():  # we can't read it, so the engine's order stands
         parts[:] = 0
     if window.engine_scores is not None:
-        by_engine = window.engine_scores[:, None]
-        values = np.column_stack([values, by_engine])
+        by_engine = _with_respelt(window.engine_scores, window)[:, None]
+        values = np.column_stack([values, window.engine_scores])
         parts = np.column_stack([parts, scaled(by_engine) * engine_weight(window)])
-    loss = wording_loss(window)
+    loss = window.wording_loss
     parts = np.column_stack([parts, 0 - loss * parts.sum(axis=1)])
-    exact = exactness(window, loss)
+    exact = exactness(window)
     lead = np.ceil(np.ptp(parts.sum(axis=1))) + 1  # more than the other signals can make up
     return np.column_stack([values, loss, exact]), np.column_stack([parts, lead * exact])

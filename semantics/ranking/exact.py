@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from senserank.semantics.arrays import Flags, Floats, Ints
+from senserank.semantics.arrays import Flags, Ints
 from senserank.semantics.profiles import title_keys
 from senserank.semantics.ranking.window import Window
 
@@ -16,7 +16,7 @@ _ANYWHERE, _IN_PROMINENT_FIELD = 1, 2  # the levels of `Window.exact_matches`
 _TITLE_POINTS = 3  # more than both levels together
 
 
-def exactness(window: Window, wording_loss: Floats) -> Ints:
+def exactness(window: Window) -> Ints:
     """Give each candidate points for matching the query exactly.
 
     It gets 3 if the query is its title, and 1 for each level of exact match that it reaches
@@ -31,7 +31,7 @@ def exactness(window: Window, wording_loss: Floats) -> Ints:
         reaches_level = window.exact_matches >= level
         if np.count_nonzero(reaches_level) <= MAX_EXACT_MATCHES:
             points[reaches_level] += 1
-    return points * ((wording_loss <= MAX_WORDING_LOSS) & _has_symbols(window))
+    return points * ((window.wording_loss <= MAX_WORDING_LOSS) & _has_symbols(window))
 
 
 def _has_symbols(window: Window) -> Flags:

@@ -16,6 +16,7 @@ from senserank.semantics.ranking.occurrences import (
 )
 from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.query_side import query_side
+from senserank.semantics.ranking.wording import wording_loss
 from senserank.semantics.similarity.comparison import Comparison
 
 CORE = 100  # the first candidates set the scales and act as neighbours, however wide the window
@@ -53,6 +54,12 @@ class Window:
     def occurrences(self) -> Occurrences:
         """Where and how often the candidates have the query's words."""
         return find_occurrences(self.query, self.documents, self.respelt)
+
+    @cached_property
+    def wording_loss(self) -> Floats:
+        """The share of its score that each candidate loses for a word in another meaning."""
+        relevance = self.comparison.relevance
+        return wording_loss(self.query, self.documents, self.occurrences, relevance)
 
     @cached_property
     def vectors(self) -> Floats:

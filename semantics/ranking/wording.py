@@ -11,9 +11,9 @@ from numba import njit
 
 from senserank.semantics.analysis import marks as m
 from senserank.semantics.arrays import EPSILON, Floats, Ints
+from senserank.semantics.profiles import Profiles
 from senserank.semantics.ranking.occurrences import Occurrences
-from senserank.semantics.ranking.queries import Wording
-from senserank.semantics.ranking.window import Window
+from senserank.semantics.ranking.queries import Query, Wording
 
 SHORT_QUERY = 3  # words; in a longer one the others show what a word means
 
@@ -37,11 +37,15 @@ class Losses(NamedTuple):
 LOSSES = Losses()
 
 
-def wording_loss(window: Window) -> Floats:
-    """Return the share of its score that each candidate loses, from 0 to below 1."""
-    query, found, documents = window.query, window.occurrences, window.documents
+def wording_loss(
+    query: Query, documents: Profiles, found: Occurrences, relevance: Floats
+) -> Floats:
+    """Return the share of its score that each candidate loses, from 0 to below 1.
+
+    `relevance` is that of each candidate's best match for each query term.
+    """
     if not len(query.wording.asked) or not len(found.rows):
-        return np.zeros(window.size)
+        return np.zeros(len(documents))
     terms = documents.table.features[documents.order[found.words]]
     by_word = _word_losses(
         query.wording, query.order, found, terms, documents.marks[found.words], LOSSES
@@ -53,7 +57,7 @@ def wording_loss(window: Window) -> Floats:
     # If no candidate has a word as asked, the corpus may have no other way to write it.
     by_word = (by_word - by_word.min(axis=0, where=has_word, initial=1)) * has_word
     weights = (query.weights / query.counts)[query.order]
-    matched = np.maximum(window.comparison.relevance[:, query.order], has_word) @ weights
+    matched = np.maximum(relevance[:, query.order], has_word) @ weights
     return (
         by_word
         @ weights
