@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.analysis.marks import STARTS_PARAGRAPH
-from senserank.semantics.arrays import Floats, Ints, join, rows_at, select_rows
+from senserank.semantics.arrays import Floats, Ints, join, pack, rows_at, select_rows, unpack
 from senserank.semantics.profiles import Profiles
 from senserank.semantics.ranking.queries import Query
 
@@ -39,8 +39,7 @@ def find_respelt(query: Query, documents: Profiles) -> Respelt:
     needed_marks = np.array([other.marks for other in query.respellings])
     word_terms = documents.table.features[documents.order]
     starts, which = join(word_terms, terms[offsets[:-1]])
-    rows = rows_at(documents.order_offsets, starts)
-    ends = documents.order_offsets[rows + 1]
+    ends = documents.order_offsets[rows_at(documents.order_offsets, starts) + 1]
     is_whole = _follow(word_terms, documents.marks, starts, ends, which, offsets, terms)
     is_whole &= documents.marks[starts] & needed_marks[which] == needed_marks[which]
 
@@ -49,8 +48,8 @@ def find_respelt(query: Query, documents: Profiles) -> Respelt:
     replaced = [[at for at in o.replaced if own[at] not in o.terms] for o in query.respellings]
     cells, spans = select_rows(np.cumsum([0, *map(len, replaced)]), which[is_whole])
     columns = query.order[np.array([at for words in replaced for at in words], np.int64)[cells]]
-    sizes = np.diff(spans)
-    return Respelt(rows[is_whole].repeat(sizes), columns, starts[is_whole].repeat(sizes))
+    words, columns = unpack(np.unique(pack(starts[is_whole].repeat(np.diff(spans)), columns)))
+    return Respelt(rows_at(documents.order_offsets, words), columns, words)
 
 
 @njit(cache=True, nogil=True)
