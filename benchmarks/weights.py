@@ -112,7 +112,7 @@ class Trial:
             first, exact = self._first[name, key]
             values = all_signals(item.window, first, named) * self._kept
             grades = self._collections[name].judgments[key]
-            judged[key] = JudgedWindow.of(item.ids, values, exact, grades, item.window.wording_loss)
+            judged[key] = JudgedWindow.of(item.ids, values, exact, grades).within(item.window)
         return judged
 
 

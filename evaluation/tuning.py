@@ -19,9 +19,9 @@ from senserank.rescorer.searcher import IndexSearcher
 from senserank.semantics.arrays import Floats
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.blend import (
-    DEFAULT_WEIGHTS,
     SIGNAL_NAMES,
     all_signals,
+    default_weights,
     first_signals,
     in_order,
 )
@@ -50,6 +50,7 @@ class Tuning:
     is_better: bool
     weights: dict[str, float]  # fitted to all the queries
     stored: bool
+    default_weights: dict[str, float]  # for the index's language
 
 
 def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -> Tuning:
@@ -64,7 +65,8 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
             f"tuning needs {MIN_QUERIES} queries that find a relevant document; "
             f"this collection has {len(useful)}"
         )
-    defaults = in_order(DEFAULT_WEIGHTS)
+    untuned = default_weights(searcher.target().stored.model.language)
+    defaults = in_order(untuned)
     scorer = Scorer(cluster, index, searcher.target().leading.fields, collection)
 
     def fit(keys: list[str]) -> Floats:
@@ -96,6 +98,7 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
         p_value=p_value,
         is_better=is_better,
         weights=weights,
+        default_weights=dict(untuned),
         stored=store and is_better,
     )
 
@@ -110,8 +113,8 @@ def _judged_windows(
             window, grades = ranking.window, collection.judgments[key]
             values = all_signals(window, first_signals(window))
             ids[key] = ranking.ids
-            windows[key] = JudgedWindow.of(
-                ranking.ids, values, exactness(window), grades, window.wording_loss
+            windows[key] = JudgedWindow.of(ranking.ids, values, exactness(window), grades).within(
+                window
             )
     return ids, windows
 

@@ -1,7 +1,7 @@
 """Fits the signals' weights to judged queries, by maximising a smooth form of nDCG@10."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from senserank.semantics.arrays import Floats, Ints
-from senserank.semantics.ranking.blend import scaled
-from senserank.semantics.ranking.window import CORE
+from senserank.semantics.ranking.blend import engine_part, scaled
+from senserank.semantics.ranking.window import CORE, Window
 
 _SHARPNESS = 15  # scores a tenth apart are nearly certain to stay in that order
 _PAGE_SIZE = 10  # the 10 of nDCG@10
@@ -27,25 +27,27 @@ _MAX_RELEVANT = 30  # per query; bounds the work
 class JudgedWindow:
     """The candidates of one query, with their signals and how relevant each is."""
 
-    signals: Floats  # candidate × signal, scaled, and less the loss for wording
+    signals: Floats  # candidate × signal, scaled
     exactness: Ints
     gains: Floats  # each candidate's grade over the query's ideal DCG@10
 
     @classmethod
     def of(
-        cls,
-        ids: Sequence[str],
-        values: Floats,
-        exactness: Ints,
-        grades: dict[str, int],
-        wording_loss: Floats | float = 0.0,
+        cls, ids: Sequence[str], values: Floats, exactness: Ints, grades: dict[str, int]
     ) -> Self:
         """Build one from the candidates' ids, their unscaled signals and the query's grades."""
         best = sorted(grades.values(), reverse=True)[:_PAGE_SIZE]
         ideal = best @ (1 / np.log2(np.arange(len(best)) + 2))
         gains = np.array([grades.get(key, 0) for key in ids]) / ideal
-        signals = scaled(values) * (1 - np.reshape(wording_loss, (-1, 1)))
-        return cls(signals.astype(np.float32), exactness, gains)
+        return cls(scaled(values).astype(np.float32), exactness, gains)
+
+    def within(self, window: Window) -> Self:
+        """Take in the parts of a window's scores that have no weight to fit.
+
+        Weights add up to 1, so what is added to each signal is added once to the score.
+        """
+        signals = (self.signals + engine_part(window)[:, None]) * (1 - window.wording_loss[:, None])
+        return replace(self, signals=signals.astype(np.float32))
 
     def ranking(self, weights: Floats) -> Ints:
         """Return the candidates' positions from best to worst, with exact matches first."""

@@ -18,6 +18,7 @@ MAX_SYNONYMS = 30
 MAX_SYNONYM_PHRASES = 3  # each is a clause of its own, which costs the engine more
 MAX_RELATED = 20
 MAX_TITLE_WORDS = 8  # the words of a longer title find it anyway
+MAX_EVIDENCE_CHARACTERS = 300
 SPELLING_BOOST = 0.7
 SYNONYM_BOOST = 0.4
 RELATED_BOOST = 0.15
@@ -57,6 +58,20 @@ def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int
     )
     clauses += _expansion_clauses(query, model, words, schema, room // 2)
     return {"bool": {"should": clauses or [{"match_none": {}}], "minimum_should_match": 1}}
+
+
+def evidence_query(query: Query, model: Model, schema: Schema, max_clauses: int) -> Clause | None:
+    """Build the query by whose scores the engine gets a say, where it may read a text better.
+
+    That is so outside English, and for a query that has only stop words.
+    """
+    text = query.text.body.encode(errors="replace").decode()
+    if not len(query.terms):
+        return match(text, schema.searched, type="phrase")
+    is_short = len(text) <= min(MAX_EVIDENCE_CHARACTERS, max_clauses // 2)
+    if model.language.is_english or query.wordings or not is_short:
+        return None
+    return match(text, schema.searched)
 
 
 def _expansion_clauses(

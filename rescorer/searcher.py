@@ -23,7 +23,12 @@ from senserank.mappings.old_values import without_old_values
 from senserank.mappings.records import no_model
 from senserank.rescorer.catalog import Scope
 from senserank.rescorer.dsl.answers import ABOUT_OUR_IDS
-from senserank.rescorer.expansion import MAX_CLAUSES, among_the_first, candidate_query
+from senserank.rescorer.expansion import (
+    MAX_CLAUSES,
+    among_the_first,
+    candidate_query,
+    evidence_query,
+)
 from senserank.rescorer.explain import Explanation
 from senserank.rescorer.index_synonyms import read_synonyms
 from senserank.rescorer.pipeline import Outcome, PageHit, Pipeline, Ranking, Task
@@ -183,7 +188,9 @@ class IndexSearcher:
             titled = titled_documents(self._cluster, self._name, target, query)
             wanted["bool"]["should"].append(among_the_first(titled))
         name_fields = target.schema.searched if query.may_be_name else None
-        return replace(self._task(wanted, query, options, target), name_fields=name_fields)
+        evidence = evidence_query(query, target.stored.model, target.schema, max_clauses)
+        task = self._task(wanted, query, options, target)
+        return replace(task, name_fields=name_fields, evidence=evidence)
 
     def _similar_task(
         self, key: str, text: Text, options: SearchOptions, target: Target, max_clauses: int

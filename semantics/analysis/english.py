@@ -30,7 +30,7 @@ NEGATORS = (
 
 # Stop words that may be nouns or names, and the words that show them to be.
 NOUNS = _words("will can may must might being")
-NAMES = _words("will may more can")
+NAMES = _words("will may more")
 LETTERS = _words("a i")
 DETERMINERS = _words("a an the my your his our their of")
 PARTICLES = _words("in on off out over up")  # "add-on", "sign-in"

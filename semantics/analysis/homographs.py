@@ -83,9 +83,10 @@ def _true_stop_words(tokens: _Tokens) -> Flags:
         if kind & _NOUN:  # "a will", "living will"
             after_determiner = not is_first and bool(kinds[at - 1] & _DETERMINER)
             is_word |= after_determiner or ends_entry[at] or (after_word and is_last)
-        if kind & _NAME and has_capital:  # "Will Smith", "in May"; but not "How Can I"
+        if kind & _NAME and has_capital:  # "Will Smith", "in May"; but not "How May I"
             before_capital = not is_last and bool(shapes[at + 1] & FIRST_UPPER)
-            is_word |= before_word if before_capital else not is_first
+            before_name = before_word and bool(shapes[at + 1] & LOWER)  # not "Will AI help"
+            is_word |= before_name if before_capital else not is_first
         if kind & _LETTER and after_word:  # "I" always has a capital
             is_word |= is_last or ends_entry[at] or (has_capital and bool(kind & _DETERMINER))
         if kind & _PARTICLE and after_hyphen[at]:  # "add-on", but not "mother-in-law"

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numba import njit
 
+from senserank.semantics.analysis.languages import Language
 from senserank.semantics.arrays import Floats
 from senserank.semantics.ranking.evidence import engine_weight
 from senserank.semantics.ranking.exact import exactness
@@ -30,6 +31,24 @@ DEFAULT_WEIGHTS: Weights = {
     "neighbours": 0.13,
     "feedback": 0.18,
 }
+# Outside English there are no senses, and the match of each word is the surest guide. These are set
+# by eye from `benchmarks/languages.py`.
+WEIGHTS_WITHOUT_SENSES: Weights = {
+    "textsim": 0.25,
+    "share": 0.25,
+    "opening": 0.1,
+    "pairs": 0.06,
+    "context": 0.1,
+    "topic": 0.08,
+    "senses": 0.0,
+    "neighbours": 0.05,
+    "feedback": 0.11,
+}
+
+
+def default_weights(language: Language) -> Weights:
+    """Return the weights for an index that has not been tuned."""
+    return DEFAULT_WEIGHTS if language.is_english else WEIGHTS_WITHOUT_SENSES
 
 
 def in_order(weights: Weights) -> Floats:
@@ -70,6 +89,14 @@ def all_signals(window: Window, first: Floats, weights: Weights = DEFAULT_WEIGHT
     return np.column_stack([first, *(signal(window, first_pass) for signal in SECOND_PASS)])
 
 
+def engine_part(window: Window) -> Floats:
+    """Return what the engine's score adds to each candidate's, which is 0 if there is none."""
+    if window.engine_scores is None:
+        return np.zeros(window.size)
+    by_engine = scaled(_with_respelt(window.engine_scores, window)[:, None])[:, 0]
+    return by_engine * engine_weight(window) * window.engine_trust
+
+
 def _with_respelt(engine_scores: Floats, window: Window) -> Floats:
     """Raise the engine's scores by the share of the words that it missed for their spelling.
 
@@ -86,7 +113,7 @@ def _with_respelt(engine_scores: Floats, window: Window) -> Floats:
 
 
 def part_names(window: Window) -> tuple[str, ...]:
-    """Name the parts of a score. With an application's query, the engine's score is one."""
+    """Name the parts of a score. Where a window has the engine's scores, they are one."""
     return (
         PART_NAMES
         if window.engine_scores is None
@@ -106,9 +133,8 @@ def blend(window: Window, weights: Weights) -> tuple[Floats, Floats]:
     if not window.comparison.relevance.any():  # we can't read it, so the engine's order stands
         parts[:] = 0
     if window.engine_scores is not None:
-        by_engine = _with_respelt(window.engine_scores, window)[:, None]
         values = np.column_stack([values, window.engine_scores])
-        parts = np.column_stack([parts, scaled(by_engine) * engine_weight(window)])
+        parts = np.column_stack([parts, engine_part(window)])
     loss = window.wording_loss
     parts = np.column_stack([parts, 0 - loss * parts.sum(axis=1)])
     exact = exactness(window)

@@ -29,7 +29,7 @@ from senserank.semantics.profiles import (
     token_rows,
     word_rows,
 )
-from senserank.semantics.ranking.term_weights import term_weights
+from senserank.semantics.ranking.term_weights import rarity_among_spellings, term_weights
 from senserank.semantics.respelling import MAX_TOKENS, Respelling, respellings
 from senserank.semantics.wsd.disambiguation import generality
 
@@ -134,6 +134,8 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
         expansions = _expansions(terms, order, analysis.word_mention[words], reading, model)
         expansions = _with_lookalikes(expansions, terms, spellings, model)
         weights = term_weights(terms, counts, definition_uses[words[first]], model)
+        spelt_otherwise = respellings(analysis, tokens, model)
+        weights *= rarity_among_spellings(terms, order, spelt_otherwise, model)
         if not model.language.is_english:
             weights[list(map(model.language.is_small, spellings))] *= SMALL_WORD_WEIGHT
         worded = words if len(tokens) <= MAX_TOKENS and not model.language.is_plain else words[:0]
@@ -148,7 +150,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
             expansions=expansions,
             profile=profiles if len(texts) == 1 else profiles.rows(np.array([row])),
             wording=Wording(word_terms[worded], asked[worded], opposed[worded], others),
-            respellings=respellings(analysis, tokens, model),
+            respellings=spelt_otherwise,
         )
 
 

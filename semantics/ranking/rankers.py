@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from senserank.semantics.arrays import Ints
 from senserank.semantics.model import Model
 from senserank.semantics.ranking.blend import (
-    DEFAULT_WEIGHTS,
     PART_NAMES,
     Weights,
     blend,
+    default_weights,
     part_names,
 )
 from senserank.semantics.ranking.window import Window
@@ -26,7 +26,7 @@ class Ranker:
 
 def by_blend(window: Window, tuned: Weights) -> Scoring:
     """Score by all signals, with the index's tuned weights or else the defaults."""
-    values, parts = blend(window, tuned or DEFAULT_WEIGHTS)
+    values, parts = blend(window, tuned or default_weights(window.model.language))
     return Scoring(part_names(window), values, parts, lambda: window.comparison)
 
 

@@ -1,9 +1,12 @@
 """How much each word of a query matters: its idf, corrected for what idf can't see."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from senserank.semantics.arrays import Floats, Ints, unit_rows
 from senserank.semantics.model import Model
+from senserank.semantics.respelling import Respelling
 
 COUNT_POWER = 0.75
 BURSTINESS_POWER = 0.4
@@ -26,6 +29,22 @@ def term_weights(terms: Ints, counts: Ints, definition_uses: Ints, model: Model)
     repeated = redundancy(model.space.word_vectors[placed], weights[: len(placed)])
     weights[: len(placed)] *= np.exp(-REDUNDANCY * repeated)
     return weights
+
+
+def rarity_among_spellings(
+    terms: Ints, order: Ints, respellings: Sequence[Respelling], model: Model
+) -> Floats:
+    """Return the share of its idf that each term keeps, being no rarer than its other spellings.
+
+    "Corona" is no rare word in a corpus that is full of "coronavirus".
+    """
+    own = model.idf(terms)
+    idfs = own.copy()
+    for other in respellings:
+        rows = order[list(other.replaced)]
+        if not other.marks:  # the corpus has no count of "log out"
+            idfs[rows] = np.minimum(idfs[rows], model.idf(np.array(other.terms)).sum())
+    return idfs / own
 
 
 def redundancy(vectors: Floats, weights: Floats) -> Floats:

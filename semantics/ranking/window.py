@@ -36,7 +36,8 @@ class Window:
             exact_matches = np.zeros(len(documents), np.int64)
         self.exact_matches = exact_matches
         self.query, self.documents, self.model = query, documents, model
-        self.engine_scores: Floats | None = None  # for the user's words, by an application's query
+        self.engine_scores: Floats | None = None  # for the user's words
+        self.engine_trust = 1.0  # the share of their usual weight that those scores get
         self.size = len(documents)
         self.relative_lengths = documents.lengths / model.mean_length
 

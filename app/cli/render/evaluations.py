@@ -7,7 +7,6 @@ from senserank.evaluation.metrics import NDCG
 from senserank.evaluation.retrieval import Evaluation
 from senserank.evaluation.senses import SenseEvaluation
 from senserank.evaluation.tuning import FOLDS, Tuning
-from senserank.semantics.ranking.blend import DEFAULT_WEIGHTS
 from senserank.terminal import one_line
 
 _MAX_QUERIES = 5
@@ -57,7 +56,7 @@ def tuning_lines(result: Tuning, index: str | None) -> Iterator[str]:
     yield f"  gain            {gain:+.4f}  (p = {result.p_value:.4f})"
     yield f"\n{'signal':<12}{'default':>8}{'tuned':>8}"
     for name, weight in result.weights.items():
-        yield f"{name:<12}{DEFAULT_WEIGHTS[name]:8.3f}{weight:8.3f}"
+        yield f"{name:<12}{result.default_weights[name]:8.3f}{weight:8.3f}"
     if result.stored:
         yield f"\nStored for {index}. To undo: senserank tune --reset --index {index}"
     elif result.is_better:

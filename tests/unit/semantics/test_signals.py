@@ -16,6 +16,7 @@ from senserank.semantics.ranking.blend import (
     DEFAULT_WEIGHTS,
     PART_NAMES,
     SIGNAL_NAMES,
+    WEIGHTS_WITHOUT_SENSES,
     blend,
     scaled,
 )
@@ -144,8 +145,9 @@ def test_a_signal_is_scaled_by_its_spread_over_a_full_window():
 
 
 def test_the_default_weights_name_every_signal_and_add_up_to_1():
-    assert tuple(DEFAULT_WEIGHTS) == SIGNAL_NAMES
-    assert sum(DEFAULT_WEIGHTS.values()) == pytest.approx(1)
+    for weights in (DEFAULT_WEIGHTS, WEIGHTS_WITHOUT_SENSES):
+        assert tuple(weights) == SIGNAL_NAMES
+        assert sum(weights.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, len(TEXTS)])
