@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
 
-from senserank.semantics.analysis.analyzer import Analysis
 from senserank.semantics.analysis.marks import asked_marks
 from senserank.semantics.arrays import (
     Floats,
@@ -18,8 +16,7 @@ from senserank.semantics.arrays import (
     unit_rows,
 )
 from senserank.semantics.errors import InputError
-from senserank.semantics.kinship import strangers
-from senserank.semantics.model import MAX_VARIANTS, Model
+from senserank.semantics.model import Model
 from senserank.semantics.profiles import (
     Profiles,
     Reading,
@@ -29,6 +26,7 @@ from senserank.semantics.profiles import (
     token_rows,
     word_rows,
 )
+from senserank.semantics.ranking.query_wording import Wording, wording_of
 from senserank.semantics.ranking.term_weights import rarity_among_spellings, term_weights
 from senserank.semantics.respelling import MAX_TOKENS, Respelling, respellings
 from senserank.semantics.wsd.disambiguation import generality
@@ -56,15 +54,6 @@ class Expansions:
     features: Ints
     via: Ints  # a `Via`
     strengths: Floats  # a sense's odds against the chosen sense, or a related term's relevance
-
-
-class Wording(NamedTuple):
-    """What each word of a query says beyond its term. A long query has none."""
-
-    terms: Ints  # its own, even where it counts for a synonym
-    asked: Ints  # the marks that a use of it should have
-    opposed: Ints  # and those that it should not
-    strangers: Ints  # word × `LEMMA` bits of other words with its stem, padded with -1
 
 
 @dataclass(frozen=True)
@@ -120,7 +109,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
     definition_uses = generality(analysis.term_keys, model.wordnet)[analysis.word_spelling]
     offsets = offsets_of_rows(word_rows(analysis), len(texts))
     token_offsets = offsets_of_rows(token_rows(analysis), len(texts)).tolist()
-    asked, opposed = asked_marks(analysis.tokens, analysis.word_marks)
+    marks = asked_marks(analysis.tokens, analysis.word_marks)
     for row, text in enumerate(texts):
         tokens = range(token_offsets[row], token_offsets[row + 1])
         words = np.arange(offsets[row], offsets[row + 1])
@@ -138,8 +127,6 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
         weights *= rarity_among_spellings(terms, order, spelt_otherwise, model)
         if not model.language.is_english:
             weights[list(map(model.language.is_small, spellings))] *= SMALL_WORD_WEIGHT
-        worded = words if len(tokens) <= MAX_TOKENS and not model.language.is_plain else words[:0]
-        others = _strangers(analysis, worded, word_terms[worded], model)
         yield Query(
             text=bounded[row],
             terms=terms,
@@ -149,7 +136,9 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
             order=order,
             expansions=expansions,
             profile=profiles if len(texts) == 1 else profiles.rows(np.array([row])),
-            wording=Wording(word_terms[worded], asked[worded], opposed[worded], others),
+            wording=wording_of(
+                analysis, marks, words if len(tokens) <= MAX_TOKENS else words[:0], model
+            ),
             respellings=spelt_otherwise,
         )
 
@@ -161,15 +150,6 @@ def why_unusable(text: str) -> str:
     if text.strip():
         return "the query has only stop words or punctuation; add a word to search for"
     return "the query is empty"
-
-
-def _strangers(analysis: Analysis, words: Ints, terms: Ints, model: Model) -> Ints:
-    """Return `Wording.strangers` for some words of an analysis, whose terms are given."""
-    table = np.full((len(words), MAX_VARIANTS + 1), -1, np.int32)
-    for row, term in enumerate(terms.tolist() if model.language.is_english else ()):
-        found = strangers(analysis.word_as_written(words[row]), term, model)
-        table[row, : len(found)] = found
-    return table
 
 
 def _with_lookalikes(

@@ -7,6 +7,7 @@ import numpy as np
 from senserank.semantics.analysis.folding import fold_letters
 from senserank.semantics.model import Model, Vocabulary
 from senserank.semantics.ranking.queries import Query, Via
+from senserank.semantics.ranking.synonyms import Synonyms
 from senserank.semantics.respelling import Respelling
 
 MAX_NAMES = 5  # that have one word as a piece
@@ -27,6 +28,18 @@ def other_spellings(query: Query, model: Model, is_stemmed: bool) -> list[str]:
         found += vocabulary.names_with.get(fold_letters(word), [])[:MAX_NAMES]
     own = {word.lower() for word in query.words}
     return [form for form in dict.fromkeys(map(str.lower, found)) if form not in own]
+
+
+def respellings_as_synonyms(query: Query, model: Model) -> list[Synonyms]:
+    """Return each run of a query's words that has other spellings, with those."""
+    found: dict[tuple[int, ...], dict[str, None]] = {}
+    for other in query.respellings:
+        forms = map(str.lower, _as_written(other, model.vocabulary))
+        found.setdefault(other.replaced, {}).update(dict.fromkeys(forms))
+    return [
+        Synonyms([query.words[query.order[at]] for at in words], list(forms))
+        for words, forms in found.items()
+    ]
 
 
 def _as_written(other: Respelling, vocabulary: Vocabulary) -> Iterator[str]:

@@ -44,7 +44,7 @@ def true_synonyms(text: str, model: Model, is_stemmed: bool) -> list[Synonyms]:
 
     Numbers and single letters have none: "x" is no "ten".
     """
-    reading = read([Text("", text)], model.wordnet, model.sense_model)
+    reading = read([Text("", text)], model.wordnet, model.sense_model, model.language)
     choices, found = reading.choices, {}
     for mention, (start, end) in enumerate(pairwise(choices.offsets.tolist())):
         written = reading.analysis.mention_as_written(mention)

@@ -13,7 +13,8 @@ from senserank.semantics.analysis import marks as m
 from senserank.semantics.arrays import EPSILON, Floats, Ints
 from senserank.semantics.profiles import Profiles
 from senserank.semantics.ranking.occurrences import Occurrences
-from senserank.semantics.ranking.queries import Query, Wording
+from senserank.semantics.ranking.queries import Query
+from senserank.semantics.ranking.query_wording import Wording
 
 SHORT_QUERY = 3  # words; in a longer one the others show what a word means
 
@@ -58,15 +59,8 @@ def wording_loss(
     by_word = (by_word - by_word.min(axis=0, where=has_word, initial=1)) * has_word
     weights = (query.weights / query.counts)[query.order]
     matched = np.maximum(relevance[:, query.order], has_word) @ weights
-    return (
-        by_word
-        @ weights
-        / np.maximum(matched, EPSILON)
-        * min(SHORT_QUERY / len(weights), 1) ** FADE
-    )
-
-
-FADE = 1.0
+    fading = min(SHORT_QUERY / len(weights), 1)
+    return fading * (by_word @ weights) / np.maximum(matched, EPSILON)
 
 
 @njit(cache=True, nogil=True)
@@ -99,7 +93,7 @@ def _loss(wording: Wording, word: int, marks: int, is_own: bool, losses: Losses)
         return loss
     if (marks & m.LEMMA) in wording.strangers[word]:
         loss = max(loss, losses.other_word)
-    if (asked ^ marks) & m.ACCENTS:
+    if (asked ^ marks) & m.ACCENTS and wording.minds_accents[word]:
         loss = max(loss, losses.no_accents if asked & m.ACCENTS else losses.other_accents)
     if lacks & m.CAPITALS:
         loss = max(loss, losses.no_capitals)

@@ -137,6 +137,12 @@ def test_outside_english_a_word_matches_its_compounds_and_stop_words_weigh_less(
     assert (signals.textsim(window) > 0).tolist() == [True, False]
 
 
+def test_outside_english_accents_count_unless_they_only_make_another_form(ranked):
+    german = LANGUAGES["german"]
+    assert ranked("schön", "schön", "schon", language=german).wording_loss[1] > 0
+    assert ranked("Häuser", "Häuser", "Haus", language=german).wording_loss[1] == 0
+
+
 def test_hits_in_which_we_match_no_word_are_tied(ranked):
     window = ranked("quuxify", "red hat", "red cap", "blue sea")
     assert BLEND.score(window, {}).scores.tolist() == [0, 0, 0]
