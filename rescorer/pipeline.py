@@ -19,7 +19,7 @@ from senserank.mappings.model_store import Store
 from senserank.rescorer.analyzers import Analyzer
 from senserank.rescorer.catalog import Catalog, Scope
 from senserank.rescorer.exact_match import MAX_SPELLINGS_READ, spelled_as_asked
-from senserank.rescorer.expansion import match
+from senserank.rescorer.expansion import Clause, match
 from senserank.rescorer.explain import Explanation, explain_search
 from senserank.rescorer.fetch import Envelope, Fetcher, Found, Moved, Shown, needs_query
 from senserank.rescorer.index_synonyms import read_synonyms
@@ -28,7 +28,14 @@ from senserank.rescorer.profile_cache import ProfileCache, join, split
 from senserank.rescorer.profile_lookup import Outdated, ProfileLookup, ProfileSources
 from senserank.rescorer.request import BESIDES, Search
 from senserank.rescorer.schema import Searched
-from senserank.rescorer.score_merge import EVIDENCE, Combination, Rules, combine, in_order
+from senserank.rescorer.score_merge import (
+    EVIDENCE,
+    Combination,
+    Rules,
+    combine,
+    evidence_scores,
+    in_order,
+)
 from senserank.rescorer.sorting import as_sort_values, is_beyond, position_after
 from senserank.rescorer.target import Target
 from senserank.semantics.arrays import Ints
@@ -42,6 +49,7 @@ from senserank.semantics.similarity.comparison import Scoring
 
 SETTLED_SECONDS = 1  # after a sign of change, since during a refit every search would see one
 _ATTEMPTS = 3
+_TRUST_IN_PLAIN_QUERY = 0.5  # against an application's, which has been tuned
 _PHRASE = "senserank-phrase"  # the name of a query
 
 
@@ -56,6 +64,7 @@ class Task:
     name_fields: Searched | None = None  # where to look for them as a name or code, if anywhere
     analyzers: Sequence[Analyzer] = ()  # to ask for the words' synonyms
     rules: Rules | None = None  # with none, the engine's scores only choose the window
+    evidence: Clause | None = None  # without rules: a query whose scores count among the signals
     ranker: Ranker = BLEND
     explains: bool = False
     fetches: bool = True  # without a fetch phase, hits have only their ids
@@ -224,8 +233,8 @@ class _Attempt:
     def _query_phase(self) -> Plan[tuple[Envelope, list[Found]]]:
         """Get the window, with the evidence's scores and the exact matches."""
         task, named = self._task, {}
-        if task.rules and task.rules.evidence:
-            named[EVIDENCE] = task.rules.evidence
+        if evidence := task.rules.evidence if task.rules else task.evidence:
+            named[EVIDENCE] = evidence
         if task.name_fields:
             named[_PHRASE] = match(task.text, task.name_fields, type="phrase")
         return self._fetcher.window(task.window, named, EVIDENCE in named, self._read_query)
@@ -278,6 +287,9 @@ class _Attempt:
         window = Window(query, documents, target.stored.model, exact)
         window.sense_vectors = sense_vectors
         if task.rules is None:
+            if task.evidence:
+                window.engine_scores = evidence_scores([found[row] for row in rows.tolist()])
+                window.engine_trust = _TRUST_IN_PLAIN_QUERY
             return Ranking(found, rows, window, task.ranker.score(window, target.leading.weights))
         by_engine = task.rules.engine_scores([found[row] for row in rows.tolist()])
         window.engine_scores = by_engine.evidence

@@ -54,11 +54,16 @@ class Rules:
             raise Declined("search-pipeline")  # something else has ordered them
         if self.evidence is None:
             return EngineScores(whole, whole)
-        matched = (hit.matched_queries for hit in hits)
-        evidence = np.array([m.get(EVIDENCE, 0) for m in matched if isinstance(m, dict)], float)
-        if not np.isfinite(evidence).all():
-            raise Declined("no-named-queries")
-        return EngineScores(whole, evidence)
+        return EngineScores(whole, evidence_scores(hits))
+
+
+def evidence_scores(hits: Sequence[Found]) -> Floats:
+    """Return each hit's score for the query named `EVIDENCE`. Raises Declined."""
+    matched = (hit.matched_queries for hit in hits)
+    evidence = np.array([m.get(EVIDENCE, 0) for m in matched if isinstance(m, dict)], float)
+    if not np.isfinite(evidence).all():
+        raise Declined("no-named-queries")
+    return evidence
 
 
 def in_order(hits: Sequence[Found], rows: Ints, scores: Floats) -> tuple[list[int], list[float]]:

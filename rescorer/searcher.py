@@ -111,6 +111,7 @@ class IndexSearcher:
         self._cluster, self._name = cluster, index
         self._pipeline = Pipeline(cluster, cache_size)
         self._scope = Scope(f"/{quote(index, safe='')}/_search")
+        self._scores_named_queries = True  # until the engine refuses to
         self.target()
 
     def target(self) -> Target:
@@ -190,7 +191,9 @@ class IndexSearcher:
         name_fields = target.schema.searched if query.may_be_name else None
         evidence = evidence_query(query, target.stored.model, target.schema, max_clauses)
         task = self._task(wanted, query, options, target)
-        return replace(task, name_fields=name_fields, evidence=evidence)
+        return replace(
+            task, name_fields=name_fields, evidence=evidence if self._scores_named_queries else None
+        )
 
     def _similar_task(
         self, key: str, text: Text, options: SearchOptions, target: Target, max_clauses: int
@@ -229,6 +232,9 @@ class IndexSearcher:
             plan = self._pipeline.run(self._scope, lambda target: make(target, max_clauses))
             return drive_on(self._cluster, plan)
         except EngineError as error:
+            if "include_named_queries_score" in str(error) and self._scores_named_queries:
+                self._scores_named_queries = False
+                return self._run(make, max_clauses)
             # The cluster's limit may be lower, or its analyzer may make many terms of one word.
             if "maxClauseCount" not in str(error) or max_clauses < _MIN_CLAUSES:
                 raise

@@ -15,6 +15,7 @@ from senserank.rescorer.schema import Searched
 from senserank.rescorer.target import Target
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.queries import Query, read_queries
+from senserank.semantics.ranking.spellings import respellings_as_synonyms
 from senserank.semantics.ranking.synonyms import Synonyms, true_synonyms
 
 Widening = bool | Literal["fallback"]
@@ -39,10 +40,10 @@ def check_widening(widen: object) -> None:
 
 
 def add_synonyms(words: QueryText, target: Target) -> None:
-    """Let each word be matched by its true synonyms. A clause stays as strict as it was."""
+    """Let each word be matched by its true synonyms and other spellings, as strictly as before."""
     clauses = [c for c in words.clauses if c.kind in _MATCHES and not c.is_phrase]
     for clause, fields, room in _widenable(clauses, words, target):
-        found = true_synonyms(clause.text, target.stored.model, target.schema.is_stemmed)
+        found = _alternatives(clause.text, target)
         if clause.is_loose:
             forms = [form for synonyms in found for form in synonyms.forms]
             _add(clause, {"should": any_of(forms[:room], fields, SYNONYM_BOOST)})
@@ -60,7 +61,7 @@ def forgive(words: QueryText, target: Target) -> None:
         query = next(read_queries([clause.text], model))
         if not isinstance(query, Query):
             continue
-        found = true_synonyms(clause.text, model, target.schema.is_stemmed)
+        found = _alternatives(clause.text, target)
         by_word: list[Node] = []
         for row in (-query.weights).argsort(kind="stable").tolist():
             word = query.words[row]
@@ -75,6 +76,14 @@ def forgive(words: QueryText, target: Target) -> None:
                 ways.append(match(word, fields, boost=TYPO_BOOST, **_TYPOS))
             by_word.append({"dis_max": {"queries": ways}})
         _add(clause, {"should": by_word, "minimum_should_match": MAX_MISSING})
+
+
+def _alternatives(text: str, target: Target) -> list[Synonyms]:
+    """Return the other spellings and the true synonyms of a text's words."""
+    model = target.stored.model
+    query = next(read_queries([text], model))
+    spellings = respellings_as_synonyms(query, model) if isinstance(query, Query) else []
+    return [*spellings, *true_synonyms(text, model, target.schema.is_stemmed)]
 
 
 def _widenable(
