@@ -24,7 +24,7 @@ MEANINGS = {
     "senses": "how close query and document are in meaning, by the WordNet dictionary",
     "neighbours": "how well the hits that are most like this document score",
     "feedback": "how similar the document is to the best hits",
-    "engine": "the engine's own score for the user's words, by the clauses of the query that have them",
+    "engine": "the engine's own score for the clauses of the query that have the user's words",
     "wording": "the share of its score that a hit loses for having a word only in another meaning",
     "exact": "whether the query is the document's title, or a phrase that few other hits have",
     # The signals of a comparison of two documents.

@@ -35,7 +35,7 @@ def exactness(window: Window) -> Ints:
 
 
 def _has_symbols(window: Window) -> Flags:
-    """Tell which candidates have the words, such as ".NET", that the engine may find without a symbol."""
+    """Tell which candidates have the words, such as ".NET", whose symbols the engine drops."""
     columns = [column for column, word in enumerate(window.query.words) if _SYMBOL.search(word)]
     has_word = window.occurrences.counts[:, columns] > 0
-    return (has_word | ~has_word.any(axis=0)).all(axis=1)
+    return np.count_nonzero(~has_word & has_word.any(axis=0), axis=1) == 0

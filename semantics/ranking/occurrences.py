@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.analysis.marks import STARTS_PARAGRAPH
-from senserank.semantics.arrays import Floats, Ints, join, pack, rows_at, select_rows, unpack
+from senserank.semantics.arrays import Flags, Floats, Ints, join, pack, rows_at, select_rows, unpack
 from senserank.semantics.profiles import Profiles
 from senserank.semantics.ranking.queries import Query
 
@@ -55,7 +55,7 @@ def find_respelt(query: Query, documents: Profiles) -> Respelt:
 @njit(cache=True, nogil=True)
 def _follow(
     word_terms: Ints, marks: Ints, starts: Ints, ends: Ints, which: Ints, offsets: Ints, terms: Ints
-) -> Ints:
+) -> Flags:
     """Tell for each start whether all the terms of its row (`which`) follow, before its end."""
     is_whole = np.ones(len(starts), np.bool_)
     for at, start in enumerate(starts):

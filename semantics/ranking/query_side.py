@@ -68,7 +68,7 @@ def query_side(query: Query, documents: Profiles, model: Model, respelt: Respelt
     )
     if len(respelt.rows):
         others = _respelt_matches(respelt, documents, model)
-        matches = _Matches(*map(np.concatenate, zip(others, matches, strict=True)))
+        matches = _Matches._make(map(np.append, others, matches))
     best = _best_matches(matches, len(documents), len(query.terms))
     share = (best.max_relevance >= SIGMA) @ query.weights / max(query.weights.sum(), EPSILON)
     wf = 1 + share / 2

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.analysis import marks as m
-from senserank.semantics.arrays import EPSILON, Floats, Ints
+from senserank.semantics.arrays import EPSILON, Flags, Floats, Ints
 from senserank.semantics.profiles import Profiles
 from senserank.semantics.ranking.occurrences import Occurrences
 from senserank.semantics.ranking.queries import Query
@@ -109,7 +109,7 @@ def _loss(wording: Wording, word: int, marks: int, is_own: bool, losses: Losses)
 
 
 @njit(cache=True, nogil=True)
-def _are_apart(order: Ints, found: Occurrences, is_prominent: Ints) -> Floats:
+def _are_apart(order: Ints, found: Occurrences, is_prominent: Flags) -> Floats:
     """Tell where neighbours in the query share no paragraph, as candidate × word.
 
     A word of the title goes with every paragraph.
