@@ -130,7 +130,7 @@ def blend(window: Window, weights: Weights) -> tuple[Floats, Floats]:
         return np.zeros((0, len(PART_NAMES))), np.zeros((0, len(PART_NAMES)))
     values = all_signals(window, first_signals(window))
     parts = scaled(values) * in_order(weights)
-    if not window.comparison.relevance.any():  # we can't read it, so the engine's order stands
+    if not values[:, : len(FIRST_PASS)].any():  # we make nothing of it: the engine's order stands
         parts[:] = 0
     if window.engine_scores is not None:
         values = np.column_stack([values, window.engine_scores])
