@@ -21,11 +21,10 @@ from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.blend import (
     SIGNAL_NAMES,
     all_signals,
-    default_weights,
     first_signals,
     in_order,
 )
-from senserank.semantics.ranking.exact import exactness
+from senserank.semantics.ranking.weights import default_weights
 
 log = logging.getLogger(__name__)
 
@@ -111,11 +110,11 @@ def _judged_windows(
     for key, text in collection.queries.items():
         if ranking := searcher.ranking(text):
             window, grades = ranking.window, collection.judgments[key]
-            values = all_signals(window, first_signals(window))
-            ids[key] = ranking.ids
-            windows[key] = JudgedWindow.of(ranking.ids, values, exactness(window), grades).within(
-                window
+            signals = all_signals(
+                window, first_signals(window), default_weights(window.model.language)
             )
+            ids[key] = ranking.ids
+            windows[key] = JudgedWindow.of(ranking.ids, signals.points, window, grades)
     return ids, windows
 
 

@@ -1,7 +1,7 @@
 """Fits the signals' weights to judged queries, by maximising a smooth form of nDCG@10."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from senserank.semantics.arrays import Floats, Ints
-from senserank.semantics.ranking.blend import engine_part, scaled
+from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.window import CORE, Window
 
 _SHARPNESS = 15  # scores a tenth apart are nearly certain to stay in that order
@@ -27,27 +27,18 @@ _MAX_RELEVANT = 30  # per query; bounds the work
 class JudgedWindow:
     """The candidates of one query, with their signals and how relevant each is."""
 
-    signals: Floats  # candidate × signal, scaled
+    signals: Floats  # candidate × signal: what each adds at a weight of 1
     exactness: Ints
     gains: Floats  # each candidate's grade over the query's ideal DCG@10
 
     @classmethod
-    def of(
-        cls, ids: Sequence[str], values: Floats, exactness: Ints, grades: dict[str, int]
-    ) -> Self:
-        """Build one from the candidates' ids, their unscaled signals and the query's grades."""
+    def of(cls, ids: Sequence[str], points: Floats, window: Window, grades: dict[str, int]) -> Self:
+        """Build one from the candidates' ids, their signals' points and the query's grades."""
         best = sorted(grades.values(), reverse=True)[:_PAGE_SIZE]
         ideal = best @ (1 / np.log2(np.arange(len(best)) + 2))
         gains = np.array([grades.get(key, 0) for key in ids]) / ideal
-        return cls(scaled(values).astype(np.float32), exactness, gains)
-
-    def within(self, window: Window) -> Self:
-        """Take in the parts of a window's scores that have no weight to fit.
-
-        Weights add up to 1, so what is added to each signal is added once to the score.
-        """
-        signals = (self.signals + engine_part(window)[:, None]) * (1 - window.wording_loss[:, None])
-        return replace(self, signals=signals.astype(np.float32))
+        signals = points * (1 - window.wording_loss[:, None])
+        return cls(signals.astype(np.float32), exactness(window), gains)
 
     def ranking(self, weights: Floats) -> Ints:
         """Return the candidates' positions from best to worst, with exact matches first."""
@@ -98,7 +89,9 @@ class SmoothNdcg:
 def fit_weights(
     windows: Sequence[JudgedWindow], prior: Floats, pull: float, importance: Floats | None = None
 ) -> Floats:
-    """Find the positive weights, adding up to 1, that rank the windows best.
+    """Find the positive weights that rank the windows best.
+
+    A signal that is 0 in all windows keeps its `prior` weight, and the others keep their sum.
 
     `pull` is the strength of the penalty for moving away from `prior`. `importance` weighs the
     windows, which otherwise count equally.
@@ -112,4 +105,5 @@ def fit_weights(
 
     bounds = [(_MIN_OF_PRIOR * weight, None) for weight in prior]
     fitted = minimize(loss, prior, jac=True, bounds=bounds, options={"ftol": _TOLERANCE}).x
-    return fitted / fitted.sum()
+    is_used = np.any([window.signals.any(axis=0) for window in windows], axis=0)
+    return np.where(is_used, fitted * prior[is_used].sum() / fitted[is_used].sum(), prior)

@@ -1,5 +1,6 @@
 """Settling an index's fields, and fitting and storing its model."""
 
+import dataclasses
 import logging
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +21,7 @@ from senserank.mappings.indexes import EVERYTHING, IndexState
 from senserank.mappings.model_store import STORE_INDEX, Record, Store
 from senserank.mappings.records import Records, save_records
 from senserank.mappings.store_cleanup import saving
+from senserank.semantics.encoder import Encoder
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Sample
@@ -126,7 +128,7 @@ def offer_stored(
     sampler.is_partial |= draw.is_partial
 
 
-def fitted(sample: Sample, store: Store) -> Model:
+def fitted(sample: Sample, encoder: Encoder, store: Store) -> Model:
     """Fit a model on a sample, and meanwhile store WordNet."""
     from senserank.semantics.training import fit  # slow to import
 
@@ -135,7 +137,7 @@ def fitted(sample: Sample, store: Store) -> Model:
     log.info(f"Fitting a model on {len(sample.texts):,} documents{language}")
     with ThreadPoolExecutor(1) as thread:
         thread.submit(store.save_ahead, wordnet)  # if this fails, storing the model will say why
-        return fit(sample, wordnet)
+        return dataclasses.replace(fit(sample, wordnet), encoder=encoder)
 
 
 def put_to_use(

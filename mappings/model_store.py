@@ -30,6 +30,7 @@ from senserank.mappings.fields import Fields
 from senserank.mappings.profile_codec import PROFILE_FORMAT
 from senserank.semantics.analysis.analyzer import ANALYSIS_VERSION
 from senserank.semantics.arrays import Strings
+from senserank.semantics.encoder import Encoder
 from senserank.semantics.errors import InputError
 from senserank.semantics.lookalikes import Lookalikes
 from senserank.semantics.model import Model
@@ -40,6 +41,7 @@ from senserank.semantics.storage import (
     named_arrays,
     written_whole,
 )
+from senserank.semantics.word_vectors import WordVectors
 from senserank.semantics.wordnet.database import WordNet
 
 STORE_INDEX = "senserank-store"
@@ -55,6 +57,9 @@ _NEW_IN_ANALYSIS_2: dict[str, NDArray[Any]] = {
     "vocabulary.usual_lemmas": np.zeros(0, np.int32),
     **dict(named_arrays(Strings.of([]), "vocabulary.variants.")),
     **dict(named_arrays(Lookalikes.of([]), "lookalikes.")),
+    **dict(named_arrays(WordVectors.none(), "word_vectors.")),
+    **dict(named_arrays(Encoder.none(), "encoder.")),
+    "ordered_words": np.asarray(1000),
 }
 
 T = TypeVar("T")

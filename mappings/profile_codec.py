@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from senserank.semantics.arrays import Flags, Ints, offsets_of
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import MAX_ORDERED_WORDS, Counts, Profiles
+from senserank.semantics.profiles import Counts, Profiles
 
 PROFILE_FORMAT = 3  # raise it whenever the bytes change
 READABLE_FORMATS = (2, PROFILE_FORMAT)  # 2 is 3 with no marks
@@ -37,7 +37,7 @@ Bytes = NDArray[np.uint8]
 class _Arrays(NamedTuple):
     """The arrays of `Profiles`, in a form that compiled code can take."""
 
-    vectors: Bytes
+    vectors: Bytes  # the SVD vector, and then the encoder's
     heads: Ints  # for each profile its length, concept total and title key
     offsets: Ints
     features: Ints
@@ -59,7 +59,7 @@ class _Senses(NamedTuple):
 def encode(profiles: Profiles) -> list[bytes]:
     """Return the bytes of each profile."""
     arrays = _Arrays(
-        vectors=profiles.vectors.view(np.uint8),
+        vectors=np.hstack([profiles.vectors, profiles.encoded]).view(np.uint8),
         heads=np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys]),
         offsets=profiles.table.offsets,
         features=profiles.table.features,
@@ -79,8 +79,9 @@ def decode(encoded: Sequence[bytes], model: Model) -> tuple[Profiles, Flags]:
     """Return the profiles, and which of them are sound. A damaged one comes out with no words."""
     data = np.frombuffer(bytearray().join(encoded), np.uint8)
     size, room = len(encoded), len(data)  # each feature and each word takes a byte or more
+    dimensions = model.space.dimensions
     out = _Arrays(
-        vectors=np.zeros((size, model.space.dimensions), np.uint8),
+        vectors=np.zeros((size, dimensions + model.encoder.dimensions), np.uint8),
         heads=np.zeros((size, _FEATURE_COUNT), np.int64),
         offsets=np.zeros(size + 1, np.int64),
         features=np.empty(room, np.int64),
@@ -92,18 +93,20 @@ def decode(encoded: Sequence[bytes], model: Model) -> tuple[Profiles, Flags]:
         marks=np.zeros(room, np.int32),
     )
     senses = _Senses(model.vocabulary.first_sense, model.vocabulary.first_unseen)
-    is_sound = _unpack(data, offsets_of([len(item) for item in encoded]), senses, out)
+    bounds = offsets_of([len(item) for item in encoded])
+    is_sound = _unpack(data, bounds, senses, model.ordered_words, out)
     used = slice(out.offsets[-1])
     counts = out.counts[used], out.prominent_counts[used]
     profiles = Profiles(
         table=Counts(out.offsets, out.features[used], *counts, out.is_concept[used]),
         lengths=out.heads[:, _LENGTH],
         concept_totals=out.heads[:, _CONCEPT_TOTAL],
-        vectors=out.vectors.view(np.int8),
+        vectors=out.vectors[:, :dimensions].astype(np.int8),
         order_offsets=out.order_offsets,
         order=out.order[: out.order_offsets[-1]],
         title_keys=out.heads[:, _TITLE_KEY],
         marks=out.marks[: out.order_offsets[-1]],
+        encoded=out.vectors[:, dimensions:].astype(np.int8),
     )
     return profiles, is_sound
 
@@ -159,7 +162,7 @@ def _pack(arrays: _Arrays) -> tuple[Bytes, Ints]:
 
 
 @njit(cache=True, nogil=True, boundscheck=True)
-def _unpack(data: Bytes, bounds: Ints, senses: _Senses, out: _Arrays) -> Flags:
+def _unpack(data: Bytes, bounds: Ints, senses: _Senses, ordered_words: int, out: _Arrays) -> Flags:
     """Fill `out` with each profile between its `bounds`. Returns which of them are sound."""
     size, dimensions = out.vectors.shape
     is_sound = np.zeros(size, np.bool_)
@@ -169,7 +172,7 @@ def _unpack(data: Bytes, bounds: Ints, senses: _Senses, out: _Arrays) -> Flags:
         numbers = _numbers_in(own[dimensions:])
         order_start = _read_features(numbers, senses, out, cell)
         if order_start:
-            words = min(numbers[_LENGTH], MAX_ORDERED_WORDS)
+            words = min(numbers[_LENGTH], ordered_words)
             order, marks = numbers[order_start:][:words], numbers[order_start + words :]
             features = out.features[cell : cell + numbers[_FEATURE_COUNT]]
             is_whole = len(order) == words and _are_marks(marks, words)

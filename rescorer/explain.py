@@ -8,6 +8,7 @@ import numpy as np
 from senserank.semantics.feature_names import Sense, sense_at, spellings_by_feature
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, read
+from senserank.semantics.ranking.passages import best_passage
 from senserank.semantics.ranking.queries import Via
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Scoring
@@ -22,6 +23,12 @@ MEANINGS = {
     "context": "how often the query's words occur in the document or in similar hits",
     "topic": "how close query and document are in topic, as learnt from your documents",
     "senses": "how close query and document are in meaning, by the WordNet dictionary",
+    "title": "how well the title has each of the query's words, or a word much like it",
+    "gist": "how close the two are as a whole, by general knowledge of words; of a hit, its title",
+    "focus": "how much of the title is about the query",
+    "head": "whether the title names the thing asked for, rather than something to go with it",
+    "encoder": "how close the two texts are in meaning, by the encoder",
+    "passage": "what a long document gains for having the query's words together in one passage",
     "neighbours": "how well the hits that are most like this document score",
     "feedback": "how similar the document is to the best hits",
     "engine": "the engine's own score for the clauses of the query that have the user's words",
@@ -76,6 +83,7 @@ class Explanation:
     signals: list[Signal]
     wf: float | None  # only TextSim has one
     matches: list[Match]
+    passage: str | None = None  # the sentence of a long document that best matches the query
 
 
 def explain_search(
@@ -84,14 +92,20 @@ def explain_search(
     """Explain the scores of some candidates of a search, given their `texts`."""
     query = window.query
     lookalikes = query.expansions.features[query.expansions.via == Via.LOOKALIKE].tolist()
-    reasons = dict.fromkeys(lookalikes, ("related", "spelt much alike"))
+    similar = query.expansions.features[query.expansions.via == Via.SIMILAR].tolist()
+    reasons = dict.fromkeys(similar, ("related", "a similar word"))
+    reasons |= dict.fromkeys(lookalikes, ("related", "spelt much alike"))
     reasons |= {other.terms[0]: ("word", "another spelling") for other in query.respellings}
     text = query.text
     if query.wordings:
         text = Text("", ", ".join(query.words))
         for term in query.own_words[0].tolist():
             reasons[term] = "synonym", "a synonym in your index"
-    return explain(text, scoring, rows, texts, window.model, reasons)
+    explained = explain(text, scoring, rows, texts, window.model, reasons)
+    return [
+        replace(explanation, passage=best_passage(query, document, window.model))
+        for explanation, document in zip(explained, texts, strict=True)
+    ]
 
 
 def explain(

@@ -39,6 +39,7 @@ from senserank.rescorer.score_merge import (
 from senserank.rescorer.sorting import as_sort_values, is_beyond, position_after
 from senserank.rescorer.target import Target
 from senserank.semantics.arrays import Ints
+from senserank.semantics.encoder import has_runtime
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.ranking.index_synonyms import Stretch, with_index_synonyms
@@ -146,8 +147,10 @@ class Pipeline:
 
     def _warm_up_with(self, model: Model) -> None:
         text = "the river bank"
-        encoded = profile_codec.encode(profile_texts([Text("", text)], model))
-        profiles, _ = join(split(profile_codec.decode(encoded, model)[0], model))
+        encoded = profile_codec.encode(
+            profile_texts([Text("", text)], model, encodes=has_runtime())
+        )
+        profiles, _ = join(split(profile_codec.decode(encoded, model)[0], model), model)
         for query in read_queries([text], model):
             if isinstance(query, Query):
                 BLEND.score(Window(query, profiles, model), {})
@@ -280,12 +283,16 @@ class _Attempt:
         rows = np.array([row for row, profile in enumerate(profiles) if profile], np.int64)
         if not len(rows):
             raise Declined("no-text")
-        documents, sense_vectors = join([profile for profile in profiles if profile])
+        documents, sense_vectors = join(
+            [profile for profile in profiles if profile], target.stored.model
+        )
         exact = None
         if task.name_fields and not query.wordings:  # one spelling must not outrank its synonyms
             exact = yield from self._exact_matches(found, rows, lookup)
         window = Window(query, documents, target.stored.model, exact)
         window.sense_vectors = sense_vectors
+        if window.documents.encoded.size:  # the encoder would block an event loop
+            yield lambda: window.encoded_query
         if task.rules is None:
             if task.evidence:
                 window.engine_scores = evidence_scores([found[row] for row in rows.tolist()])

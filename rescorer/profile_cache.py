@@ -21,7 +21,7 @@ class Profile(NamedTuple):
     """One document's part of each array of `Profiles`."""
 
     numbers: bytes  # length, concept total and title key
-    vector: bytes
+    vectors: bytes  # the SVD vector, and then the encoder's
     features: bytes
     counts: bytes
     prominent_counts: bytes
@@ -59,12 +59,13 @@ def split(profiles: Profiles, model: Model) -> list[Profile]:
     numbers = np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys])
     order = profiles.order - _first_cells(table.offsets, profiles.order_offsets)
     cells = (table.features, table.counts, table.prominent_counts, table.is_concept)
-    arrays = (numbers, profiles.vectors, *cells, order, profiles.marks, sense_vectors(table, model))
+    vectors = np.hstack([profiles.vectors, profiles.encoded])
+    arrays = (numbers, vectors, *cells, order, profiles.marks, sense_vectors(table, model))
     offsets = (rows, rows, *[table.offsets] * len(cells), *[profiles.order_offsets] * 2, rows)
     return list(map(Profile, *map(_pieces, arrays, _TYPES, offsets)))
 
 
-def join(profiles: Sequence[Profile]) -> tuple[Profiles, Floats]:
+def join(profiles: Sequence[Profile], model: Model) -> tuple[Profiles, Floats]:
     """Reverse `split`, for at least one profile. Also returns the documents' sense vectors."""
     columns = zip(*profiles, strict=True)
     numbers, vectors, features, counts, prominent_counts, is_concept, order, marks, senses = (
@@ -75,15 +76,17 @@ def join(profiles: Sequence[Profile]) -> tuple[Profiles, Floats]:
     order_offsets = offsets_of([len(profile.order) // order.itemsize for profile in profiles])
     order += _first_cells(offsets, order_offsets)
     lengths, concept_totals, title_keys = numbers.reshape(len(profiles), 3).T
+    vectors = vectors.reshape(len(profiles), len(profiles[0].vectors))
     joined = Profiles(
         Counts(offsets, features, counts, prominent_counts, is_concept),
         lengths,
         concept_totals,
-        vectors.reshape(len(profiles), len(profiles[0].vector)),
+        vectors[:, : model.space.dimensions],
         order_offsets,
         order,
         title_keys,
         marks,
+        vectors[:, model.space.dimensions :],
     )
     return joined, senses.reshape(len(profiles), -1)
 

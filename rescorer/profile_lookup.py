@@ -1,6 +1,7 @@
 """The current profile of each hit: from the cache, else from the companion, else from its text.
 
-All three give the same profile, so the order never depends on how far `enrich` has got.
+All three give the same profile, so the order never depends on how far `enrich` has got. Only an
+encoder is too slow to run on documents during a search.
 """
 
 import logging
@@ -204,7 +205,7 @@ class ProfileLookup:
 
     def _profile(self, rows: list[int]) -> None:
         texts = [self._texts[row] for row in rows]
-        profiles = profile_texts([read.text for read in texts], self._model)
+        profiles = profile_texts([read.text for read in texts], self._model, encodes=False)
         for row, read, profile in zip(rows, texts, split(profiles, self._model), strict=True):
             self._known[row] = Known(profile, read.field_mask, hash_of(read.text))
 

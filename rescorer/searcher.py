@@ -38,9 +38,11 @@ from senserank.rescorer.request import Search
 from senserank.rescorer.suggestions import documents_with_key_senses, titled_documents
 from senserank.rescorer.target import Target
 from senserank.semantics.analysis.tokenizer import PARAGRAPH
+from senserank.semantics.encoder import has_runtime
 from senserank.semantics.errors import InputError
 from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.ranking.index_synonyms import with_index_synonyms
+from senserank.semantics.ranking.passages import SHORT_WORDS, best_passage
 from senserank.semantics.ranking.queries import (
     MAX_QUERY_CHARACTERS,
     Query,
@@ -91,6 +93,7 @@ class Hit:
     raw_source: Source  # each field's JSON, as stored
     explanation: Explanation | None
     index: str
+    passage: str | None = None  # the sentence of a long document that best matches the query
 
     @cached_property
     def source(self) -> dict[str, Any]:
@@ -134,7 +137,7 @@ class IndexSearcher:
         query = outcome.task.query
         if query and not len(query.terms) and not outcome.page:
             raise UnusableQuery(why_unusable(text))
-        return list(map(_hit_of, outcome.page))
+        return [self._with_passage(hit, outcome.ranking) for hit in outcome.page]
 
     def search_each(
         self, queries: Mapping[str, str], options: SearchOptions
@@ -169,6 +172,14 @@ class IndexSearcher:
         text = self.target().index(hits[0].index).fields.text_of(hits[0].source)
         outcome = self._run(partial(self._similar_task, key, text, options))
         return outcome if isinstance(outcome, list) else list(map(_hit_of, outcome.page))
+
+    def _with_passage(self, page_hit: PageHit, ranking: Ranking | None) -> Hit:
+        """Return a hit of the page, with its best passage if it is long."""
+        hit, row = _hit_of(page_hit), page_hit.window_row
+        if ranking is None or row is None or ranking.window.documents.lengths[row] <= SHORT_WORDS:
+            return hit
+        text = self.target().index(hit.index).fields.text_of(hit.raw_source)
+        return replace(hit, passage=best_passage(ranking.window.query, text, ranking.window.model))
 
     def _search_task(
         self, given: str | Query, options: SearchOptions, target: Target, max_clauses: int
@@ -207,7 +218,9 @@ class IndexSearcher:
         if query is None or not len(query.terms):
             raise InputError(f"the document {key!r} has no words to compare")
         wanted = candidate_query(query, model, target.schema, max_clauses)
-        query = replace(query, text=text, profile=profile_texts([text], model))
+        query = replace(
+            query, text=text, profile=profile_texts([text], model, encodes=has_runtime())
+        )
         alike = documents_with_key_senses(self._cluster, self._name, target, query)
         wanted["bool"]["should"].append(among_the_first(alike))
         wanted["bool"]["must_not"] = {"ids": {"values": [key]}}

@@ -170,6 +170,12 @@ def unit_rows(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), EPSILON)[:, None]
 
 
+def quantised(vectors: Floats) -> Ints:
+    """Return each row as int8, scaled so that its largest magnitude is 127."""
+    largest = np.abs(vectors).max(axis=1, keepdims=True, initial=EPSILON)
+    return np.rint(127 * vectors / largest).astype(np.int8)
+
+
 @njit(cache=True, nogil=True, fastmath=True)
 def weighted_sums(weights: SparseRows, vectors: Floats | Ints, width: int) -> Floats:
     """Return `weights @ vectors[:, :width]`, skipping the columns that have no vector."""

@@ -11,7 +11,9 @@ from senserank.semantics.analysis.languages import LANGUAGES, PLAIN_ENGLISH, Lan
 from senserank.semantics.analysis.marks import LEMMA
 from senserank.semantics.analysis.pieces import pieces_of
 from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, find
+from senserank.semantics.encoder import Encoder
 from senserank.semantics.lookalikes import Lookalikes
+from senserank.semantics.word_vectors import WordVectors
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wsd.disambiguation import SenseModel
 
@@ -124,9 +126,12 @@ class Model:
     mean_length: float  # in words
     sample_size: int
     sample_was_full: bool  # the corpus offered more than a sample holds
-    lookalikes: Lookalikes  # empty for English, whose words WordNet relates
+    lookalikes: Lookalikes
     language_name: str  # empty if it was fitted with analysis 1
     language_was_chosen: bool  # by the user, so that a refit keeps it
+    word_vectors: WordVectors  # none outside English
+    encoder: Encoder
+    ordered_words: int  # a profile keeps the order of only so many
 
     @property
     def language(self) -> Language:

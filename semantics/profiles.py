@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +11,12 @@ from numba import njit
 
 from senserank.semantics.analysis.analyzer import Analysis, analyze
 from senserank.semantics.analysis.folding import fold
+from senserank.semantics.analysis.heads import head_of
 from senserank.semantics.analysis.languages import ENGLISH, PLAIN_ENGLISH, Language
 from senserank.semantics.analysis.lexicon import Lexicon
+from senserank.semantics.analysis.marks import HEAD
 from senserank.semantics.analysis.markup import PARAGRAPH, without_markup
 from senserank.semantics.arrays import (
-    EPSILON,
     LOW_BITS,
     LOW_MASK,
     Flags,
@@ -24,6 +25,7 @@ from senserank.semantics.arrays import (
     SparseRows,
     keys_of,
     offsets_of,
+    quantised,
     ranks_within,
     rows_at,
     rows_of,
@@ -39,13 +41,13 @@ from senserank.semantics.wsd.disambiguation import Choices, SenseModel, disambig
 
 MIN_KEPT_SENSES = 40
 MAX_KEPT_SENSES = 5000
-MAX_ORDERED_WORDS = 1000  # a profile keeps the order of only so many words
+MAX_ORDERED_WORDS = 20_000  # a profile keeps the order of only so many words
 
 _PARTS_PER_TEXT = 2  # the prominent part, then the body
-_INT8_MAX = 127
 _MIN_SINGULAR_VALUE = 1e-3
 _ROUNDING_ERROR = 1e-9
 _TITLE_KEY_BITS = 32
+_HEAD_REACH = 20  # words
 _LOG_TF = np.log1p(np.arange(64, dtype=np.float32))  # the look-up saves 12% of scoring a window
 _TITLE_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+[+#]*")
 _ASCII_TITLE_WORD = re.compile(r"[a-z0-9]+[+#]*")  # the same for ASCII; saves 1% of profiling
@@ -142,11 +144,8 @@ class Profiles:
     order_offsets: Ints
     order: Ints  # each text's first words, as positions in the table
     title_keys: Ints  # a hash of each title; 0 for no title
-    marks: Ints = None  # type: ignore[assignment]  # of the words in `order`
-
-    def __post_init__(self) -> None:
-        if self.marks is None:
-            object.__setattr__(self, "marks", np.zeros(len(self.order), np.int32))
+    marks: Ints  # of the words in `order`
+    encoded: Ints  # by the model's encoder, if it has one; int8, and 0 where it has not run
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -165,6 +164,7 @@ class Profiles:
             self.order[words] + shifts,
             self.title_keys[rows],
             self.marks[words],
+            self.encoded[rows],
         )
 
 
@@ -187,6 +187,7 @@ def joined(parts: Sequence[Profiles]) -> Profiles:
         order=np.concatenate([part.order + at for part, at in zip(parts, starts, strict=True)]),
         title_keys=np.concatenate([part.title_keys for part in parts]),
         marks=np.concatenate([part.marks for part in parts]),
+        encoded=np.concatenate([part.encoded for part in parts]),
     )
 
 
@@ -329,9 +330,7 @@ def fold_in(table: Counts, model: Model) -> Ints:
     weights = SparseRows(table.offsets, table.features, log_tf_idf(table, model.idfs))
     sums = weighted_sums(weights, space.word_vectors, space.dimensions)
     scales = np.maximum(space.singular_values[: space.dimensions], _MIN_SINGULAR_VALUE)
-    vectors = sums / scales
-    largest = np.abs(vectors).max(axis=1, keepdims=True, initial=EPSILON)
-    return np.rint(_INT8_MAX * vectors / largest).astype(np.int8)
+    return quantised(sums / scales)
 
 
 def sense_vectors(table: Counts, model: Model) -> Floats:
@@ -367,14 +366,37 @@ def title_of(text: Text, language: Language) -> str:
     return without_markup(text.prominent.partition(PARAGRAPH)[0])
 
 
-def profile_texts(texts: Sequence[Text], model: Model, key_share: float = KEY_SHARE) -> Profiles:
+def profile_texts(
+    texts: Sequence[Text], model: Model, key_share: float = KEY_SHARE, *, encodes: bool = True
+) -> Profiles:
     """Analyse and disambiguate the texts, and return their profiles.
 
-    A long text keeps only `key_share` of its senses.
+    A long text keeps only `key_share` of its senses. Unless it `encodes`, no encoder is run.
     """
     reading = read(texts, model.wordnet, model.sense_model, model.language)
     titles = [title_of(text, model.language) for text in texts]
-    return profile_reading(reading, titles, model, key_share)
+    profiles = profile_reading(reading, titles, model, key_share)
+    if model.language is ENGLISH:
+        names = (title or text.body for title, text in zip(titles, texts, strict=True))
+        _mark_heads(profiles, [*map(head_of, names)], reading.analysis, model)
+    if encodes and model.encoder.name:
+        return replace(profiles, encoded=model.encoder.encode([" ".join(text) for text in texts]))
+    return profiles
+
+
+def _mark_heads(profiles: Profiles, heads: list[str], analysis: Analysis, model: Model) -> None:
+    """Mark the first word of each profile that has the term of its title's head."""
+    numbers = dict(zip(analysis.tokens.spellings, range(len(analysis.term_keys)), strict=True))
+    rows = np.array([row for row, head in enumerate(heads) if head in numbers], np.int64)
+    terms = model.vocabulary.terms_of(analysis.term_keys[[numbers[heads[row]] for row in rows]])
+    starts = profiles.order_offsets[rows]
+    words, offsets = spans(
+        starts, np.minimum(starts + _HEAD_REACH, profiles.order_offsets[rows + 1])
+    )
+    owners = rows_of(offsets)
+    is_head = profiles.table.features[profiles.order[words]] == terms[owners]
+    _, firsts = np.unique(owners[is_head], return_index=True)
+    profiles.marks[words[is_head][firsts]] |= HEAD
 
 
 def profile_reading(
@@ -390,18 +412,21 @@ def profile_reading(
         limits = key_counts(concept_totals, key_share).clip(MIN_KEPT_SENSES, MAX_KEPT_SENSES)
         kept = table.where(~is_sense | top_features(table, model, is_sense, limits))
     lengths, offsets, order = _word_order(
-        word_rows(reading.analysis), terms, kept.offsets, kept.features
+        word_rows(reading.analysis), terms, kept.offsets, kept.features, model.ordered_words
     )
     starts = offsets_of(lengths)[:-1]
     ordered, _ = spans(starts, starts + np.diff(offsets))
     marks = model.vocabulary.word_marks(reading.analysis, terms)[ordered]
     vectors, keys = fold_in(kept, model), title_keys(titles)
-    return Profiles(kept, lengths, concept_totals, vectors, offsets, order, keys, marks)
+    encoded = np.zeros((reading.size, model.encoder.dimensions), np.int8)
+    return Profiles(kept, lengths, concept_totals, vectors, offsets, order, keys, marks, encoded)
 
 
 @njit(cache=True, nogil=True)
-def _word_order(rows: Ints, terms: Ints, offsets: Ints, features: Ints) -> tuple[Ints, Ints, Ints]:
-    """Return the `lengths`, `order_offsets` and `order` of `Profiles`.
+def _word_order(
+    rows: Ints, terms: Ints, offsets: Ints, features: Ints, limit: int
+) -> tuple[Ints, Ints, Ints]:
+    """Return the `lengths`, `order_offsets` and `order` of `Profiles`, up to `limit` words each.
 
     `rows` and `terms` have each word's text and term. `offsets` and `features` are the table's.
     """
@@ -409,7 +434,7 @@ def _word_order(rows: Ints, terms: Ints, offsets: Ints, features: Ints) -> tuple
     order, size = np.empty(len(terms), np.int32), 0
     for word, row in enumerate(rows):
         lengths[row] += 1
-        if lengths[row] <= MAX_ORDERED_WORDS:
+        if lengths[row] <= limit:
             start, end = offsets[row], offsets[row + 1]
             order[size] = start + np.searchsorted(features[start:end], terms[word])
             size += 1

@@ -19,12 +19,14 @@ from senserank.semantics.arrays import (
     unit_sparse_rows,
     unpack,
 )
+from senserank.semantics.encoder import Encoder
 from senserank.semantics.lookalikes import Lookalikes
 from senserank.semantics.lsa import fit_space
 from senserank.semantics.machine import cores
 from senserank.semantics.model import MAX_VARIANTS, Model, Vocabulary
 from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.profiles import (
+    MAX_ORDERED_WORDS,
     Counts,
     Sample,
     analyze_parts,
@@ -33,6 +35,7 @@ from senserank.semantics.profiles import (
     parts_of,
     word_rows,
 )
+from senserank.semantics.word_vectors import WordVectors
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wsd.disambiguation import SenseModel, disambiguate, untrained
 from senserank.semantics.wsd.training import SenseTraining, train_senses
@@ -104,6 +107,9 @@ def fit(sample: Sample, wordnet: WordNet, parameters: Parameters = DEFAULTS) -> 
         lookalikes=_lookalikes(vocabulary, sample.language),
         language_name=sample.language.name,
         language_was_chosen=sample.language_was_chosen,
+        word_vectors=_word_vectors(vocabulary, sample.language),
+        encoder=Encoder.none(),
+        ordered_words=MAX_ORDERED_WORDS,
     )
 
 
@@ -117,8 +123,13 @@ def _learn_senses(parts: list[str], wordnet: WordNet, language: Language) -> Sen
 
 
 def _lookalikes(vocabulary: Vocabulary, language: Language) -> Lookalikes:
-    stems = [] if language.is_english else language.stems(vocabulary.spellings.tolist())
-    return Lookalikes.of(stems)
+    return Lookalikes.of(language.stems(vocabulary.spellings.tolist()))
+
+
+def _word_vectors(vocabulary: Vocabulary, language: Language) -> WordVectors:
+    if not language.is_english:
+        return WordVectors.none()
+    return WordVectors.for_terms(vocabulary.spellings.tolist())
 
 
 def _sense_frequencies(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Ints:

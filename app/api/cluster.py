@@ -48,6 +48,7 @@ def cluster(
     parameters: Parameters = DEFAULTS,
     seed: int = 0,
     plot: PathName | None = None,
+    encoder: str | None = None,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
     id_field: str = "_id",
@@ -61,6 +62,7 @@ def cluster(
     :param parameters: The settings of the papers' measures.
     :param seed: The seed of the algorithm's random choices.
     :param plot: A .png, .svg or .pdf file to draw the clusters in.
+    :param encoder: An ONNX encoder to use too, as a folder or a name on Hugging Face.
     :param fields: The text fields. Default: title and text.
     :param pwf_fields: The text fields in which a word counts more. Default: title.
     :param id_field: The field that holds a document's id.
@@ -79,7 +81,7 @@ def cluster(
     text_fields = choose_fields(fields, pwf_fields)
     chosen_measure = None if measure is None else document_measure(measure, parameters, text_fields)
     texts = read_texts(documents, text_fields, id_field)
-    model, profiles = fit_and_profile(list(texts.values()), parameters)
+    model, profiles = fit_and_profile(list(texts.values()), parameters, encoder)
     grouping = group(profiles, model, clusters, algorithm, chosen_measure, seed)
     if wordless := np.count_nonzero(profiles.lengths == 0):
         log.warning(f"{wordless:,} documents have no words, and are put in cluster 0")

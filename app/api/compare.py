@@ -31,6 +31,7 @@ def compare(
     measure: str = DEFAULT_MEASURE,
     parameters: Parameters = DEFAULTS,
     background: Input | None = None,
+    encoder: str | None = None,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
     id_field: str = "_id",
@@ -41,6 +42,7 @@ def compare(
     :param measure: The name of the measure that scores, such as "blend" or "paper-a".
     :param parameters: The settings of the papers' measures.
     :param background: More documents to fit the model on, which are not compared.
+    :param encoder: An ONNX encoder to use too, as a folder or a name on Hugging Face.
     :param fields: The text fields. Default: title and text.
     :param pwf_fields: The text fields in which a word counts more. Default: title.
     :param id_field: The field that holds a document's id.
@@ -51,7 +53,7 @@ def compare(
     read = read_texts(documents, text_fields, id_field, MAX_COMPARED)
     texts = list(read.values())
     model, profiles, reference = profile_for_comparison(
-        texts, background, text_fields, chosen_measure
+        texts, background, text_fields, chosen_measure, encoder
     )
     matrix = chosen_measure.between(profiles, profiles, reference, model).matrix()
     symmetric = np.maximum(matrix, matrix.T)  # rounding may make the two halves differ

@@ -36,6 +36,7 @@ def compare_texts(
     measure: str = DEFAULT_MEASURE,
     parameters: Parameters = DEFAULTS,
     background: Input | None = None,
+    encoder: str | None = None,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
 ) -> TextComparison:
@@ -46,6 +47,7 @@ def compare_texts(
     :param measure: The name of the measure that scores, such as "blend" or "paper-a".
     :param parameters: The settings of the papers' measures.
     :param background: More documents to fit the model on, which are not compared.
+    :param encoder: An ONNX encoder to use too, as a folder or a name on Hugging Face.
     :param fields: The text fields of `background`. Default: title and text.
     :param pwf_fields: The text fields in which a word counts more. Default: title.
     :return: The score, and its explanation in the words of the first text.
@@ -53,7 +55,9 @@ def compare_texts(
     text_fields = choose_fields(fields, pwf_fields)
     chosen_measure = document_measure(measure, parameters, text_fields)
     texts = [Text("", first), Text("", second)]
-    model, both, reference = profile_for_comparison(texts, background, text_fields, chosen_measure)
+    model, both, reference = profile_for_comparison(
+        texts, background, text_fields, chosen_measure, encoder
+    )
     if not both.lengths.all():
         which = "second" if both.lengths[0] else "first"
         raise InputError(f"the {which} text has no words other than stop words")

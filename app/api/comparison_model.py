@@ -13,7 +13,11 @@ from senserank.semantics.similarity.registry import ChosenMeasure
 
 
 def profile_for_comparison(
-    texts: list[Text], background: Input | None, fields: Fields, measure: ChosenMeasure
+    texts: list[Text],
+    background: Input | None,
+    fields: Fields,
+    measure: ChosenMeasure,
+    encoder: str | None,
 ) -> tuple[Model, Profiles, Profiles]:
     """Fit a model to the texts and the background, and profile them.
 
@@ -21,7 +25,7 @@ def profile_for_comparison(
     those of the texts and of a sample of the background.
     """
     others = [] if background is None else list(read_texts(background, fields).values())
-    model, everything = fit_and_profile([*texts, *others], measure.parameters)
+    model, everything = fit_and_profile([*texts, *others], measure.parameters, encoder)
     if not others:
         return model, everything, everything
     sampled = np.random.default_rng(0).permutation(len(others))[:SAMPLE_BY_MEASURE] + len(texts)

@@ -22,6 +22,7 @@ def enrich(
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
     language: str | None = None,
+    encoder: str | None = None,
     refit: bool = False,
     watch: float | None = None,
     stop: Event | None = None,
@@ -42,6 +43,8 @@ def enrich(
     :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
     :param language: The language of the text, as a name or an ISO 639 code. Default: that which was
         chosen before, else that of the fields' analyzer, else that of a sample of the documents.
+    :param encoder: An ONNX encoder, as a folder or a name on Hugging Face, whose vectors add a
+        signal; or "none". Default: that which was chosen before, else none.
     :param refit: Whether to fit a new model, which is also how to change the fields.
     :param watch: Go on checking for changes, with this many seconds between checks.
     :param stop: An event that ends the watching when it is set.
@@ -56,5 +59,5 @@ def enrich(
     if watch is not None and not 0 < watch <= MAX_WATCH_SECONDS:
         raise InputError(f"the interval is {watch} seconds; it must be above 0 and at most a day")
     run = run_options(broker, rate, rejects, progress)
-    options = EnrichOptions(fields, pwf_fields, refit, run, language)
+    options = EnrichOptions(fields, pwf_fields, refit, run, language, encoder)
     return EnrichJob(connect(client, url), index, options).run(watch, stop)

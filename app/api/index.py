@@ -20,6 +20,7 @@ def index(
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
     language: str | None = None,
+    encoder: str | None = None,
     id_field: str = "_id",
     encoding: str | None = None,
     broker: str | None = None,
@@ -40,6 +41,8 @@ def index(
     :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
     :param language: The language of the text, as a name or an ISO 639 code. Default: that which was
         chosen before, else that of the fields' analyzer, else that of a sample of the documents.
+    :param encoder: An ONNX encoder, as a folder or a name on Hugging Face, whose vectors add a
+        signal; or "none". Default: that which was chosen before, else none.
     :param id_field: The field that holds a document's id.
     :param encoding: The encoding of files that have no byte order mark. Default: UTF-8.
     :param broker: The URL of a Redis whose workers do the work. Default: this process does it.
@@ -52,6 +55,6 @@ def index(
     """
     indexes.check_name(index)
     run = run_options(broker, rate, rejects, progress)
-    options = IndexOptions(fields, pwf_fields, id_field, run, encoding, language)
+    options = IndexOptions(fields, pwf_fields, id_field, run, encoding, language, encoder)
     with open_corpus(documents) as corpus:
         return IndexJob(connect(client, url, may_install=True), index, corpus, options).run()

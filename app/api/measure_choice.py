@@ -7,8 +7,8 @@ from senserank.mappings.fields import Fields
 from senserank.semantics.errors import InputError, check_choice
 from senserank.semantics.model import Model
 from senserank.semantics.parameters import KEY_SHARE, SMOOTHING, Parameters
-from senserank.semantics.ranking.blend import Weights
 from senserank.semantics.ranking.rankers import QUERY_RANKERS, Ranker
+from senserank.semantics.ranking.weights import Weights
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity import MEASURE_NAMES
 from senserank.semantics.similarity.comparison import Scoring

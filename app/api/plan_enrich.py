@@ -18,6 +18,7 @@ def plan_enrich(
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
     language: str | None = None,
+    encoder: str | None = None,
     refit: bool = False,
     client: "OpenSearch | None" = None,
     url: str | None = None,
@@ -32,14 +33,18 @@ def plan_enrich(
     :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
     :param language: The language of the text, as a name or an ISO 639 code. Default: that which was
         chosen before, else that of the fields' analyzer, else that of a sample of the documents.
+    :param encoder: An ONNX encoder, as a folder or a name on Hugging Face, whose vectors add a
+        signal; or "none". Default: that which was chosen before, else none.
     :param refit: Whether to fit a new model, which is also how to change the fields.
     :param client: An opensearch-py client of the cluster. Give this or `url`.
     :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.
     :return: The number of profiles to write, and the bytes that they would take.
     """
-    options = EnrichOptions(fields, pwf_fields, refit, language=language)
+    options = EnrichOptions(fields, pwf_fields, refit, language=language, encoder=encoder)
     job = EnrichJob(connect(client, url), index, options)
     texts = status.drawn_texts(job.cluster, job.states, job.fields)
     if job.must_fit and not any(map(any, texts)):
         raise no_text(index, job.fields, job.states)
-    return status.plan(job.store, job.states, job.records, texts, fits_model=job.must_fit)
+    return status.plan(
+        job.store, job.states, job.records, texts, job.encoder, fits_model=job.must_fit
+    )

@@ -27,6 +27,7 @@ class IndexStatus:
     fields: tuple[str, ...] | None = None
     pwf_fields: tuple[str, ...] | None = None
     language: str | None = None
+    encoder: str | None = None
     model: str | None = None
     sample_size: int | None = None
     terms: int | None = None
@@ -100,6 +101,7 @@ def _index_status(cluster: Cluster, name: str) -> IndexStatus:
         fields=record.fields.names,
         pwf_fields=record.fields.prominent,
         language=model.language.name,
+        encoder=model.encoder.name or None,
         model=record.model,
         sample_size=model.sample_size,
         terms=len(model.vocabulary.keys),

@@ -8,6 +8,7 @@ from threading import Event
 from senserank.engine.cluster import Cluster
 from senserank.indexer import field_checks, training
 from senserank.indexer.change_tracking import wait_for_refresh
+from senserank.indexer.encoder_choice import changes_encoder, chosen_encoder
 from senserank.indexer.jobs.dispatcher import Dispatcher
 from senserank.indexer.jobs.follower import Follower
 from senserank.indexer.jobs.rejects import open_rejects
@@ -40,6 +41,7 @@ class EnrichOptions:
     refit: bool = False
     run: RunOptions = field(default_factory=RunOptions)
     language: str | None = None
+    encoder: str | None = None
 
     def __post_init__(self) -> None:
         check_language(self.language)
@@ -91,7 +93,10 @@ class EnrichJob:
         self._language = chosen_language(options.language, old.model if old else None)
         if old and changes_language(options.language, old.model):
             self.must_fit = True
+        if old and changes_encoder(options.encoder, old.model):
+            self.must_fit = True
         self._check()
+        self.encoder = chosen_encoder(options.encoder, old.model if old else None)
         wait_for_refresh(self.cluster, self.states)
         if self.must_fit:
             sample = (
@@ -157,7 +162,8 @@ class EnrichJob:
         if not sample.texts:
             raise field_checks.no_text(self.index, self.fields, self.states)
         by_analyzers = analyzer_languages(self.states, self.fields)
-        model = training.fitted(with_language(sample, self._language, by_analyzers), self.store)
+        sample = with_language(sample, self._language, by_analyzers)
+        model = training.fitted(sample, self.encoder, self.store)
         training.put_to_use(self.store, model, self.states, self.fields, self.records.leading)
 
 

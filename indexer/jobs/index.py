@@ -9,6 +9,7 @@ from senserank.engine.cluster import Cluster
 from senserank.indexer import training
 from senserank.indexer.batch_size import batches
 from senserank.indexer.change_tracking import ChangeTracker
+from senserank.indexer.encoder_choice import changes_encoder, chosen_encoder
 from senserank.indexer.field_checks import why_unreadable
 from senserank.indexer.jobs.deleted_indexes import remove_entries_of_deleted_indexes
 from senserank.indexer.jobs.dispatcher import Dispatcher
@@ -50,6 +51,7 @@ class IndexOptions:
     run: RunOptions = field(default_factory=RunOptions)
     encoding: str | None = None
     language: str | None = None
+    encoder: str | None = None
 
     def __post_init__(self) -> None:
         check_encoding(self.encoding)
@@ -114,6 +116,12 @@ class IndexJob:
                 f"this index is read as {model.language.name}; leave the option out, or change "
                 "that with `senserank enrich --language`"
             )
+        if model and changes_encoder(self._options.encoder, model):
+            raise InputError(
+                f"this index's encoder is {model.encoder.name or 'none'}; leave the option out, or "
+                "change that with `senserank enrich --encoder`"
+            )
+        self._encoder = chosen_encoder(self._options.encoder, model)
         sampler = None if model and model.sample_was_full else Sampler()
         total = self._survey(sampler)
         with open_rejects(self._index, place) as rejects:
@@ -189,7 +197,7 @@ class IndexJob:
         """Fit a model, and create the index with an analyzer for its language if need be."""
         chosen = chosen_language(self._options.language, old)
         sample = with_language(sample, chosen, analyzer_languages(self._states, self._fields))
-        model = training.fitted(sample, self._store)
+        model = training.fitted(sample, self._encoder, self._store)
         if not self._states:
             is_html = any(has_markup(part) for text in sample.texts for part in text)
             body = documents_index(self._fields, sample.language, has_markup=is_html)

@@ -18,13 +18,14 @@ from senserank.mappings.indexes import IndexState
 from senserank.mappings.model_store import Store
 from senserank.mappings.records import Records
 from senserank.semantics.drift import drift
+from senserank.semantics.encoder import Encoder
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text
 
 MAX_CHECKED = 20_000  # of the writes that `enrich` has not seen
 DRAWN = 500
 REFIT_DRIFT = 0.05
-MODEL_BYTES = 50_000_000
+MODEL_BYTES = 60_000_000
 
 # Within a third of the size of merged companions of abstracts and of product titles.
 _BYTES_PER_DOCUMENT, _BYTES_PER_WORD, _WORDS_POWER = 175, 5.2, 0.85
@@ -128,13 +129,19 @@ class EnrichPlan:
 
 
 def plan(
-    store: Store, states: list[IndexState], records: Records, texts: list[Text], *, fits_model: bool
+    store: Store,
+    states: list[IndexState],
+    records: Records,
+    texts: list[Text],
+    encoder: Encoder,
+    *,
+    fits_model: bool,
 ) -> EnrichPlan:
     """Estimate the work and the disk that `enrich` needs, from a sample of `texts`."""
     found = freshness(store, states, records)
     due = found.documents if fits_model else found.documents - found.current
     words = np.array([sum(len(part.split()) for part in text) for text in texts] or [0])
-    each = _BYTES_PER_DOCUMENT + _BYTES_PER_WORD * (words**_WORDS_POWER).mean()
+    each = _BYTES_PER_DOCUMENT + _BYTES_PER_WORD * (words**_WORDS_POWER).mean() + encoder.dimensions
     has_replicas = any(state.settings.get("index.number_of_replicas") != "0" for state in states)
     each *= 2 if has_replicas else 1
     return EnrichPlan(
@@ -143,6 +150,7 @@ def plan(
         to_write=due,
         unchecked=found.unchecked if due < found.documents else 0,
         fits_model=fits_model,
-        added_bytes=int(each * found.not_enriched) + (MODEL_BYTES if fits_model else 0),
+        added_bytes=int(each * found.not_enriched)
+        + (MODEL_BYTES + len(encoder.graph) if fits_model else 0),
         passing_bytes=int(each * _UNMERGED_SHARE * due),
     )

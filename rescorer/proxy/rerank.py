@@ -14,17 +14,17 @@ from senserank.rescorer.catalog import Catalog, Scope
 from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply
 from senserank.rescorer.proxy.exchange import JSON
 from senserank.rescorer.proxy.page import search_path
-from senserank.rescorer.target import Target
 from senserank.semantics.arrays import Floats
-from senserank.semantics.profiles import Text, profile_texts
+from senserank.semantics.model import Model
+from senserank.semantics.no_corpus import model_without_corpus
+from senserank.semantics.profiles import Text
 from senserank.semantics.ranking.queries import MAX_QUERY_CHARACTERS, Query, read_queries
-from senserank.semantics.ranking.rankers import BLEND
-from senserank.semantics.ranking.window import Window
+from senserank.semantics.ranking.relevance import relevance
 
 PATHS = ("/v1/rerank", "/v2/rerank", "/_senserank/rerank")
 MAX_DOCUMENTS = 1000
 MAX_CHARACTERS = 50_000  # that are read of each title and text
-_HALF = 2.0  # the score whose relevance is 0.5
+_DECIMALS = 8  # OpenSearch's `rerank` processor throws on a longer number
 
 
 class _RerankRequest(msgspec.Struct):
@@ -42,10 +42,10 @@ def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply
         request = wire.decode(body, _RerankRequest)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise OverLimit(f"not a rerank request: {error}") from None
-    target = yield from _target_of(request.model, usual_index, catalog)
-    scores = yield partial(_scores, request, target)
+    model = yield from _model_for(request.model, usual_index, catalog)
+    scores = yield partial(_scores, request, model)
     results: list[dict[str, Any]] = [
-        {"index": row, "relevance_score": float(scores[row] / (scores[row] + _HALF))}
+        {"index": row, "relevance_score": float(scores[row])}
         for row in np.argsort(-scores, kind="stable")[: request.top_n or None].tolist()
     ]
     for result in results if request.return_documents else []:
@@ -54,34 +54,35 @@ def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply
     return Reply(200, wire.encode({"id": str(uuid.uuid4()), "results": results}), [JSON])
 
 
-def _target_of(model: str | None, usual_index: str | None, catalog: Catalog) -> Plan[Target]:
-    """Pick the index that lends its model: the one that `model` names, else the usual one.
+def _model_for(name: str | None, usual_index: str | None, catalog: Catalog) -> Plan[Model]:
+    """Pick the model of the index that the request names, else of the usual one, else of none.
 
-    Either way the caller must be able to search it.
+    The caller must be able to search the index that lends its model.
     """
-    if model:
+    if name and "*" not in name:
         try:
-            if target := (yield from catalog.look(Scope(search_path(model)))):
-                return target
+            if target := (yield from catalog.look(Scope(search_path(name)))):
+                return target.stored.model
         except Refused as refusal:
             if refusal.reply.status not in (400, 403, 404):
                 raise
         except OverLimit:
             pass
-    if target := (yield from catalog.look(Scope(search_path(usual_index or "*")))):
-        return target
-    raise OverLimit("no enriched index lends its model; give the name of one as `model`")
+    if usual_index is None:
+        yield from Scope("/senserank-nothing*/_search").ask({})  # only the cluster's users may ask
+        return (yield model_without_corpus)
+    if target := (yield from catalog.look(Scope(search_path(usual_index)))):
+        return target.stored.model
+    raise OverLimit(f"the proxy's --index {usual_index!r} is not enriched")
 
 
-def _scores(request: _RerankRequest, target: Target) -> Floats:
-    """Profile the given documents, and score them by the blend."""
-    model, texts = target.stored.model, list(_texts(request))
+def _scores(request: _RerankRequest, model: Model) -> Floats:
+    """Rate each of the given documents by itself."""
+    texts = [Text(*(part[:MAX_CHARACTERS] for part in text)) for text in _texts(request)]
     query = next(read_queries([request.query], model))
     if not isinstance(query, Query) or not texts:
         return np.zeros(len(texts))
-    starts = [Text(*(part[:MAX_CHARACTERS] for part in text)) for text in texts]
-    profiles = profile_texts(starts, model)
-    return BLEND.score(Window(query, profiles, model), target.leading.weights).scores
+    return relevance(query, texts, model).round(_DECIMALS)
 
 
 def _texts(request: _RerankRequest) -> Iterator[Text]:

@@ -26,7 +26,8 @@ CAPITALS = 1 << 1  # short, and in capitals
 NEGATED = 1 << 2
 ACRONYM_S = 1 << 3  # it ends in an S that makes no plural
 ACCENTS = 0b111 << 4  # a hash of its accents, or 0 if it has none
-LEMMA = 0xFF << 7  # a hash of its entry in WordNet, or 0 for the commonest with its stem
+LEMMA = 0x7F << 7  # a hash of its entry in WordNet, or 0 for the commonest with its stem
+HEAD = 1 << 14  # of the title
 _ACCENTS_SHIFT, _LEMMA_SHIFT, _SMALL_WORDS_SHIFT = 4, 7, 15
 
 # The small words beside which a word means something else. Each has a bit.

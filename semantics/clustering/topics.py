@@ -11,6 +11,7 @@ from senserank.semantics.profiles import Profiles, sense_vectors
 DIMENSIONS_PER_CLUSTER = 3
 MAX_DIMENSIONS = 300
 SENSE_WEIGHT = 0.7
+ENCODER_WEIGHT = 1.2
 BURSTINESS_POWER = 0.4
 REFINEMENTS = 2
 KEY_TERMS = 8
@@ -38,7 +39,7 @@ class Topics:
         self._shared = unit_sparse_rows(self._words[:, np.flatnonzero(is_shared)])
 
     def vectors(self, cluster_count: int, seed: int) -> Floats:
-        """Return each document's sense vector joined to an SVD vector of its words."""
+        """Return each document's sense vector joined to an SVD vector and any encoder's."""
         rank = min(DIMENSIONS_PER_CLUSTER * cluster_count, MAX_DIMENSIONS, *self._shared.shape)
         parts = [SENSE_WEIGHT * self._sense_vectors()]
         if rank:
@@ -46,6 +47,9 @@ class Topics:
             by_words = unit_rows(left * values)
             by_words[np.diff(self._shared.indptr) == 0] = 0  # or rounding errors would be blown up
             parts.append(by_words)
+        if self._profiles.encoded.any():
+            encoded = unit_rows(self._profiles.encoded.astype(np.float32))
+            parts.append(ENCODER_WEIGHT * unit_rows(encoded - encoded.mean(axis=0)))
         return np.hstack(parts, dtype=np.float32)
 
     def refined(self, labels: Ints) -> Ints:

@@ -1,54 +1,34 @@
 """The signals, put on one scale and added up."""
 
-from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from senserank.semantics.analysis.languages import Language
-from senserank.semantics.arrays import Floats
-from senserank.semantics.ranking.evidence import engine_weight
+from senserank.semantics.arrays import Floats, unit_rows
+from senserank.semantics.ranking.evidence import engine, engine_factor
 from senserank.semantics.ranking.exact import exactness
+from senserank.semantics.ranking.passages import has_long_documents, passage
 from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS
+from senserank.semantics.ranking.weights import Weights, default_weights
 from senserank.semantics.ranking.window import CORE, Window
+from senserank.semantics.similarity.comparison import Scoring
 
-Weights = Mapping[str, float]
-
-SIGNAL_NAMES = tuple(signal.__name__ for signal in (*FIRST_PASS, *SECOND_PASS))
+_FIRST_NAMES = (*(signal.__name__ for signal in FIRST_PASS), "encoder", "engine")
+SIGNAL_NAMES = (*_FIRST_NAMES, *(signal.__name__ for signal in SECOND_PASS), "passage")
 PART_NAMES = (*SIGNAL_NAMES, "wording", "exact")
+
+TITLE_QUERY_WORDS = 5  # a title can't answer a longer query, so its signals fade
+HEAD_QUERY_WORDS = 3  # a longer query seldom just names a thing
 
 _MIN_DEVIATION = 1e-4  # a signal that varies less holds only rounding errors
 
-# From `benchmarks/weights.py`. The optimum is flat: shifts of 0.02 change nothing.
-DEFAULT_WEIGHTS: Weights = {
-    "textsim": 0.11,
-    "share": 0.11,
-    "opening": 0.11,
-    "pairs": 0.06,
-    "context": 0.11,
-    "topic": 0.1,
-    "senses": 0.09,
-    "neighbours": 0.13,
-    "feedback": 0.18,
-}
-# Outside English there are no senses, and the match of each word is the surest guide. These are set
-# by eye from `benchmarks/languages.py`.
-WEIGHTS_WITHOUT_SENSES: Weights = {
-    "textsim": 0.25,
-    "share": 0.25,
-    "opening": 0.1,
-    "pairs": 0.06,
-    "context": 0.1,
-    "topic": 0.08,
-    "senses": 0.0,
-    "neighbours": 0.05,
-    "feedback": 0.11,
-}
 
+class Signals(NamedTuple):
+    """Some signals of a window, as candidate × signal."""
 
-def default_weights(language: Language) -> Weights:
-    """Return the weights for an index that has not been tuned."""
-    return DEFAULT_WEIGHTS if language.is_english else WEIGHTS_WITHOUT_SENSES
+    values: Floats  # each in its own unit
+    points: Floats  # what each adds to the score at a weight of 1
 
 
 def in_order(weights: Weights) -> Floats:
@@ -73,70 +53,79 @@ def scaled(values: Floats) -> Floats:
     return parts
 
 
-def first_signals(window: Window) -> Floats:
-    """Compute the signals of the first pass, as candidate × signal."""
-    return np.column_stack([signal(window) for signal in FIRST_PASS])
+def first_signals(window: Window) -> Signals:
+    """Compute the signals that read no other signal's score."""
+    own = np.column_stack([signal(window) for signal in FIRST_PASS])
+    values = np.column_stack([own, _encoder(window, own), engine(window)])
+    words = max(len(window.query.order), 1)
+    factors = dict.fromkeys(("title", "gist", "focus"), min(TITLE_QUERY_WORDS / words, 1))
+    factors |= {"head": min(HEAD_QUERY_WORDS / words, 1) ** 2, "engine": engine_factor(window)}
+    return Signals(values, scaled(values) * [factors.get(name, 1) for name in _FIRST_NAMES])
 
 
-def all_signals(window: Window, first: Floats, weights: Weights = DEFAULT_WEIGHTS) -> Floats:
-    """Append the signals of the second pass to `first`, those of the first pass.
+def _encoder(window: Window, own: Floats) -> Floats:
+    """Score by the cosine of the encoder's vectors.
 
-    The second pass reads the first pass's scores under `weights`. A search leaves these at their
-    defaults even on a tuned index, so that tuning is a linear problem.
+    A candidate that has none yet gets the cosine that goes with its rank by our `own` signals, so
+    that it neither gains nor loses.
     """
-    first_weights = in_order(weights)[: len(FIRST_PASS), None]
-    first_pass = scaled(scaled(first) @ first_weights)[:, 0]
-    return np.column_stack([first, *(signal(window, first_pass) for signal in SECOND_PASS)])
-
-
-def engine_part(window: Window) -> Floats:
-    """Return what the engine's score adds to each candidate's, which is 0 if there is none."""
-    if window.engine_scores is None:
+    if window.encoded_query is None:
         return np.zeros(window.size)
-    by_engine = scaled(_with_respelt(window.engine_scores, window)[:, None])[:, 0]
-    return by_engine * engine_weight(window) * window.engine_trust
-
-
-def _with_respelt(engine_scores: Floats, window: Window) -> Floats:
-    """Raise the engine's scores by the share of the words that it missed for their spelling.
-
-    None rises above the highest, since the index's analyzer may have matched them after all.
-    """
-    respelt, counts = window.respelt, window.occurrences.counts
-    if not len(respelt.rows):
-        return engine_scores
-    own = counts.copy()
-    np.subtract.at(own, (respelt.rows, respelt.columns), 1)
-    matched, seen = (counts > 0) @ window.query.weights, (own > 0) @ window.query.weights
-    factors = np.divide(matched, seen, out=np.ones_like(seen), where=seen > 0)
-    return np.minimum(engine_scores * factors, engine_scores.max())
-
-
-def part_names(window: Window) -> tuple[str, ...]:
-    """Name the parts of a score. Where a window has the engine's scores, they are one."""
-    return (
-        PART_NAMES
-        if window.engine_scores is None
-        else (*SIGNAL_NAMES, "engine", "wording", "exact")
+    cosines = (unit_rows(window.documents.encoded.astype(np.float32)) @ window.encoded_query).clip(
+        0
     )
+    has_vector = window.documents.encoded.any(axis=1)
+    if has_vector.all():
+        return cosines
+    others = scaled(own).sum(axis=1)
+    usual = np.interp(others, np.sort(others[has_vector]), np.sort(cosines[has_vector]))
+    return np.where(has_vector, cosines, usual)
 
 
-def blend(window: Window, weights: Weights) -> tuple[Floats, Floats]:
-    """Score a window: return each signal's value, and its part of the score.
+def all_signals(window: Window, first: Signals, weights: Weights) -> Signals:
+    """Append to `first` the signals that read the scores that the others give under `weights`.
 
-    Both matrices are candidate × `part_names`. A candidate's score is the sum of its parts.
+    A search leaves these at their defaults even on a tuned index, so that tuning is a linear
+    problem.
     """
+    if not first.values[:, : len(FIRST_PASS)].any():  # we make nothing of the query
+        missing = (0, 0), (0, len(SIGNAL_NAMES) - len(_FIRST_NAMES))
+        return Signals(np.pad(first.values, missing), np.pad(first.points, missing))
+    by_name = in_order(weights)
+    first_pass = scaled(first.points @ by_name[: len(_FIRST_NAMES), None])[:, 0]
+    second = np.column_stack([signal(window, first_pass) for signal in SECOND_PASS])
+    points = np.column_stack([first.points, scaled(second)])
+    shortfall = passage(window, points @ by_name[:-1])
+    values = np.column_stack([first.values, second, shortfall])
+    return Signals(values, np.column_stack([points, shortfall]))
+
+
+def blend(window: Window, tuned: Weights) -> Scoring:
+    """Score by all signals, with the index's tuned weights or else the defaults."""
     if not window.size:
-        return np.zeros((0, len(PART_NAMES))), np.zeros((0, len(PART_NAMES)))
-    values = all_signals(window, first_signals(window))
-    parts = scaled(values) * in_order(weights)
-    if not values[:, : len(FIRST_PASS)].any():  # we make nothing of it: the engine's order stands
-        parts[:] = 0
-    if window.engine_scores is not None:
-        values = np.column_stack([values, window.engine_scores])
-        parts = np.column_stack([parts, engine_part(window)])
-    loss = window.wording_loss
+        nothing = np.zeros((0, len(PART_NAMES)))
+        return Scoring(PART_NAMES, nothing, nothing, lambda: window.comparison)
+    defaults = default_weights(window.model.language)
+    values, points = all_signals(window, first_signals(window), defaults)
+    parts, loss, exact = (
+        points * in_order({**defaults, **tuned}),
+        window.wording_loss,
+        exactness(window),
+    )
     parts = np.column_stack([parts, 0 - loss * parts.sum(axis=1)])
-    exact = exactness(window)
     lead = np.ceil(np.ptp(parts.sum(axis=1))) + 1  # more than the other signals can make up
-    return np.column_stack([values, loss, exact]), np.column_stack([parts, lead * exact])
+    values, parts = np.column_stack([values, loss, exact]), np.column_stack([parts, lead * exact])
+    absent = _absent_signals(window)
+    shown = [at for at, name in enumerate(PART_NAMES) if name not in absent]
+    names = tuple(PART_NAMES[at] for at in shown)
+    return Scoring(names, values[:, shown], parts[:, shown], lambda: window.comparison)
+
+
+def _absent_signals(window: Window) -> set[str]:
+    """Name the signals that have nothing to go by in this window."""
+    is_present = {
+        "encoder": window.encoded_query is not None,
+        "engine": window.engine_scores is not None,
+        "passage": has_long_documents(window),
+    }
+    return {name for name, present in is_present.items() if not present}

@@ -10,7 +10,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from senserank.semantics.arrays import Ints, find
+from senserank.semantics.arrays import Ints, find, unit_rows
 from senserank.semantics.model import Model
 from senserank.semantics.ranking.queries import Query, read_queries
 
@@ -57,8 +57,11 @@ def _merged(query: Query, heads: Ints) -> Query:
     weights, counts = query.weights[kept], query.counts[kept]
     np.minimum.at(weights, rows, query.weights)
     np.minimum.at(counts, rows, query.counts)
+    directions = np.zeros_like(query.word_directions[kept])
+    np.add.at(directions, rows, query.word_directions)
     return replace(
         query,
+        word_directions=unit_rows(directions),
         terms=query.terms[kept],
         words=[query.words[row] for row in kept],
         counts=counts,

@@ -15,6 +15,7 @@ from senserank.semantics.arrays import (
     select_rows,
     unit_rows,
 )
+from senserank.semantics.encoder import Encoder
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import (
@@ -34,6 +35,9 @@ from senserank.semantics.wsd.disambiguation import generality
 MAX_QUERY_CHARACTERS = 50_000
 MAX_NAME_WORDS = 3  # a document that has a longer query verbatim often only cites the right one
 MAX_NAME_CHARACTERS = 60
+SIMILAR_RELEVANCE = 0.9  # times the cosine of two words
+MAX_SIMILAR_WORDS = 32  # of a query, the weightiest, get similar ones
+_ENCODED_WORDINGS = 3
 SMALL_WORD_WEIGHT = 0.4  # for the stop words of a language whose profiles keep them
 
 
@@ -44,6 +48,7 @@ class Via(IntEnum):
     SENSE = 1  # one of its senses
     RELATED = 2  # a term near it in the corpus's SVD space
     LOOKALIKE = 3  # a term that is spelt much like it
+    SIMILAR = 4  # a term whose pretrained vector is near its own
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,8 @@ class Query:
     profile: Profiles  # with all of the query as its title
     wording: Wording
     respellings: Sequence[Respelling]  # whose `replaced` are positions in `order`
+    word_directions: Floats  # per term, by the model's word vectors
+    gist: Floats  # the direction of all its words together
     synonyms: Sequence[str] = ()  # more words to find candidates by
     wordings: Sequence[str] = ()  # the ways to write it, if the index has synonyms for its words
 
@@ -88,6 +95,11 @@ class Query:
     def vector(self) -> Floats:
         """The query's direction in the corpus's SVD space."""
         return unit_rows(self.profile.vectors.astype(np.float32))[0]
+
+    def encoded_by(self, encoder: Encoder) -> Floats:
+        """Return its direction by an encoder, which is the same for each of its `wordings`."""
+        text = ", ".join(self.wordings[:_ENCODED_WORDINGS]) or " ".join(self.text)
+        return unit_rows(encoder.encode([text]).astype(np.float32))[0]
 
 
 def is_short_as_a_name(text: str) -> bool:
@@ -127,6 +139,9 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
         weights *= rarity_among_spellings(terms, order, spelt_otherwise, model)
         if not model.language.is_english:
             weights[list(map(model.language.is_small, spellings))] *= SMALL_WORD_WEIGHT
+        vectors = model.word_vectors.of(spellings)
+        directions = vectors.directions()
+        expansions = _with_similar_words(expansions, terms, directions, weights, model)
         yield Query(
             text=bounded[row],
             terms=terms,
@@ -140,6 +155,10 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
                 analysis, marks, words if len(tokens) <= MAX_TOKENS else words[:0], model
             ),
             respellings=spelt_otherwise,
+            word_directions=directions,
+            gist=unit_rows(np.sqrt([vectors.lengths * counts * weights], dtype="f4") @ directions)[
+                0
+            ],
         )
 
 
@@ -155,12 +174,34 @@ def why_unusable(text: str) -> str:
 def _with_lookalikes(
     expansions: Expansions, terms: Ints, spellings: list[str], model: Model
 ) -> Expansions:
-    """Add the terms that are spelt much like each term, in a language that has no senses."""
+    """Add the terms that are spelt much like each term; in English, only for a likely typo."""
+    asked = np.arange(len(terms))
     if model.language.is_english:
+        is_known = np.isin(asked, expansions.rows[expansions.via == Via.SENSE])
+        asked = asked[~is_known & (terms >= len(model.space.word_vectors))][:MAX_SIMILAR_WORDS]
+    if not len(asked):
         return expansions
-    rows, features, strengths = model.lookalikes.nearest(model.language.stems(spellings))
+    stems = model.language.stems([spellings[at] for at in asked])
+    rows, features, strengths = model.lookalikes.nearest(stems)
+    return _with_added(expansions, terms, Via.LOOKALIKE, asked[rows], features, strengths)
+
+
+def _with_similar_words(
+    expansions: Expansions, terms: Ints, directions: Floats, weights: Floats, model: Model
+) -> Expansions:
+    """Add the corpus's terms that general knowledge of words puts near each term."""
+    asked = np.argsort(-weights, kind="stable")[:MAX_SIMILAR_WORDS]
+    rows, features, cosines = model.word_vectors.similar(directions[asked])
+    strengths = SIMILAR_RELEVANCE * cosines
+    return _with_added(expansions, terms, Via.SIMILAR, asked[rows], features, strengths)
+
+
+def _with_added(
+    expansions: Expansions, terms: Ints, via: Via, rows: Ints, features: Ints, strengths: Floats
+) -> Expansions:
+    """Add more expansions of one kind, other than each term itself."""
     is_new = features != terms[rows]
-    added = rows, features, np.full(len(rows), Via.LOOKALIKE), strengths
+    added = rows, features, np.full(len(rows), via), strengths
     parts = zip(vars(expansions).values(), added, strict=True)
     return Expansions(*(np.append(old, new[is_new]) for old, new in parts))
 

@@ -5,13 +5,8 @@ from dataclasses import dataclass
 
 from senserank.semantics.arrays import Ints
 from senserank.semantics.model import Model
-from senserank.semantics.ranking.blend import (
-    PART_NAMES,
-    Weights,
-    blend,
-    default_weights,
-    part_names,
-)
+from senserank.semantics.ranking.blend import PART_NAMES, blend
+from senserank.semantics.ranking.weights import Weights
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Scoring
 
@@ -24,17 +19,11 @@ class Ranker:
     synonyms: Callable[[Ints, Model], Sequence[str]] | None = None  # of a query's terms
 
 
-def by_blend(window: Window, tuned: Weights) -> Scoring:
-    """Score by all signals, with the index's tuned weights or else the defaults."""
-    values, parts = blend(window, tuned or default_weights(window.model.language))
-    return Scoring(part_names(window), values, parts, lambda: window.comparison)
-
-
 def by_query_side(window: Window, _tuned: Weights) -> Scoring:
     """Score by the query-side TextSim alone."""
     column = window.comparison.scores[:, None]
     return Scoring(PART_NAMES[:1], column, column, lambda: window.comparison)
 
 
-BLEND = Ranker(by_blend)
+BLEND = Ranker(blend)
 QUERY_RANKERS = {"blend": BLEND, "query-side": Ranker(by_query_side)}

@@ -65,6 +65,26 @@ def senses(window: Window) -> Floats:
     return window.sense_vectors @ sense_vectors(window.query.profile.table, window.model)[0]
 
 
+def title(window: Window) -> Floats:
+    """Score each query word's best match in the title, by general knowledge of words."""
+    return window.titles.by_word
+
+
+def gist(window: Window) -> Floats:
+    """Score by the cosine of the query's words together and the title's."""
+    return window.titles.gist
+
+
+def focus(window: Window) -> Floats:
+    """Score how much of the title is about the query, and so about nothing else."""
+    return window.titles.focus
+
+
+def head(window: Window) -> Floats:
+    """Score whether the title's head, the word that says what the thing is, is asked for."""
+    return window.titles.head
+
+
 def neighbours(window: Window, first_pass: Floats) -> Floats:
     """Score by how well the most similar candidates did in the first pass."""
     return window.neighbours @ first_pass[:CORE]
@@ -76,7 +96,7 @@ def feedback(window: Window, first_pass: Floats) -> Floats:
     return window.similarity @ (softmax / softmax.sum())
 
 
-FIRST_PASS = (textsim, share, opening, pairs, context, topic, senses)
+FIRST_PASS = (textsim, share, opening, pairs, context, topic, senses, title, gist, focus, head)
 SECOND_PASS = (neighbours, feedback)
 
 

@@ -103,9 +103,10 @@ def _new_forms(forms: list[str], sent: Sequence[str], is_stemmed: bool) -> list[
 
 
 def related_words(query: Query, model: Model) -> list[str]:
-    """Return the words that are nearest to the query's words in the corpus's SVD space."""
+    """Return the words that are nearest to the query's, in the corpus or in general."""
     expansions = query.expansions
-    is_new = (expansions.via == Via.RELATED) & (find(query.terms, expansions.features) < 0)
+    is_near = (expansions.via == Via.RELATED) | (expansions.via == Via.SIMILAR)
+    is_new = is_near & (find(query.terms, expansions.features) < 0)
     terms = _best(expansions.features, _gains(query) * is_new, MAX_RELATED)
     return [model.vocabulary.spellings[term] for term in terms]
 

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from senserank.semantics.arrays import Floats, Ints, unit_rows
+from senserank.semantics.encoder import has_runtime
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles, sense_vectors
 from senserank.semantics.ranking.neighbours import candidate_similarity, neighbour_weights
@@ -16,6 +17,7 @@ from senserank.semantics.ranking.occurrences import (
 )
 from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.query_side import query_side
+from senserank.semantics.ranking.titles import TitleMatches, match_titles
 from senserank.semantics.ranking.wording import wording_loss
 from senserank.semantics.similarity.comparison import Comparison
 
@@ -61,6 +63,18 @@ class Window:
         """The share of its score that each candidate loses for a word in another meaning."""
         relevance = self.comparison.relevance
         return wording_loss(self.query, self.documents, self.occurrences, relevance)
+
+    @cached_property
+    def titles(self) -> TitleMatches:
+        """How the candidates' titles match the query."""
+        return match_titles(self.query, self.documents, self.occurrences, self.model)
+
+    @cached_property
+    def encoded_query(self) -> Floats | None:
+        """The query's direction by the model's encoder, or None if that can't be used here."""
+        if not self.documents.encoded.any() or not has_runtime():
+            return None
+        return self.query.encoded_by(self.model.encoder)
 
     @cached_property
     def vectors(self) -> Floats:

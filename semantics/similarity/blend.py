@@ -11,7 +11,8 @@ from senserank.semantics.similarity.best_matches import best_matches
 from senserank.semantics.similarity.measure import Measure, Side, WeightedSignal, ratio
 from senserank.semantics.similarity.word_knowledge import WordKnowledge, trust
 
-WEIGHTS = {"alignment": 0.62, "words": 0.12, "meaning": 0.06, "surroundings": 0.2}
+WEIGHTS = {"alignment": 0.62, "words": 0.12, "meaning": 0.06, "surroundings": 0.2, "gist": 0.0}
+ENCODER_WEIGHT = 0.6  # of the whole, where the texts have an encoder's vectors
 OPENING_BONUS, OPENING_WORDS = 0.5, 15  # for the first word; 1/e of it so many words in
 NEIGHBOURS, NEIGHBOUR_POWER = 5, 1.5
 
@@ -19,7 +20,7 @@ _COPY_COSINE = 0.9999
 
 
 class DocumentBlend(Measure):
-    """A weighted sum of four signals, each from 0 to 1, which `WEIGHTS` names."""
+    """A weighted sum of signals, each from 0 to 1, which `WEIGHTS` names."""
 
     @cached_property
     def _words(self) -> WordKnowledge:
@@ -54,9 +55,21 @@ class DocumentBlend(Measure):
         return self.left_weights * relevance
 
     def signals(self) -> Iterator[WeightedSignal]:
-        """Yield the four signals, each clipped to the range from 0 to 1."""
-        signals = self.alignment, self.words, self.meaning, self.surroundings
-        for signal in signals:
+        """Yield the signals, each clipped to the range from 0 to 1."""
+        left, right = self.each_side(lambda side: unit_rows(side.profiles.encoded.astype("f4")))
+        if not (left.any() and right.any()):
+            yield from self._own_signals()
+            return
+        own = np.zeros((len(left), len(right)), np.float32)
+        for name, weight, values in self._own_signals():
+            own += weight * values
+            yield name, weight * (1 - ENCODER_WEIGHT), values
+        # A text that has no vector yet neither gains nor loses.
+        have_vectors = np.outer(left.any(axis=1), right.any(axis=1))
+        yield "encoder", ENCODER_WEIGHT, np.where(have_vectors, (left @ right.T).clip(0, 1), own)
+
+    def _own_signals(self) -> Iterator[WeightedSignal]:
+        for signal in (self.alignment, self.words, self.meaning, self.gist, self.surroundings):
             if len(self.features):
                 values = signal().clip(0, 1)
             else:
@@ -74,7 +87,14 @@ class DocumentBlend(Measure):
 
     def meaning(self) -> Floats:
         """Score by the cosine of the texts' senses, or by `words` if WordNet can't read one."""
-        left, right = self.each_side(lambda s: unit_rows(self.weights(s) @ self._words.meanings))
+        return self._cosines(self._words.meanings)
+
+    def gist(self) -> Floats:
+        """Score likewise by the pretrained word vectors."""
+        return self._cosines(self._words.directions)
+
+    def _cosines(self, word_vectors: Floats) -> Floats:
+        left, right = self.each_side(lambda side: unit_rows(self.weights(side) @ word_vectors))
         is_read = np.outer(left.any(axis=1), right.any(axis=1))
         return left @ right.T if is_read.all() else np.where(is_read, left @ right.T, self.words())
 

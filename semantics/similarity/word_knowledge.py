@@ -30,6 +30,7 @@ MEANING_RELEVANCE = 0.5  # of two words whose sense vectors are equal
 RELATION_WEIGHT = 0.7  # of the senses one WordNet relation away, together
 RELATION_GAIN, RELATION_POWER = 1, 0.5
 SPELLING_GAIN, SPELLING_POWER = 1.3, 1.5
+VECTOR_GAIN, VECTOR_POWER = 0.9, 1.0
 MIN_ANTONYMY = 0.1  # above this, two words are opposites and have no relevance
 
 _MAX_LETTERS = 30
@@ -83,13 +84,21 @@ class WordKnowledge:
         """Each word's direction in WordNet's SVD space, from all its senses."""
         return sum_sense_vectors(SparseRows.of(self._senses), self._model.wordnet)
 
+    @cached_property
+    def directions(self) -> Floats:
+        """Each word's direction by the pretrained word vectors."""
+        vectors = self._model.word_vectors
+        return vectors.terms.directions(vectors.rows_of(self._features))
+
     def relevance(self, rows: Ints, columns: Ints) -> Floats:
-        """Rate pairs of words by the best of near meanings, related senses and like spellings.
+        """Rate pairs of words by the best of near meanings or vectors, related senses and spelling.
 
         Antonyms get 0.
         """
         relevance = self.meanings[rows] @ (MEANING_RELEVANCE**2 * self.meanings[columns].T)
         np.sqrt(np.maximum(relevance, 0, out=relevance), out=relevance)
+        cosines = self.directions[rows] @ self.directions[columns].T
+        np.maximum(relevance, VECTOR_GAIN * cosines.clip(0, 1) ** VECTOR_POWER, out=relevance)
         surroundings, opposites = self._relations
         for table, gain, power in (
             (surroundings, RELATION_GAIN, RELATION_POWER),

@@ -12,6 +12,7 @@ from senserank.cli.commands.options import (
     PATH,
     Decorator,
     combined,
+    encoder_option,
     field_options,
     format_option,
     index_option,
@@ -70,6 +71,7 @@ def _run(
 @index_option("The index to create or add to.", required=True)
 @field_options
 @_language_option
+@encoder_option
 @click.option("--encoding", help="Of files with no byte order mark. Default: utf-8.")
 @_job_options
 def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None:
@@ -86,6 +88,7 @@ def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None
 @index_option("An index, alias or data stream.", required=True)
 @text_field_options
 @_language_option
+@encoder_option
 @click.option("--refit", is_flag=True, help="Move to a new model, or to other fields.")
 @click.option("--dry-run", is_flag=True, help="Report the work and the disk; write nothing.")
 @click.option("--watch", is_flag=True, help="Go on enriching what changes, until stopped.")

@@ -138,3 +138,10 @@ def measure_options(names: Sequence[str], default: str | None = DEFAULT_MEASURE)
         return combined(*options)(with_parameters)
 
     return decorate
+
+
+encoder_option = click.option(
+    "--encoder",
+    metavar="NAME",
+    help="Also use this ONNX encoder: a folder, or a name such as Xenova/all-MiniLM-L6-v2.",
+)

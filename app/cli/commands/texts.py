@@ -13,6 +13,7 @@ import click
 import senserank
 from senserank.cli.commands.options import (
     PATH,
+    encoder_option,
     field_options,
     format_option,
     index_option,
@@ -63,6 +64,7 @@ def senses(
 )
 @measure_options(DOCUMENT_MEASURES)
 @click.option("--background", type=PATH, help="More documents to fit the model on.")
+@encoder_option
 @field_options
 @format_option("json")
 def compare(inputs: tuple[str, ...], form: str, id_field: str, **options: Any) -> None:
@@ -119,6 +121,7 @@ def _texts(inputs: tuple[str, ...]) -> Iterator[str]:
 @measure_options(DOCUMENT_MEASURES, default=None)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--plot", type=PATH, help="Draw the clusters in a .png, .svg or .pdf file.")
+@encoder_option
 @field_options
 @format_option("json")
 def cluster(path: Path, form: str, **options: Any) -> None:

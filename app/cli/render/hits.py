@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from textwrap import wrap
 from typing import Any
 from urllib.parse import quote
 
@@ -12,6 +13,7 @@ from senserank.rescorer.searcher import Hit
 from senserank.terminal import as_json, one_line
 
 _TEXT_WIDTH = WIDTH - 25  # the rest is for the rank, the score and a usual id
+_PASSAGE_INDENT: dict[str, Any] = {"initial_indent": " " * 13, "subsequent_indent": " " * 13}
 _BREAKS_TREC_COLUMNS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
 
@@ -25,6 +27,8 @@ def hits_as_json(hits: list[Hit], **heading: str) -> str:
             "score": hit.score,
             "source": hit.raw_source,
         }
+        if hit.passage:
+            item["passage"] = hit.passage
         if hit.explanation:
             item["explanation"] = hit.explanation
         items.append(item)
@@ -60,5 +64,7 @@ def first_explanation(hits: list[Hit]) -> Explanation | None:
 def hit_lines(rank: int, hit: Hit, text: tuple[str, str]) -> Iterator[str]:
     """Yield a hit's line, and its explanation if it has one."""
     yield f"{rank:>2}. {hit.score:7.3f}  {one_line(hit.id)}  {excerpt(text, _TEXT_WIDTH)}"
+    if hit.passage:
+        yield from wrap(one_line(f"... {hit.passage}"), WIDTH, **_PASSAGE_INDENT)
     if hit.explanation:
         yield from explanation_lines(hit.explanation)

@@ -147,7 +147,7 @@ BAD = [
     '{"query": {"knn": {"v": {"vector": [1], "k": 1}}}}',
     '{"query": {"match": {"text": "water"}}, "search_after": [1]}',
     '{"query": {"match": {"text": "water"}}, "sort": ["_score", "sku"], "search_after": [1]}',
-    '{"query": {"match": {"text": "water"}}, "sort": ["_score", "sku"], "search_after": ["a", "b"]}',
+    '{"query": {"match": {"text": "water"}}, "sort": ["_score", "sku"], "search_after": ["a", 1]}',
     '{"query": {"wrapper": {"query": "?"}}}',
     "[]",
 ]

@@ -1,0 +1,67 @@
+"""The signals that read only a candidate's title, with general knowledge of words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from senserank.semantics.analysis.marks import HEAD
+from senserank.semantics.arrays import EPSILON, Floats, Ints, SparseRows, rows_at, rows_of, spans
+from senserank.semantics.model import Model
+from senserank.semantics.profiles import Profiles
+from senserank.semantics.ranking.occurrences import Occurrences
+from senserank.semantics.ranking.queries import Query
+
+MAX_TITLE_WORDS = 40
+FIRST_WORDS = 20  # stand for the title of a document that has none
+
+
+class TitleMatches(NamedTuple):
+    """How each candidate's title matches a query."""
+
+    by_word: Floats  # Σ weight × each query word's best cosine in the title
+    gist: Floats  # the cosine of the title's words together and the query's
+    focus: Floats  # the share of the title, by idf, that the query matches
+    head: Floats
+
+
+def match_titles(
+    query: Query, documents: Profiles, found: Occurrences, model: Model
+) -> TitleMatches:
+    """Compare the words of each candidate's title with the query's."""
+    starts, sizes = documents.order_offsets[:-1], _title_sizes(documents, model)
+    words, offsets = spans(starts, starts + sizes)
+    terms = documents.table.features[documents.order[words]]
+    vectors = model.word_vectors.terms
+    rows = model.word_vectors.rows_of(terms)
+
+    # The 1 of a query word itself also covers codes, other spellings and the index's synonyms.
+    cosines = vectors.directions(rows) @ query.word_directions.T
+    is_in_title = found.places < sizes[found.rows]
+    cosines[(offsets[found.rows] + found.places)[is_in_title], found.columns[is_in_title]] = 1
+    best = np.zeros((len(documents), len(query.terms)), np.float32)
+    if len(words):
+        best[sizes > 0] = np.maximum.reduceat(cosines, offsets[:-1][sizes > 0]).clip(0)
+
+    idfs, owners = model.idf(terms), rows_of(offsets)
+    weights = np.sqrt(vectors.lengths[rows] * idfs)
+    gists = vectors.sums(SparseRows(offsets, rows, weights)) @ query.gist
+
+    matched = np.bincount(owners, idfs * cosines.max(axis=1, initial=0), len(documents))
+    focus = matched / np.maximum(np.bincount(owners, idfs, len(documents)), EPSILON)
+
+    head = np.zeros(len(documents))
+    if len(query.terms) and len(heads := np.flatnonzero(documents.marks[words] & HEAD)):
+        # A query's own head is most likely its last word.
+        matches = cosines[heads].clip(0) ** 2
+        head[rows_at(offsets, heads)] = (matches.max(axis=1) + matches[:, query.order[-1]]) / 2
+    return TitleMatches(best @ query.weights, gists.clip(0), focus, head)
+
+
+def _title_sizes(documents: Profiles, model: Model) -> Ints:
+    """Count the words of each document's pwf fields, which come first in its order."""
+    table = documents.table
+    cells = np.flatnonzero(table.prominent_counts)
+    cells = cells[~model.vocabulary.is_sense(table.features[cells])]
+    sizes = np.bincount(rows_at(table.offsets, cells), table.prominent_counts[cells], len(table))
+    sizes = np.where(sizes > 0, np.minimum(sizes, MAX_TITLE_WORDS), FIRST_WORDS)
+    return np.minimum(sizes, np.diff(documents.order_offsets)).astype(np.int64)

@@ -1,0 +1,44 @@
+"""The signals' default weights."""
+
+from collections.abc import Mapping
+
+from senserank.semantics.analysis.languages import Language
+
+Weights = Mapping[str, float]
+
+# From `benchmarks/weights.py`. The optimum is flat: shifts of 0.02 change nothing.
+DEFAULT_WEIGHTS: Weights = {
+    "textsim": 0.12,
+    "share": 0.12,
+    "opening": 0.12,
+    "pairs": 0.06,
+    "context": 0.1,
+    "topic": 0.1,
+    "senses": 0.08,
+    "title": 0.14,
+    "gist": 0.14,
+    "focus": 0.03,
+    "head": 0.08,
+    "encoder": 0.9,
+    "engine": 0.5,
+    "neighbours": 0.13,
+    "feedback": 0.23,
+    "passage": 0.7,
+}
+# Outside English there are no senses or word vectors, and the match of each word is the surest
+# guide. These are set by eye from `benchmarks/languages.py`.
+WEIGHTS_OUTSIDE_ENGLISH: Weights = {
+    **DEFAULT_WEIGHTS,
+    **dict.fromkeys(("senses", "title", "gist", "focus", "head"), 0.0),
+    "textsim": 0.25,
+    "share": 0.25,
+    "opening": 0.1,
+    "topic": 0.08,
+    "neighbours": 0.05,
+    "feedback": 0.11,
+}
+
+
+def default_weights(language: Language) -> Weights:
+    """Return the weights for an index that has not been tuned."""
+    return DEFAULT_WEIGHTS if language.is_english else WEIGHTS_OUTSIDE_ENGLISH

@@ -1,0 +1,131 @@
+"""General knowledge of English words, from WordLlama's pretrained table of static vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from safetensors.numpy import load_file
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from senserank.semantics.arrays import (
+    Floats,
+    Ints,
+    SparseRows,
+    Strings,
+    offsets_of,
+    ranks_within,
+    unit_rows,
+    weighted_sums,
+)
+
+DIMENSIONS = 128  # the table's first; they were trained to stand alone
+MAX_LETTERS = 30
+MAX_SEARCHED_TERMS = 20_000  # the commonest, among which similar words are looked for
+MAX_SIMILAR = 10  # for one word
+MIN_COSINE = 0.4  # below this, two words are alike only by chance
+
+_STEPS = 255  # in a length of 1; no part of a direction is above a half
+_TABLE = "wordllama/weights/l2_supercat_256.safetensors"
+_TOKENIZER = "wordllama/tokenizers/l2_supercat_tokenizer_config.json"
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Vectors at a byte for each dimension. The longer a word's vector, the more the word says."""
+
+    steps: Ints  # each one's direction, as int8
+    lengths: Floats
+
+    @classmethod
+    def of(cls, vectors: Floats) -> Self:
+        """Quantise some vectors."""
+        steps = np.rint(unit_rows(vectors) * _STEPS).clip(-127, 127).astype(np.int8)
+        return cls(steps, np.linalg.norm(vectors, axis=1).astype(np.float32))
+
+    def directions(self, rows: Ints | slice = slice(None)) -> Floats:
+        """Return some of them at length 1, or 0 for a word that has no vector."""
+        return self.steps[rows] * np.float32(1 / _STEPS)
+
+    def sums(self, weights: SparseRows) -> Floats:
+        """Return the direction of each weighted sum of their directions."""
+        return unit_rows(weighted_sums(weights, self.steps, DIMENSIONS))
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    """A vector for each term of a vocabulary, and the means to make one for any other word."""
+
+    tokenizer: Strings  # its JSON; empty for a model that has no vectors
+    tokens: Vectors
+    terms: Vectors  # and a last one of length 0, for all unseen terms
+
+    @classmethod
+    def none(cls) -> Self:
+        """Return the vectors of a model that has none."""
+        nothing = Vectors.of(np.zeros((1, DIMENSIONS), np.float32))
+        return cls(Strings.of([]), nothing, nothing)
+
+    @classmethod
+    def for_terms(cls, spellings: Sequence[str]) -> Self:
+        """Give each term the vector of its spelling."""
+        table = _pretrained()
+        return cls(table.tokenizer, table.tokens, table.of([*spellings, ""]))
+
+    def of(self, words: Sequence[str]) -> Vectors:
+        """Return each word's vector, which is the sum of its tokens'.
+
+        Numbers and codes get none, or 12 would be much like 21.
+        """
+        if not len(self.tokenizer):
+            return Vectors.of(np.zeros((len(words), DIMENSIONS), np.float32))
+        encode = self._compiled.encode
+        ids = [
+            encode(w.lower(), add_special_tokens=False).ids if _is_word(w) else [] for w in words
+        ]
+        tokens = np.array([token for own in ids for token in own], np.int64)
+        weights = SparseRows(offsets_of(list(map(len, ids))), tokens, self.tokens.lengths[tokens])
+        return Vectors.of(weighted_sums(weights, self.tokens.steps, DIMENSIONS) / _STEPS)
+
+    def rows_of(self, terms: Ints) -> Ints:
+        """Return each term's row in `terms`."""
+        return np.minimum(terms, len(self.terms.lengths) - 1)
+
+    def similar(self, directions: Floats) -> tuple[Ints, Ints, Floats]:
+        """Pair each direction's position with each of its nearest terms, and give their cosine."""
+        cosines = directions @ self._searched
+        rows, terms = np.divmod(np.flatnonzero(cosines > MIN_COSINE), cosines.shape[1])
+        found = np.minimum(cosines[rows, terms], 1)
+        is_near = ranks_within(rows, found) < MAX_SIMILAR
+        return rows[is_near], terms[is_near], found[is_near]
+
+    @cached_property
+    def _searched(self) -> Floats:
+        return np.ascontiguousarray(self.terms.directions(slice(MAX_SEARCHED_TERMS)).T)
+
+    @cached_property
+    def _compiled(self) -> CompiledTokenizer:
+        return _compile(self.tokenizer[0])
+
+
+def _is_word(word: str) -> bool:
+    return len(word) <= MAX_LETTERS and not any(map(str.isdigit, word))
+
+
+@cache
+def _compile(tokenizer: str) -> CompiledTokenizer:
+    """Build a tokenizer, which all the models of a process then share."""
+    return Tokenizer.from_str(tokenizer).compile()
+
+
+@cache
+def _pretrained() -> WordVectors:
+    """Read the table from its package's files. Importing the package would set up logging."""
+    package = distribution("wordllama")
+    (table,) = load_file(str(package.locate_file(_TABLE))).values()
+    tokenizer = Strings.of([Path(str(package.locate_file(_TOKENIZER))).read_text("utf-8")])
+    tokens = Vectors.of(table[:, :DIMENSIONS].astype(np.float32))
+    return WordVectors(tokenizer, tokens, WordVectors.none().terms)
