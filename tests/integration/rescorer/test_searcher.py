@@ -47,7 +47,7 @@ def test_a_batch_equals_one_search_at_a_time(searcher):
 
 
 def test_unusable_queries_do_not_shift_the_rest_of_a_batch(searcher):
-    queries = {"a": "", "b": "automobile", "c": "of the", "d": "zorblat", "e": "x " * 30_000}
+    queries = {"a": "", "b": "automobile", "c": "the what", "d": "zorblat", "e": "x " * 30_000}
     results = {key: ids_of(hits)[:1] for key, hits in searcher.search_batch(queries)}
     assert results == {"a": [], "b": ["automobile"], "c": [], "d": ["cluster"], "e": []}
 
