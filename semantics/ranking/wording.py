@@ -22,7 +22,7 @@ SHORT_QUERY = 3  # words; in a longer one the others show what a word means
 class Losses(NamedTuple):
     """The share of a word's worth that a use of it loses for each kind of difference."""
 
-    other_word: float = 0.9  # with the same stem
+    other_word: float = 0.6  # with the same stem
     no_accents: float = 0.6
     other_accents: float = 0.1  # people leave accents out when they type
     no_capitals: float = 0.5
