@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer
+from tokenizers import Padding, Tokenizer, Truncation
 
 from senserank.semantics.arrays import Floats, unit_rows
 from senserank.semantics.storage import cache_folder, written_whole
@@ -22,9 +22,9 @@ class MiniLM:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(hf_hub_download(REPOSITORY, file), options)
-        self._tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._tokenizer.enable_padding()
+        tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
+        tokenizer.truncation, tokenizer.padding = Truncation(MAX_TOKENS), Padding()
+        self._tokenizer = tokenizer.compile()
 
     def encode(self, texts: Sequence[str]) -> Floats:
         by_length = np.argsort([len(text) for text in texts])  # so that batches need little padding

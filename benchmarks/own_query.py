@@ -13,14 +13,11 @@ from typing import Any
 
 from bench import serving
 from opensearchpy import OpenSearch, helpers
-from suite import print_table
+from suite import open_suite, print_table
 
 import senserank
-from senserank.api.connection import connect
-from senserank.evaluation.collection import Collection, read_collection
+from senserank.evaluation.collection import Collection
 from senserank.evaluation.metrics import NDCG, per_query
-
-MAX_QUERIES, SAMPLED_QUERIES = 400, 300
 
 
 @dataclass(frozen=True)
@@ -51,45 +48,39 @@ def products(collection: Collection) -> Iterator[dict[str, Any]]:
         yield {"_id": document["_id"], "_source": source}
 
 
-def sampled(collection: Collection) -> dict[str, str]:
-    queries = list(collection.queries.items())
-    if len(queries) > MAX_QUERIES:
-        queries = queries[:: len(queries) // SAMPLED_QUERIES][:SAMPLED_QUERIES]
-    return dict(queries)
-
-
 def filled(template: str, text: str) -> str:
     return template.replace("{{query}}", json.dumps(text)[1:-1])
 
 
 def ndcg(url: str, index: str, template: str, collection: Collection, **params: str) -> float:
-    client, queries, run = OpenSearch(url, timeout=60), sampled(collection), {}
-    for key, text in queries.items():
+    client, run = OpenSearch(url, timeout=60), {}
+    for key, text in collection.queries.items():
         answer = client.search(index=index, body=filled(template, text), params=dict(params))
         run[key] = [hit["_id"] for hit in answer["hits"]["hits"]]
-    return float(per_query(run, {key: collection.judgments[key] for key in queries})[NDCG].mean())
+    return float(per_query(run, collection.judgments)[NDCG].mean())
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser()
     parser.add_argument("application", type=Path)
-    parser.add_argument("folders", nargs="+", type=Path, help="collections in BEIR's layout")
+    parser.add_argument("--template", help="only this one")
     parser.add_argument("--widen", default="false", help="the value of senserank_widen")
-    options = parser.parse_args()
-    url, application = connect(None, None, may_install=True).url, Application(options.application)
+    suite = open_suite(__doc__, parser)
+    url, options = suite.cluster.url, suite.options
+    application = Application(options.application)
+    templates = {k: v for k, v in application.templates.items() if options.template in (None, k)}
     rows, gains = [], []
     with serving("--url", url) as (proxy, _):
-        for folder in options.folders:
-            collection = read_collection(folder, None, ["test"])
+        for collection in suite.collections.values():
             index = application.index(url, collection)
             rows.append([collection.name])
-            for template in application.templates.values():
+            for template in templates.values():
                 theirs = ndcg(url, index, template, collection)
                 ours = ndcg(proxy, index, template, collection, senserank_widen=options.widen)
                 gains.append(ours / theirs - 1)
                 rows[-1].append(f"{theirs:.3f} → {ours:.3f} ({gains[-1]:+.1%})")
-    print_table(["collection", *application.templates], rows)
-    print(f"Mean {mean(gains):+.1%}; worst {min(gains):+.1%}")
+    print_table(["collection", *templates], rows)
+    print(f"Mean {mean(gains):+.2%}; worst {min(gains):+.2%}")
 
 
 if __name__ == "__main__":

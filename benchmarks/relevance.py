@@ -1,5 +1,6 @@
 """nDCG@10 of senserank and its peers, all in one run on one cluster."""
 
+import argparse
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from bench import plain_query
 from minilm import MiniLM
 from opensearchpy import OpenSearch
-from suite import SEVEN, Suite, open_suite, print_table
+from suite import GROUPS, Suite, open_suite, print_table
 
 import senserank
 from senserank.api.measure_choice import query_ranker
@@ -20,6 +21,7 @@ from senserank.indexer.texts import read_texts
 from senserank.rescorer.searcher import IndexSearcher
 from senserank.semantics.parameters import DEFAULTS
 from senserank.semantics.profiles import Text
+from senserank.semantics.ranking.rankers import BLEND
 
 Scored = dict[str, dict[str, float]]  # query id → document id → score
 
@@ -84,42 +86,52 @@ def hybrid_run(*runs: Scored) -> Scored:
     return {key: dict(scores.most_common(DEPTH)) for key, scores in fused.items()}
 
 
-def dsl_ids(client: OpenSearch, index: str, text: str, widens: bool) -> list[str]:
+def dsl_ids(client: OpenSearch, index: str, text: str) -> list[str]:
     body = plain_query(text) | {"size": DEPTH, "_source": False}
-    answer = client.search(index=index, body=body, params={"senserank_widen": widens})
+    answer = client.search(index=index, body=body)
     return [hit["_id"] for hit in answer["hits"]["hits"]]
 
 
-def measure(suite: Suite, name: str, encoder: MiniLM) -> dict[str, float]:
+def measure(suite: Suite, name: str) -> dict[str, float]:
     cluster, index, collection = suite.cluster, suite.index(name), suite.collections[name]
-    searcher, queries = IndexSearcher(cluster, index), collection.queries
+    searcher, queries, options = IndexSearcher(cluster, index), collection.queries, suite.options
     target = searcher.target()
     fields, model = target.leading.fields, target.stored.model
     with plain_copy(cluster, index, fields, model.language) as copy:
         bm25 = engine_run(cluster, copy, {k: bm25_query(text) for k, text in queries.items()})
-        expanded = {key: rm3_query(cluster, copy, queries[key], bm25[key]) for key in queries}
-        runs: dict[str, Run] = {"BM25": bm25, "BM25 + RM3": engine_run(cluster, copy, expanded)}
-    documents = read_texts(collection.corpus, fields, limit=1_000_000)
-    if len(documents) <= MAX_ENCODED:
-        dense = dense_run(encoder, documents, queries)
+        runs: dict[str, Run] = {"BM25": bm25}
+        if options.peers:
+            expanded = {key: rm3_query(cluster, copy, queries[key], bm25[key]) for key in queries}
+            runs["BM25 + RM3"] = engine_run(cluster, copy, expanded)
+    if options.peers and len(documents := read_texts(collection.corpus, fields)) <= MAX_ENCODED:
+        dense = dense_run(MiniLM(), documents, queries)
         runs |= {"MiniLM": dense, "hybrid": hybrid_run(bm25, dense)}
-    for form in ("paper-b", "paper-a", "query-side", "blend"):
+    for form in ("paper-b", "paper-a", "query-side", "blend") if options.peers else ("blend",):
         runs[form] = senserank_run(searcher, queries, query_ranker(form, DEFAULTS, fields, model))
     wrapped = senserank.wrap(OpenSearch(cluster.url))
-    for label, widens in (("DSL", False), ("DSL, widened", True)):
-        runs[label] = {key: dsl_ids(wrapped, index, text, widens) for key, text in queries.items()}
+    runs["DSL"] = {key: dsl_ids(wrapped, index, text) for key, text in queries.items()}
+    if options.encoder:
+        encoded = IndexSearcher(cluster, suite.index(name, options.encoder))
+        runs["with the encoder"] = senserank_run(encoded, queries, BLEND)
     scorer = Scorer(cluster, index, fields, collection)
     return {ranker: float(scorer(run)[NDCG].mean()) for ranker, run in runs.items()}
 
 
 def main() -> None:
-    suite, encoder = open_suite(__doc__), MiniLM()
-    results = {name: measure(suite, name, encoder) for name in suite.collections}
+    parser = argparse.ArgumentParser()
+    parser.add_argument(
+        "--peers", action="store_true", help="also RM3, MiniLM and the papers' forms"
+    )
+    parser.add_argument("--encoder", help="also an index with this encoder")
+    suite = open_suite(__doc__, parser)
+    results = {name: measure(suite, name) for name in suite.collections}
     rankers = list(max(results.values(), key=len))
-    if seven := [results[name] for name in results if name in SEVEN]:
-        results["mean of the seven"] = {
-            ranker: float(np.mean([figures[ranker] for figures in seven])) for ranker in seven[0]
-        }
+    for group, names in GROUPS.items():
+        if rows := [results[name] for name in names if name in results]:
+            results[f"mean of {group}"] = {
+                ranker: float(np.mean([row[ranker] for row in rows]))
+                for ranker in min(rows, key=len)
+            }
     print_table(
         ["collection", *rankers, "blend against BM25"],
         (

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -13,30 +13,50 @@ from senserank.evaluation.collection import Collection, read_collection
 from senserank.mappings.indexes import resolve
 
 SEVEN = ("cranfield", "cisi", "med", "cacm", "npl", "scifact", "nfcorpus")
-OTHER_KINDS = ("scifact-train", "paraphrases", "headlines", "threads", "halves", "questions")
-NEVER_FITTED = ("examples", "docstrings", "faq")
+EVERYDAY = (
+    *("homedepot", "crowdflower", "msrd", "stackfaq"),
+    *("covidfaq-en", "wikiqa", "semeval-threads"),
+)
+GROUPS = {"abstracts": SEVEN, "everyday": EVERYDAY}
+MAX_QUERIES, SAMPLED_QUERIES = 400, 300
 
 
 @dataclass(frozen=True)
 class Suite:
     cluster: Cluster
     collections: dict[str, Collection]
+    options: argparse.Namespace
 
-    def index(self, name: str) -> str:
+    def index(self, name: str, encoder: str | None = None) -> str:
         """Made on first use and kept. Delete `bench-*` after a change to indexing."""
-        index = f"bench-{name}"
+        index = f"bench-encoded-{name}" if encoder else f"bench-{name}"
         if not resolve(self.cluster, index):
-            senserank.index(self.collections[name].corpus, index, url=self.cluster.url)
+            corpus = self.collections[name].corpus
+            senserank.index(corpus, index, encoder=encoder, url=self.cluster.url)
         return index
 
 
-def open_suite(description: str | None) -> Suite:
-    parser = argparse.ArgumentParser(description=description)
+def open_suite(description: str | None, parser: argparse.ArgumentParser | None = None) -> Suite:
+    """`parser` has a benchmark's own options."""
+    parser = parser or argparse.ArgumentParser()
+    parser.description = description
     parser.add_argument("folders", nargs="+", type=Path, help="collections in BEIR's layout")
-    collections = [read_collection(path, None, ["test"]) for path in parser.parse_args().folders]
-    order = {name: place for place, name in enumerate((*SEVEN, *OTHER_KINDS, *NEVER_FITTED))}
+    options = parser.parse_args()
+    collections = [read_collection(path, None, ["test"]) for path in options.folders]
+    order = {name: place for place, name in enumerate((*SEVEN, *EVERYDAY))}
     collections.sort(key=lambda item: order.get(item.name, len(order)))
-    return Suite(connect(None, None, may_install=True), {item.name: item for item in collections})
+    by_name = {item.name: sampled(item) if item.name in EVERYDAY else item for item in collections}
+    return Suite(connect(None, None, may_install=True), by_name, options)
+
+
+def sampled(collection: Collection) -> Collection:
+    keys = list(collection.queries)
+    if len(keys) > MAX_QUERIES:
+        keys = keys[:: len(keys) // SAMPLED_QUERIES][:SAMPLED_QUERIES]
+    queries, judgments = (
+        {k: of[k] for k in keys} for of in (collection.queries, collection.judgments)
+    )
+    return replace(collection, queries=queries, judgments=judgments)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

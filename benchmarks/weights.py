@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
-from suite import NEVER_FITTED, SEVEN, Suite, open_suite, print_table
+from suite import GROUPS, Suite, open_suite, print_table
 
-from senserank.evaluation.baseline import bm25_run
 from senserank.evaluation.metrics import NDCG, per_query
 from senserank.evaluation.weight_fit import JudgedWindow, fit_weights
 from senserank.rescorer.pipeline import Ranking
@@ -15,17 +15,22 @@ from senserank.rescorer.searcher import IndexSearcher
 from senserank.semantics.arrays import Floats
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles
-from senserank.semantics.ranking.blend import SIGNAL_NAMES, all_signals, first_signals
-from senserank.semantics.ranking.exact import exactness
+from senserank.semantics.ranking.blend import SIGNAL_NAMES, all_signals, first_signals, in_order
 from senserank.semantics.ranking.queries import Expansions, Query, Via, read_queries
 from senserank.semantics.ranking.query_side import query_side
+from senserank.semantics.ranking.weights import DEFAULT_WEIGHTS
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Comparison
+from senserank.semantics.word_vectors import WordVectors
 
-PULL = 0.05  # towards equal weights
-ROUNDS = 3  # the weights also make the first pass, which two of the signals read
-OTHER_KINDS_IMPORTANCE = 0.5
-EQUAL = np.full(len(SIGNAL_NAMES), 1 / len(SIGNAL_NAMES))
+PULL = 0.05  # towards the prior
+ROUNDS = 2  # the weights also make the first pass, which some of the signals read
+# `search` has no such signals by default, and `passage` is in another unit.
+NOT_FITTED = ("encoder", "engine", "passage")
+PRIOR = in_order(
+    {name: DEFAULT_WEIGHTS[name] if name in NOT_FITTED else 0.11 for name in SIGNAL_NAMES}
+)
+TITLE_SIGNALS = ("title", "gist", "focus", "head")
 
 
 @dataclass(frozen=True)
@@ -62,15 +67,20 @@ VARIANTS = {
         query=without_expansions(Via.RELATED),
         documents=lambda documents: replace(documents, vectors=0 * documents.vectors),
     ),
+    "word vectors": Variant(
+        ("gist",), model=lambda model: replace(model, word_vectors=WordVectors.none())
+    ),
     "`wf` and `share`": Variant(("share",), window=WithoutWf),
-    "`wf`": Variant(window=WithoutWf),
     "`pwf`": Variant(
         documents=lambda d: replace(d, table=replace(d.table, prominent_counts=0 * d.table.counts))
     ),
     "the corrections to idf": Variant(
         query=lambda query, model: replace(query, weights=query.counts * model.idf(query.terms))
     ),
-    **{f"the `{name}` signal": Variant((name,)) for name in SIGNAL_NAMES},
+}
+DROPPED = {
+    "all four title signals": TITLE_SIGNALS,
+    **{f"`{name}`": (name,) for name in SIGNAL_NAMES if name not in ("encoder", "engine")},
 }
 
 
@@ -79,24 +89,21 @@ class Trial:
 
     def __init__(self, suite: Suite, variant: Variant) -> None:
         self._collections = suite.collections
-        self._kept = np.array([name not in variant.dropped for name in SIGNAL_NAMES])
         self._windows = {name: dict(gather(suite, name, variant)) for name in suite.collections}
         self._first = {
-            (name, key): (first_signals(item.window), exactness(item.window))
+            (name, key): first_signals(item.window)
             for name, items in self._windows.items()
             for key, item in items.items()
         }
 
-    def fit(self, names: list[str]) -> Floats:
-        prior = weights = EQUAL * self._kept
+    def fit(self, names: list[str], dropped: tuple[str, ...] = ()) -> Floats:
+        prior = weights = np.where(np.isin(SIGNAL_NAMES, dropped), 0, PRIOR)
+        is_fitted = (prior > 0) & ~np.isin(SIGNAL_NAMES, NOT_FITTED)
         for _ in range(ROUNDS):
-            judged = {name: self._judged(name, weights) for name in names}
-            importance = [
-                np.full(len(items), (1 if name in SEVEN else OTHER_KINDS_IMPORTANCE) / len(items))
-                for name, items in judged.items()
-            ]
-            windows = [item for items in judged.values() for item in items.values()]
-            weights = fit_weights(windows, prior, PULL, np.concatenate(importance))
+            judged = [list(self._judged(name, weights).values()) for name in names]
+            importance = np.concatenate([np.full(len(items), 1 / len(items)) for items in judged])
+            windows = [replace(w, signals=w.signals * is_fitted) for items in judged for w in items]
+            weights = fit_weights(windows, prior, PULL, importance)
         return weights
 
     def ndcg(self, name: str, weights: Floats) -> float:
@@ -109,10 +116,9 @@ class Trial:
     def _judged(self, name: str, weights: Floats) -> dict[str, JudgedWindow]:
         judged, named = {}, dict(zip(SIGNAL_NAMES, weights, strict=True))
         for key, item in self._windows[name].items():
-            first, exact = self._first[name, key]
-            values = all_signals(item.window, first, named) * self._kept
+            points = all_signals(item.window, self._first[name, key], named).points
             grades = self._collections[name].judgments[key]
-            judged[key] = JudgedWindow.of(item.ids, values, exact, grades).within(item.window)
+            judged[key] = JudgedWindow.of(item.ids, points, item.window, grades)
         return judged
 
 
@@ -129,36 +135,28 @@ def gather(suite: Suite, name: str, variant: Variant) -> Iterable[tuple[str, Ran
 
 def main() -> None:
     suite = open_suite(__doc__)
-    names = list(suite.collections)
-    fitted_on = [name for name in names if name not in NEVER_FITTED]
-    bm25 = {}
-    for name, collection in suite.collections.items():
-        run = bm25_run(suite.cluster, suite.index(name), collection.queries)
-        bm25[name] = per_query(run, collection.judgments)[NDCG].mean()
+    names, trial = list(suite.collections), Trial(suite, Variant())
 
-    def summary(ndcg: Callable[[str], float]) -> list[object]:
-        gains = [ndcg(name) / bm25[name] - 1 for name in names if name not in SEVEN] or [0]
-        mean = np.mean([ndcg(name) for name in names if name in SEVEN])
-        return [f"{mean:.4f}", f"{np.mean(gains):+.1%}", f"{np.median(gains):+.1%}"]
+    def means(ndcg: dict[str, float]) -> list[str]:
+        groups = ([ndcg[name] for name in group if name in ndcg] for group in GROUPS.values())
+        return [f"{np.mean(figures):.4f}" if figures else "" for figures in groups]
 
-    trial = Trial(suite, Variant())
-    weights = trial.fit(fitted_on)
-    print_table(["signal", "weight"], zip(SIGNAL_NAMES, weights.tolist(), strict=True))
+    def ablation(label: str, trial: Trial, dropped: tuple[str, ...]) -> list[str]:
+        weights = trial.fit(names, dropped)
+        return [label, *means({name: trial.ndcg(name, weights) for name in names})]
 
-    left_out = {}
-    for name in fitted_on:
-        others = [other for other in fitted_on if other.split("-")[0] != name.split("-")[0]]
-        left_out[name] = trial.ndcg(name, trial.fit(others))
-    left_out["mean of the seven"] = float(np.mean([left_out[n] for n in names if n in SEVEN]))
-    print_table(["left out", "nDCG@10"], left_out.items())
-
-    def ablation(label: str, trial: Trial) -> list[object]:
-        weights = trial.fit(fitted_on)
-        return [label, *summary({name: trial.ndcg(name, weights) for name in names}.__getitem__)]
-
-    rows = [ablation("nothing", trial)]
-    rows += (ablation(label, Trial(suite, variant)) for label, variant in VARIANTS.items())
-    print_table(["without", "mean of the seven", "other kinds: mean gain", "median gain"], rows)
+    print_table(["signal", "weight"], zip(SIGNAL_NAMES, trial.fit(names).tolist(), strict=True))
+    left_out = {
+        name: trial.ndcg(name, trial.fit([n for n in names if n != name])) for name in names
+    }
+    print_table(
+        ["left out", "nDCG@10"], [*left_out.items(), *zip(GROUPS, means(left_out), strict=True)]
+    )
+    rows = chain(
+        (ablation(label, trial, dropped) for label, dropped in {"nothing": (), **DROPPED}.items()),
+        (ablation(label, Trial(suite, item), item.dropped) for label, item in VARIANTS.items()),
+    )
+    print_table(["without", *GROUPS], rows)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """What an index's analyzers do, as far as its settings show."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from senserank.mappings.indexes import IndexState, as_list
+from senserank.mappings.analyzer_settings import analyzer_of, parts_of
+from senserank.mappings.indexes import IndexState
 
 _STEMMING = {"english", "snowball", "porter_stem", "kstem", "stemmer", "hunspell"}
 _N_GRAMS = {"ngram", "edge_ngram", "nGram", "edgeNGram"}
@@ -20,12 +21,12 @@ class Analyzer(NamedTuple):
 
 def is_stemmed(state: IndexState, path: str) -> bool:
     """Whether a field's analyzer makes one term of "car" and "cars"."""
-    return not _STEMMING.isdisjoint(_parts(state, _analyzer_of(state, path)))
+    return not _STEMMING.isdisjoint(_types(state, analyzer_of(state, path)))
 
 
 def has_n_grams(state: IndexState, path: str) -> bool:
     """Whether a field also matches parts of words."""
-    return not _N_GRAMS.isdisjoint(_parts(state, _analyzer_of(state, path)))
+    return not _N_GRAMS.isdisjoint(_types(state, analyzer_of(state, path)))
 
 
 def synonym_analyzers(fields: Sequence[tuple[IndexState, str]]) -> dict[Analyzer, bool]:
@@ -37,7 +38,7 @@ def synonym_analyzers(fields: Sequence[tuple[IndexState, str]]) -> dict[Analyzer
         name
         for state, path in fields
         for name in (
-            _analyzer_of(state, path),
+            analyzer_of(state, path),
             state.mapped[path].get("search_analyzer", "default_search"),
         )
     }
@@ -45,37 +46,11 @@ def synonym_analyzers(fields: Sequence[tuple[IndexState, str]]) -> dict[Analyzer
     for state in {state.name: state for state, _ in fields}.values():
         for key in state.settings:
             name = key.removeprefix(_ANALYZERS).rpartition(".")[0]
-            if key.startswith(_ANALYZERS) and not _SYNONYMS.isdisjoint(_parts(state, name)):
+            if key.startswith(_ANALYZERS) and not _SYNONYMS.isdisjoint(_types(state, name)):
                 found.setdefault(name, Analyzer(state.name, name))
     return {analyzer: name in used for name, analyzer in found.items()}
 
 
-def _analyzer_of(state: IndexState, path: str) -> str:
-    return state.mapped[path].get("analyzer", "default")
-
-
-def _parts(state: IndexState, analyzer: str) -> set[str]:
-    """Return the types of an analyzer, of its tokenizer and of its filters."""
-
-    def setting(kind: str, name: str, option: str, usual: Any) -> Any:
-        return state.settings.get(f"index.analysis.{kind}.{name}.{option}", usual)
-
-    def names(kind: str, name: str, option: str) -> list[str]:
-        chains = as_list(setting(kind, name, option, []))
-        return [part.strip() for chain in chains for part in chain.split(",")]
-
-    filters = names("analyzer", analyzer, "filter")
-    # A multiplexer and a condition hold other filters.
-    filters += [
-        n for outer in filters for o in ("filters", "filter") for n in names("filter", outer, o)
-    ]
-    tokenizer = setting("analyzer", analyzer, "tokenizer", "")
-    return {
-        setting("analyzer", analyzer, "type", analyzer),
-        setting("tokenizer", tokenizer, "type", tokenizer),
-        *(
-            setting("filter", name, "type", name)
-            for name in filters
-            if setting("filter", name, "language", "") != "possessive_english"
-        ),
-    }
+def _types(state: IndexState, analyzer: str) -> set[str]:
+    """Return the types of an analyzer's parts. Taking off possessives is no stemming."""
+    return {p.type for p in parts_of(state, analyzer) if p.language != "possessive_english"}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Self
 
+from senserank.mappings.analyzer_settings import TEXT_TYPES, text_fields
 from senserank.mappings.fields import Fields
 from senserank.mappings.indexes import IndexState, as_list
 from senserank.rescorer.analyzers import Analyzer, has_n_grams, is_stemmed, synonym_analyzers
@@ -12,7 +13,6 @@ from senserank.rescorer.analyzers import Analyzer, has_n_grams, is_stemmed, syno
 Searched = dict[str | None, list[str]]  # field names, by the nested object that they are in
 
 _EXACT_SUBFIELDS = ("keyword", "raw", "exact", "sort")
-_TEXT_TYPES = ("text", "match_only_text", "annotated_text", "search_as_you_type")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Schema:
         titles = [name for fields in enriched for name in fields.prominent[:1]]
         if not states:
             return cls(tuple(own), {None: own}, {None: titles} if titles else {})
-        texts = [(state, path) for state in states for n in own for path in _text_fields(state, n)]
+        texts = [(state, path) for state in states for n in own for path in text_fields(state, n)]
         main = [(state, path) for state in states for n in own for path in _main_fields(state, n)]
         aliases = [
             path
@@ -77,25 +77,9 @@ class Schema:
         return [name] if name in self.names or is_subfield else []
 
 
-def _text_fields(state: IndexState, name: str) -> list[str]:
-    """List the searchable text fields among a field, its `copy_to` targets and their subfields."""
-    mapped, own = state.mapped, state.spellings_of(name)
-    copies = [copy for path in own for copy in as_list(mapped[path].get("copy_to", []))]
-    paths = [
-        part
-        for path in (*own, *copies)
-        for part in (path, *(f"{path}.{sub}" for sub in mapped.get(path, {}).get("fields", ())))
-    ]
-    return [
-        path
-        for path in paths
-        if state.types.get(path) in _TEXT_TYPES and mapped[path].get("index", True)
-    ]
-
-
 def _main_fields(state: IndexState, name: str) -> list[str]:
     """List an enriched field as the mapping spells it or, if it isn't text, what stands for it."""
-    own, texts = state.spellings_of(name), _text_fields(state, name)
+    own, texts = state.spellings_of(name), text_fields(state, name)
     stand_ins = sorted(texts, key=lambda path: has_n_grams(state, path))[:1]
     return [path for path in own if path in texts] or stand_ins or own or [name]
 
@@ -104,7 +88,7 @@ def _is_part_of(path: str, names: Sequence[str], state: IndexState) -> bool:
     """Whether a field holds text, and is one of these fields or a subfield of one."""
     spellings = {spelling for name in names for spelling in state.spellings_of(name)}
     is_among = path in spellings or path.rpartition(".")[0] in spellings
-    return is_among and state.types.get(path) in _TEXT_TYPES
+    return is_among and state.types.get(path) in TEXT_TYPES
 
 
 def _by_nested_path(fields: Sequence[tuple[IndexState, str]]) -> Searched:

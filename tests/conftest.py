@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from corpora import EVERYDAY, fitted, write_hownet
+from encoders import write_encoder
 from helpers import Outcome
 
 import senserank
@@ -41,6 +42,12 @@ def model(wordnet):
 @pytest.fixture(scope="session")
 def hownet(tmp_path_factory):
     return write_hownet(tmp_path_factory.mktemp("hownet"))
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory, model):
+    """The folder of a small encoder that really runs."""
+    return str(write_encoder(tmp_path_factory.mktemp("encoder"), model.word_vectors))
 
 
 @pytest.fixture(scope="session")

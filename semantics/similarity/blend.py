@@ -1,6 +1,6 @@
 """The default measure between two documents."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +11,10 @@ from senserank.semantics.similarity.best_matches import best_matches
 from senserank.semantics.similarity.measure import Measure, Side, WeightedSignal, ratio
 from senserank.semantics.similarity.word_knowledge import WordKnowledge, trust
 
-WEIGHTS = {"alignment": 0.62, "words": 0.12, "meaning": 0.06, "surroundings": 0.2, "gist": 0.0}
+WEIGHTS = {"alignment": 0.6, "words": 0.02, "meaning": 0.04, "gist": 0.2, "surroundings": 0.14}
 ENCODER_WEIGHT = 0.6  # of the whole, where the texts have an encoder's vectors
 OPENING_BONUS, OPENING_WORDS = 0.5, 15  # for the first word; 1/e of it so many words in
+NUMBER_LOSS = 0.12
 NEIGHBOURS, NEIGHBOUR_POWER = 5, 1.5
 
 _COPY_COSINE = 0.9999
@@ -77,8 +78,14 @@ class DocumentBlend(Measure):
             yield signal.__name__, WEIGHTS[signal.__name__], values
 
     def alignment(self) -> Floats:
-        """Score how much of each text the other matches: the geometric mean of both ways."""
-        return np.sqrt(np.multiply(*self.both_ways(self._coverage)))
+        """Score how much of each text the other matches: the geometric mean of both ways.
+
+        Texts that give different numbers lose a little, since they are seldom about one thing.
+        """
+        left, right = self.each_side(lambda side: side.matrix(self._words.is_number[side.columns]))
+        fewer = np.minimum.outer(left.sum(axis=1), right.sum(axis=1))
+        unshared = ratio(fewer - (left @ right.T).toarray(), fewer)
+        return np.sqrt(np.multiply(*self.both_ways(self._coverage))) * (1 - NUMBER_LOSS * unshared)
 
     def words(self) -> Floats:
         """Score by the cosine of the texts' weighted words."""
@@ -87,14 +94,17 @@ class DocumentBlend(Measure):
 
     def meaning(self) -> Floats:
         """Score by the cosine of the texts' senses, or by `words` if WordNet can't read one."""
-        return self._cosines(self._words.meanings)
+        return self._cosines(lambda side: self.weights(side) @ self._words.meanings)
 
     def gist(self) -> Floats:
-        """Score likewise by the pretrained word vectors."""
-        return self._cosines(self._words.directions)
+        """Score by the cosine of the sums of the words' pretrained vectors, or else by `words`."""
+        lengths, directions = self._words.lengths, self._words.directions
+        return self._cosines(
+            lambda side: side.matrix(side.table.counts * lengths[side.columns]) @ directions
+        )
 
-    def _cosines(self, word_vectors: Floats) -> Floats:
-        left, right = self.each_side(lambda side: unit_rows(self.weights(side) @ word_vectors))
+    def _cosines(self, vectors_of: Callable[[Side], Floats]) -> Floats:
+        left, right = self.each_side(lambda side: unit_rows(vectors_of(side)))
         is_read = np.outer(left.any(axis=1), right.any(axis=1))
         return left @ right.T if is_read.all() else np.where(is_read, left @ right.T, self.words())
 

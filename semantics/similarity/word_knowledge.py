@@ -9,6 +9,7 @@ from scipy import sparse
 from senserank.semantics.analysis.lexicon import PARTS_OF_SPEECH, extend_key
 from senserank.semantics.analysis.tokenizer import fold
 from senserank.semantics.arrays import (
+    Flags,
     Floats,
     Ints,
     SparseRows,
@@ -30,9 +31,10 @@ MEANING_RELEVANCE = 0.5  # of two words whose sense vectors are equal
 RELATION_WEIGHT = 0.7  # of the senses one WordNet relation away, together
 RELATION_GAIN, RELATION_POWER = 1, 0.5
 SPELLING_GAIN, SPELLING_POWER = 1.3, 1.5
-VECTOR_GAIN, VECTOR_POWER = 0.9, 1.0
+CHANCE_COSINE, VECTOR_POWER = 0.05, 0.45  # of two words' pretrained vectors
 MIN_ANTONYMY = 0.1  # above this, two words are opposites and have no relevance
 
+_NUMBER_WORDS = {"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
 _MAX_LETTERS = 30
 _CHARACTER_BITS = 21  # of a Unicode code point, so three fit in one key
 
@@ -90,6 +92,17 @@ class WordKnowledge:
         vectors = self._model.word_vectors
         return vectors.terms.directions(vectors.rows_of(self._features))
 
+    @cached_property
+    def lengths(self) -> Floats:
+        """How much each word says, by the length of its pretrained vector."""
+        vectors = self._model.word_vectors
+        return vectors.terms.lengths[vectors.rows_of(self._features)]
+
+    @cached_property
+    def is_number(self) -> Flags:
+        """Which words are numbers."""
+        return np.array([w[:1].isdigit() or w in _NUMBER_WORDS for w in self._folded], bool)
+
     def relevance(self, rows: Ints, columns: Ints) -> Floats:
         """Rate pairs of words by the best of near meanings or vectors, related senses and spelling.
 
@@ -98,7 +111,8 @@ class WordKnowledge:
         relevance = self.meanings[rows] @ (MEANING_RELEVANCE**2 * self.meanings[columns].T)
         np.sqrt(np.maximum(relevance, 0, out=relevance), out=relevance)
         cosines = self.directions[rows] @ self.directions[columns].T
-        np.maximum(relevance, VECTOR_GAIN * cosines.clip(0, 1) ** VECTOR_POWER, out=relevance)
+        above_chance = ((cosines - CHANCE_COSINE) / (1 - CHANCE_COSINE)).clip(0, 1)
+        np.maximum(relevance, above_chance**VECTOR_POWER, out=relevance)
         surroundings, opposites = self._relations
         for table, gain, power in (
             (surroundings, RELATION_GAIN, RELATION_POWER),

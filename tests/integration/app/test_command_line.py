@@ -13,6 +13,8 @@ from senserank.api import demo
 from senserank.rescorer.explain import MEANINGS
 from senserank.semantics.ranking.blend import PART_NAMES
 
+USUAL_PARTS = tuple(name for name in PART_NAMES if name not in ("encoder", "engine", "passage"))
+
 QUERIES = [{"_id": "q1", "text": "car"}, {"_id": 2, "text": "river banks"}]
 
 
@@ -52,7 +54,7 @@ def test_explain_shows_words_senses_relevance_and_wf(search):
 def test_explain_shows_every_signal(search):
     lines = search("red car", "--explain", "--size", 1).out.splitlines()
     parts = [line.split() for line in lines if line.startswith("     +")]
-    assert tuple(part[1] for part in parts) == PART_NAMES
+    assert tuple(part[1] for part in parts) == USUAL_PARTS
     total = float(lines[0].split()[1])
     assert sum(float(part[0]) for part in parts) == pytest.approx(total, abs=0.006)
 
@@ -60,7 +62,7 @@ def test_explain_shows_every_signal(search):
 def test_explain_says_once_what_each_term_means(search, queries):
     out = search("--queries", queries, "--explain").out
     assert out.count("wf = ") > 1
-    for name in (*PART_NAMES, "relevance", "wf", "pwf"):
+    for name in (*USUAL_PARTS, "relevance", "wf", "pwf"):
         assert out.count(MEANINGS[name]) == 1
 
 

@@ -245,3 +245,13 @@ def test_a_broker_that_cannot_be_used_is_named_without_its_password(run_on_clust
                 assert (outcome.status, "hunter2" in outcome.err) == (1, False)
     assert "needs its cluster's URL" in run("worker", "--broker", broker).error
     assert run_on_cluster("worker", "--broker", broker, "--check").status == 0
+
+
+def test_workers_run_the_encoder_that_is_stored_with_the_model(live, broker, encoder, tmp_path):
+    documents, local = random_documents(8, 30), live.named(f"{live.name}-local")
+    with worker(broker, live.url, SENSERANK_CACHE=str(tmp_path)):
+        senserank.index(documents, live.name, encoder=encoder, broker=broker, url=live.url)
+    senserank.index(documents, local.name, encoder=encoder, url=live.url)
+    (hit,) = senserank.search("water", live.name, size=1, explain=True, url=live.url)
+    assert "encoder" in [signal.name for signal in hit.explanation.signals]
+    assert dict(live.ranked("water")) == pytest.approx(dict(local.ranked("water")), abs=1e-3)

@@ -283,6 +283,30 @@ def test_reranking_in_coheres_format(proxy, everyday_index):
         assert proxy.raw("POST", "/v1/rerank", bad)[0] == 400
 
 
+def relevance_of(proxy, query, documents, **more):
+    results = proxy.call("POST", "/v2/rerank", {"query": query, "documents": documents, **more})
+    return {documents[item["index"]]: item["relevance_score"] for item in results["results"]}
+
+
+@pytest.mark.parametrize("name", ["everyday", "rerank-v3.5"])
+def test_a_rerank_score_depends_on_no_other_document(proxy, everyday_index, name):
+    documents = ["A red automobile", *(item["text"] for item in random_documents(3, 100))]
+    together = relevance_of(proxy, "red car", documents, model=name)
+    assert relevance_of(proxy, "red car", documents[::-1], model=name) == together
+    assert relevance_of(proxy, "red car", documents[:1], model=name).items() <= together.items()
+    assert all(round(score, 8) == score for score in together.values())
+
+
+def test_an_unknown_rerank_model_uses_no_index_but_the_proxys_own(proxy, live, everyday_index):
+    documents = ["A red automobile", "Red wine"]
+    before = relevance_of(proxy, "red car", documents, model="rerank-v3.5")
+    Live(live.url, live.name).create([{"_id": "1", "text": "red red wine"}]).enrich()
+    assert relevance_of(proxy, "red car", documents, model="rerank-v3.5") == before
+    named = relevance_of(proxy, "red car", documents, model=everyday_index)
+    with serving(live.url, "--index", everyday_index) as (url, _):
+        assert relevance_of(Live(url, ""), "red car", documents, model="other") == named != before
+
+
 def test_several_workers_count_together_listen_on_loopback_and_finish_their_requests(shop, gateway):
     with serving(gateway.url, "--workers", 2) as (url, process), ThreadPoolExecutor(8) as pool:
         sockets = psutil.Process(process.pid).net_connections()

@@ -139,3 +139,15 @@ def test_no_request_asks_for_more_hits_than_the_window(live):
     live.create(EVERYDAY, settings={"max_result_window": 100}).enrich()
     live.add({"_id": str(number), "text": "water"} for number in range(150))
     assert len(live.found("water", size=100)) == 100
+
+
+def test_a_long_document_is_shown_by_its_best_passage(live, run_on_cluster, proxy):
+    answer = "Send receipts to the finance office."
+    long = {"_id": "long", "text": "Bake the dough. " * 400 + answer}
+    senserank.index([long, {"_id": "short", "text": "Old receipts"}], live.name, url=live.url)
+    command = ("search", "--index", live.name, "send receipts")
+    (found,) = run_on_cluster(*command, "--format", "json").json_lines
+    assert [hit.get("passage") for hit in found["hits"]] == [answer, None]
+    assert answer in run_on_cluster(*command).out
+    body = {"query": {"match": {"text": "send receipts"}}, "explain": True, "_source": False}
+    assert answer in proxy.raw("POST", f"/{live.name}/_search", body)[1]

@@ -12,15 +12,9 @@ from helpers import cells_of, query_of, window_of
 from senserank.semantics.analysis.analyzer import analyze
 from senserank.semantics.profiles import Counts, Text
 from senserank.semantics.ranking import neighbours, signals, term_weights, window
-from senserank.semantics.ranking.blend import (
-    DEFAULT_WEIGHTS,
-    PART_NAMES,
-    SIGNAL_NAMES,
-    WEIGHTS_WITHOUT_SENSES,
-    blend,
-    scaled,
-)
+from senserank.semantics.ranking.blend import SIGNAL_NAMES, blend, scaled
 from senserank.semantics.ranking.query_side import K1, B, saturated
+from senserank.semantics.ranking.weights import DEFAULT_WEIGHTS, WEIGHTS_OUTSIDE_ENGLISH
 from senserank.semantics.training import burstiness
 
 QUERIES = [
@@ -144,24 +138,24 @@ def test_a_signal_is_scaled_by_its_spread_over_a_full_window():
     assert scaled(np.array([[10.0]]))[0] == pytest.approx([10 / np.std([10] + [0] * 99)])
 
 
-def test_the_default_weights_name_every_signal_and_add_up_to_1():
-    for weights in (DEFAULT_WEIGHTS, WEIGHTS_WITHOUT_SENSES):
+def test_the_default_weights_name_every_signal():
+    for weights in (DEFAULT_WEIGHTS, WEIGHTS_OUTSIDE_ENGLISH):
         assert tuple(weights) == SIGNAL_NAMES
-        assert sum(weights.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, len(TEXTS)])
 @pytest.mark.parametrize("query", [*QUERIES, "to be or not"])
 def test_every_part_is_finite_and_none_is_negative(model, query, size):
-    values, parts = blend(window_of(query, TEXTS[:size], model), DEFAULT_WEIGHTS)
-    assert values.shape == parts.shape == (size, len(PART_NAMES))
+    scoring = blend(window_of(query, TEXTS[:size], model), {})
+    values, parts = scoring.values, scoring.parts
+    assert values.shape == parts.shape == (size, len(scoring.names))
     assert np.isfinite(values).all()
     assert (parts >= 0).all()
 
 
 def test_the_order_of_the_candidates_changes_no_score(model):
     forwards, backwards = (
-        blend(window_of(QUERIES[1], texts, model), DEFAULT_WEIGHTS)[1]
+        blend(window_of(QUERIES[1], texts, model), {}).parts
         for texts in (TEXTS[:60], TEXTS[59::-1])
     )
     assert backwards[::-1] == pytest.approx(forwards, abs=1e-4)
