@@ -42,6 +42,7 @@ from senserank.semantics.storage import (
     written_whole,
 )
 from senserank.semantics.word_vectors import WordVectors
+from senserank.semantics.wordnet.categories import Categories
 from senserank.semantics.wordnet.database import WordNet
 
 STORE_INDEX = "senserank-store"
@@ -60,6 +61,10 @@ _NEW_IN_ANALYSIS_2: dict[str, NDArray[Any]] = {
     **dict(named_arrays(WordVectors.none(), "word_vectors.")),
     **dict(named_arrays(Encoder.none(), "encoder.")),
     "ordered_words": np.asarray(1000),
+    **dict(named_arrays(Categories.empty(), "wordnet.categories.")),
+    "wordnet.entry_biases": np.zeros(0, np.float32),
+    "wordnet.consensus_weight": np.asarray(0.0),
+    "wordnet.max_deficit": np.asarray(np.inf),
 }
 
 T = TypeVar("T")

@@ -101,6 +101,12 @@ def extend_key(key: Keys, next_word_key: Keys) -> Keys:
 
 
 @njit(cache=True, nogil=True)
+def head_key(compound_key: Keys) -> Keys:
+    """Return the key of the form that stands for a compound's head: the "car" of "used car"."""
+    return compound_key * np.uint64(HASH_MULTIPLIER) + np.uint64(1)
+
+
+@njit(cache=True, nogil=True)
 def find_mentions(
     token_keys: Keys,
     token_forms: Ints,

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from senserank.semantics.analysis.lexicon import Lexicon
-from senserank.semantics.arrays import Flags, Ints, Strings
+from senserank.semantics.arrays import Flags, Floats, Ints, Strings
+from senserank.semantics.wordnet.categories import Categories
 from senserank.semantics.wordnet.evidence import Evidence
 from senserank.semantics.wordnet.grammar import Grammar
 
@@ -40,4 +41,8 @@ class WordNet:
     definition_uses: Ints  # per term of `definition_evidence`: how general a word it is
     grammar: Grammar
     cues: Ints  # int8; learnt from SemCor
+    categories: Categories  # analysis 1 has none, and no biases
+    entry_biases: Floats  # added to the log priors
+    consensus_weight: float  # of the senses that win at a word's other mentions
+    max_deficit: float  # a candidate this far behind on its cues is not tested against its context
     license: Strings  # Princeton asks that its notice go with every copy

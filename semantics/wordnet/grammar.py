@@ -17,8 +17,8 @@ _BREAK = np.zeros(1, np.uint64)  # the key of punctuation, and of the edge of a 
 class Grammar:
     """How much each neighbouring token favours each part of speech.
 
-    A cell holds log(p(neighbour | part of speech) / p(neighbour)). The last row is for unknown
-    neighbours, and is 0.
+    A cell holds log(p(neighbour | part of speech) / p(neighbour)), damped. The last row is for
+    unknown neighbours, and is 0.
     """
 
     neighbour_keys: Keys  # sorted
@@ -31,7 +31,9 @@ class Grammar:
         return self.before.take(before, axis=0) + self.after.take(after, axis=0)
 
 
-def learn_grammar(analysis: Analysis, mentions: Ints, parts_of_speech: Ints) -> Grammar:
+def learn_grammar(
+    analysis: Analysis, mentions: Ints, parts_of_speech: Ints, weight: float
+) -> Grammar:
     """Learn a grammar from the neighbours of mentions whose parts of speech are known."""
     neighbours = [keys[mentions] for keys in neighbour_keys(analysis)]
     keys = np.union1d(*neighbours).astype(np.uint64)
@@ -42,7 +44,7 @@ def learn_grammar(analysis: Analysis, mentions: Ints, parts_of_speech: Ints) -> 
         counts = np.tile(_PSEUDO_COUNT * shares, (len(keys) + 1, 1))
         np.add.at(counts, (keys.searchsorted(side), parts_of_speech), 1)
         odds = counts / counts.sum(axis=1, keepdims=True) / shares
-        tables.append(np.log(odds).astype(np.float32))
+        tables.append((weight * np.log(odds)).astype(np.float32))
     return Grammar(keys, *tables)
 
 

@@ -20,14 +20,18 @@ class Inflector:
     def forms(self, lemma: str, pos: str) -> dict[str, float]:
         """Return each form of a lemma, with its rough share of the lemma's uses.
 
-        A verb phrase inflects its first word, and a noun phrase its last.
+        A verb phrase inflects its first word, and a noun phrase its last, or the one before "of".
         """
         words = lemma.split("_")
         inflected = list(self._irregular.get((lemma, pos), []))
         if pos == "v":
             inflected += ["_".join([form, *words[1:]]) for form in self._verb_forms(words[0])]
         elif pos == "n":
-            inflected += ["_".join([*words[:-1], form]) for form in self._plurals(words[-1])]
+            for at in [len(words) - 1, *(at for at, word in enumerate(words[1:]) if word == "of")]:
+                before, after = words[:at], words[at + 1 :]
+                inflected += [
+                    "_".join([*before, form, *after]) for form in self._plurals(words[at])
+                ]
         elif pos == "a" and lemma.isalpha():
             inflected += [_suffixed(lemma, "er"), _suffixed(lemma, "est")]
         return {**dict.fromkeys(inflected, _INFLECTED_SHARE[pos]), lemma: _BASE_SHARE[pos]}

@@ -24,7 +24,7 @@ from senserank.semantics.wordnet.entries import (
 
 log = logging.getLogger(__name__)
 
-_COMPILER_VERSION = 5  # raise it whenever compiling gives other arrays
+_COMPILER_VERSION = 6  # raise it whenever compiling gives other arrays
 
 
 def load_wordnet() -> WordNet:
@@ -64,7 +64,7 @@ def _compile_into(compiled: Path, files: Path) -> None:
     """Compile the source files, and save the arrays in a new folder."""
     from senserank.semantics.wordnet_compiler.compiler import compile_wordnet  # imports NLTK
 
-    log.info("Compiling WordNet (once, under a minute)")
+    log.info("Compiling WordNet (once, about a minute)")
     with written_whole(compiled) as draft:
         draft.mkdir()
         for name, array in named_arrays(compile_wordnet(files)):

@@ -1,5 +1,6 @@
 """SemCor 3.0: the part of the Brown corpus that Princeton tagged with WordNet's senses."""
 
+import re
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -9,6 +10,7 @@ from senserank.semantics.wordnet.entries import POS_OF_KEY_DIGIT
 from senserank.semantics.wordnet.source_files import nltk_root
 from senserank.semantics.wsd.tagged_text import TaggedDocument, Word
 
+_ADJECTIVE_MARKER = re.compile(r"\(\w+\)")  # WordNet's keys lack the "(a)" of "some(a)"
 _QUOTES = {"``": '"', "''": '"'}
 
 
@@ -31,7 +33,8 @@ def _word(token: Element) -> Word:
     is_proper_name = "pn" in token.attrib  # tagged only with its kind, such as "person"
     if is_proper_name or "lexsn" not in token.attrib:
         return Word(written)
-    lemma, senses = token.attrib["lemma"].lower(), token.attrib["lexsn"].split(";")
+    lemma = token.attrib["lemma"].lower()
+    senses = _ADJECTIVE_MARKER.sub("", token.attrib["lexsn"]).split(";")
     keys = tuple(f"{lemma}%{sense}" for sense in senses)
     pos = POS_OF_KEY_DIGIT.get(senses[0][:1], "")
     return Word(written, id=keys[0], lemma=lemma, pos=pos, keys=keys)

@@ -49,7 +49,7 @@ def sum_evidence(
 ) -> Floats:
     """Sum, for each candidate, the weights that the tables give to the words of its context.
 
-    The only candidate of a mention gets 0, as there is nothing to choose.
+    A candidate that is not open gets 0.
     """
     # Each table numbers terms in its own way, so the batch's terms get common numbers: the ranks
     # of their keys, from 1. All the terms of a table that the batch lacks get 0.
@@ -74,29 +74,47 @@ def _sum_evidence(
     term_count: int,
 ) -> Floats:
     """Unpack each candidate's weights once for all the mentions of its form, and sum them."""
-    evidence = np.zeros(len(candidates.senses), np.float32)
+    offsets, senses, is_open = candidates
+    word_terms, starts, ends, own_words = contexts
+    group_offsets, mentions = by_form
+    evidence = np.zeros(len(senses), np.float32)
     term_weights = np.zeros(term_count, np.float32)
-    for group in range(len(by_form.offsets) - 1):
-        mentions = by_form.mentions[by_form.offsets[group] : by_form.offsets[group + 1]]
-        first = mentions[0]
-        senses = candidates.senses[candidates.offsets[first] : candidates.offsets[first + 1]]
-        if len(senses) == 1:
-            continue
-        own_term = contexts.word_terms[contexts.own_words[first]]
-        for rank, sense in enumerate(senses):
-            for table in tables:
-                for cell in _unsigned_range(table.offsets[sense], table.offsets[sense + 1]):
-                    term_weights[table.column_terms[table.columns[cell]]] += table.weights[cell]
-            term_weights[own_term] = 0  # a word is no context for itself
-            for mention in mentions:
+    unpacked = np.empty(len(tables) * term_count, np.uint32)
+    for group in range(len(group_offsets) - 1):
+        members = _unsigned_range(group_offsets[group], group_offsets[group + 1])
+        first = mentions[group_offsets[group]]
+        for rank in range(offsets[first + 1] - offsets[first]):
+            sense, size = senses[offsets[first] + rank], 0
+            for member in members:
+                mention = mentions[member]
+                if not is_open[offsets[mention] + rank]:
+                    continue
+                if not size:
+                    size = _unpack(tables, sense, term_weights, unpacked)
+                    term_weights[word_terms[own_words[first]]] = 0  # it is no context for itself
                 total = np.float32(0)
-                for word in _unsigned_range(contexts.starts[mention], contexts.ends[mention]):
-                    total += term_weights[contexts.word_terms[word]]
-                evidence[candidates.offsets[mention] + rank] = total
-            for table in tables:
-                for cell in _unsigned_range(table.offsets[sense], table.offsets[sense + 1]):
-                    term_weights[table.column_terms[table.columns[cell]]] = 0
+                for word in _unsigned_range(starts[mention], ends[mention]):
+                    total += term_weights[word_terms[word]]
+                evidence[offsets[mention] + rank] = total
+            for at in _unsigned_range(0, size):
+                term_weights[unpacked[at]] = 0
     return evidence
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _unpack(tables: tuple[_Table, ...], sense: int, term_weights: Floats, unpacked: Ints) -> int:
+    """Add a sense's weights to `term_weights`, list their terms in `unpacked`, and count these.
+
+    Term 0, which stands for all that the batch lacks, is never read, and so is not listed.
+    """
+    size = 0
+    for table in tables:
+        for cell in _unsigned_range(table.offsets[sense], table.offsets[sense + 1]):
+            term = table.column_terms[table.columns[cell]]
+            term_weights[term] += table.weights[cell]
+            unpacked[np.uint64(size)] = term
+            size += term != 0
+    return size
 
 
 @njit(cache=True, nogil=True)

@@ -7,12 +7,12 @@ from numba import njit
 
 from senserank.semantics.analysis.analyzer import Analysis
 from senserank.semantics.analysis.lexicon import Lexicon
-from senserank.semantics.arrays import Floats, Ints, Keys, find, select_rows
+from senserank.semantics.arrays import Flags, Floats, Ints, Keys, find, select_rows
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wordnet.evidence import Evidence
 from senserank.semantics.wsd.context import sum_evidence
-from senserank.semantics.wsd.cues import add_cues, cue_places
-from senserank.semantics.wsd.discourse import add_discourse, find_topics
+from senserank.semantics.wsd.cues import add_cues, find_cues
+from senserank.semantics.wsd.discourse import add_consensus, add_discourse, find_topics
 from senserank.semantics.wsd.mentions import Candidates, group_by, pair_keys, stable_order
 
 PARTS_PER_DOCUMENT = 2  # a batch has each document's prominent text, and then its body
@@ -70,7 +70,8 @@ def naive_bayes(analysis: Analysis, lexicon: Lexicon, model: SenseModel) -> Choi
     rows, offsets = select_rows(lexicon.candidate_offsets, forms)
     senses = lexicon.candidate_senses[rows]
     by_form = group_by(forms, stable_order(forms))
-    evidence = sum_evidence(analysis, Candidates(offsets, senses), by_form, [model.evidence])
+    candidates = Candidates(offsets, senses, np.ones(len(senses), np.bool_))
+    evidence = sum_evidence(analysis, candidates, by_form, [model.evidence])
     scores = lexicon.candidate_priors[rows] + model.priors[senses] + evidence
     return Choices(offsets, rows, senses, scores, _best_in_rows(scores, offsets))
 
@@ -83,14 +84,19 @@ def disambiguate(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Cho
     """
     lexicon, forms = wordnet.lexicon, analysis.mention_form
     rows, offsets = select_rows(lexicon.candidate_offsets, forms)
-    senses = lexicon.candidate_senses[rows]
-    candidates, by_form = Candidates(offsets, senses), group_by(forms, stable_order(forms))
+    senses, entries = lexicon.candidate_senses[rows], lexicon.candidate_entries[rows]
+    scores = lexicon.candidate_priors[rows] + model.priors[senses]
+    if len(wordnet.entry_biases):
+        scores += wordnet.entry_biases[entries]
+    _add_grammar(scores, offsets, lexicon.candidate_pos[rows], wordnet.grammar.log_odds(analysis))
+    add_cues(scores, offsets, find_cues(analysis, entries, wordnet.categories), wordnet.cues)
 
+    # The rest costs much more, so it is spent only on the candidates that it may help to win.
+    candidates = Candidates(offsets, senses, _are_open(scores, offsets, wordnet.max_deficit))
+    by_form = group_by(forms, stable_order(forms))
     tables = [wordnet.definition_evidence, model.evidence]
     evidence = sum_evidence(analysis, candidates, by_form, tables)
-    scores = lexicon.candidate_priors[rows] + model.priors[senses] + evidence
-    _add_grammar(scores, offsets, lexicon.candidate_pos[rows], wordnet.grammar.log_odds(analysis))
-    add_cues(scores, offsets, lexicon.candidate_entries[rows], cue_places(analysis), wordnet.cues)
+    scores += evidence
 
     documents = analysis.mention_text // PARTS_PER_DOCUMENT
     by_document_then_form = by_form.mentions[stable_order(documents[by_form.mentions])]
@@ -99,7 +105,21 @@ def disambiguate(analysis: Analysis, wordnet: WordNet, model: SenseModel) -> Cho
     rarities = spelling_rarities[analysis.word_spelling[analysis.mention_start]]
     topics = find_topics(candidates, words, documents, rarities, wordnet.senses.vectors)
     add_discourse(scores, evidence, candidates, words, topics, wordnet.senses.vectors)
+    add_consensus(scores, wordnet.consensus_weight, offsets, _best_in_rows(scores, offsets), words)
     return Choices(offsets, rows, senses, scores, _best_in_rows(scores, offsets))
+
+
+@njit(cache=True, nogil=True)
+def _are_open(scores: Floats, offsets: Ints, max_deficit: float) -> Flags:
+    """Mark the candidates within `max_deficit` of their mention's best, if there are several."""
+    is_open = np.zeros(len(scores), np.bool_)
+    for mention, best in enumerate(_best_in_rows(scores, offsets)):
+        count = 0
+        for candidate in range(offsets[mention], offsets[mention + 1]):
+            is_open[candidate] = scores[best] - scores[candidate] < max_deficit
+            count += is_open[candidate]
+        is_open[best] = count > 1
+    return is_open
 
 
 @njit(cache=True, nogil=True)

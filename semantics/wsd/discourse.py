@@ -51,27 +51,62 @@ def add_discourse(
 
     `scores` and `evidence` are per candidate. `words` groups the mentions by document, then form.
     """
-    offsets, width = candidates.offsets, sense_vectors.shape[1]
+    (offsets, senses, is_open), (word_offsets, mentions) = candidates, words
+    vectors, word_documents, word_weights = topics
+    width = sense_vectors.shape[1]
     rest = np.empty(width, np.float32)  # the topic without the word itself
-    for word in range(len(words.offsets) - 1):
-        mentions = words.mentions[words.offsets[word] : words.offsets[word + 1]]
-        senses = candidates.senses[offsets[mentions[0]] : offsets[mentions[0] + 1]]
-        if len(senses) == 1:
-            continue
-        topic, weight = topics.vectors[topics.word_documents[word]], topics.word_weights[word]
-        own = sense_vectors[senses[0]]
-        squared_length = np.float32(1)  # keeps a lone word's rounding errors from counting
-        for dimension in range(width):
-            rest[dimension] = topic[dimension] - weight * np.float32(own[dimension])
-            squared_length += rest[dimension] * rest[dimension]
-        for rank, sense in enumerate(senses):
-            product, pooled = np.float32(0), 0.0
+    for word in range(len(word_offsets) - 1):
+        members = range(word_offsets[word], word_offsets[word + 1])
+        first, length = mentions[word_offsets[word]], np.float32(0)
+        for rank in range(offsets[first + 1] - offsets[first]):
+            pooled, is_needed = 0.0, False
+            for member in members:
+                pooled += evidence[offsets[mentions[member]] + rank]
+                is_needed |= is_open[offsets[mentions[member]] + rank]
+            if not is_needed:
+                continue
+            if not length:
+                topic, own = vectors[word_documents[word]], sense_vectors[senses[offsets[first]]]
+                length = _subtract(topic, word_weights[word], own, rest)
+            product, sense = np.float32(0), senses[offsets[first] + rank]
             for dimension in range(width):
                 product += rest[dimension] * np.float32(sense_vectors[sense, dimension])
-            on_topic = TOPIC_WEIGHT * product / (VECTOR_SCALE * np.sqrt(squared_length))
-            for mention in mentions:
-                pooled += evidence[offsets[mention] + rank]
-            for mention in mentions:
-                candidate = offsets[mention] + rank
-                scores[candidate] += on_topic
-                scores[candidate] += POOLING * (pooled - evidence[candidate]) / (len(mentions) + 1)
+            on_topic = TOPIC_WEIGHT * product / (VECTOR_SCALE * length)
+            for member in members:
+                candidate = offsets[mentions[member]] + rank
+                if is_open[candidate]:
+                    others = pooled - evidence[candidate]
+                    scores[candidate] += on_topic
+                    scores[candidate] += POOLING * others / (len(members) + 1)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _subtract(topic: Floats, weight: float, own: Ints, rest: Floats) -> np.float32:
+    """Fill `rest` with the topic less a word's own part in it, and return its length."""
+    squared_length = np.float32(1)  # keeps a lone word's rounding errors from counting
+    for dimension in range(len(rest)):
+        rest[dimension] = topic[dimension] - weight * np.float32(own[dimension])
+        squared_length += rest[dimension] * rest[dimension]
+    return np.float32(np.sqrt(squared_length))
+
+
+@njit(cache=True, nogil=True)
+def add_consensus(scores: Floats, weight: float, offsets: Ints, best: Ints, words: Groups) -> None:
+    """Favour the senses that won at a word's other mentions in its document.
+
+    `best` has each mention's winner so far. `words` groups the mentions by document, then form.
+    """
+    votes = np.zeros(np.diff(offsets).max() if len(best) else 0, np.int64)  # by rank
+    for word in range(len(words.offsets) - 1):
+        group = range(words.offsets[word], words.offsets[word + 1])
+        if len(group) == 1:
+            continue
+        votes[:] = 0
+        for at in group:
+            votes[best[words.mentions[at]] - offsets[words.mentions[at]]] += 1
+        for at in group:
+            mention = words.mentions[at]
+            for candidate in range(offsets[mention], offsets[mention + 1]):
+                others = votes[candidate - offsets[mention]] - (candidate == best[mention])
+                if others:
+                    scores[candidate] += weight * np.log1p(others)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Ints
+from senserank.semantics.arrays import Flags, Ints
 
 _LOW_BITS = 32  # two numbers in one: the first above these bits, the second in them
 _LOW_MASK = (1 << _LOW_BITS) - 1
@@ -16,6 +16,7 @@ class Candidates(NamedTuple):
 
     offsets: Ints  # per mention
     senses: Ints
+    is_open: Flags  # it may still win, and has a rival that may
 
 
 class Groups(NamedTuple):

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from senserank.semantics.analysis.analyzer import Analysis, analyze, with_mentions
+from senserank.semantics.analysis.languages import ENGLISH
 from senserank.semantics.analysis.lexicon import Lexicon, Mentions
 from senserank.semantics.analysis.tokenizer import PARAGRAPH, tokenize
 from senserank.semantics.arrays import Ints, find, offsets_of_rows
+from senserank.semantics.wsd.disambiguation import PARTS_PER_DOCUMENT
 
 
 class Word(NamedTuple):
@@ -36,8 +38,15 @@ class TaggedText:
 
     @property
     def raw_mentions(self) -> Ints:
-        """The mention that begins where each target does, or -1 where analysis found none."""
-        return find(self.analysis.mention_token_start, self.token_starts)
+        """The mention that begins where each target does, or -1 where analysis found none.
+
+        Where both a compound and its first word begin, a target of one word has the latter.
+        """
+        starts = self.analysis.mention_token_start
+        longest = find(starts, self.token_starts)
+        shortest = starts.searchsorted(self.token_starts, "right") - 1
+        is_one_word = self.token_ends == self.token_starts + 1
+        return np.where((longest >= 0) & is_one_word, shortest, longest)
 
     def with_forms(self, forms: Ints) -> tuple[Analysis, Ints]:
         """Make each target a mention of the given form, unless that is -1.
@@ -60,11 +69,11 @@ def read_tagged(documents: Sequence[TaggedDocument], lexicon: Lexicon) -> Tagged
         for document in documents
     ]
     words = [word for document in documents for sentence in document for word in sentence]
-    offsets = offsets_of_rows(tokenize([word.text for word in words]).text, len(words))
+    offsets = offsets_of_rows(tokenize([word.text for word in words], ENGLISH).text, len(words))
     targets = np.flatnonzero([bool(word.id) for word in words])
+    parts = [part for text in texts for part in ("", text)]  # as in documents with no title
     return TaggedText(
-        # As in a document with no title, so that each text has its two parts.
-        analyze([part for text in texts for part in ("", text)], lexicon),
+        analyze(parts, lexicon, ENGLISH, PARTS_PER_DOCUMENT),
         [words[row] for row in targets],
         offsets[targets],
         offsets[targets + 1],

@@ -23,7 +23,8 @@ ARRAYS = {
     "hypernym_offsets hypernyms link_offsets links link_is_antonym depths vectors",
     "wordnet.definition_evidence.": "term_keys offsets columns weights",
     "wordnet.": "definition_uses cues grammar.neighbour_keys grammar.before grammar.after "
-    "license.utf8 license.offsets",
+    "license.utf8 license.offsets entry_biases consensus_weight max_deficit",
+    "wordnet.categories.": "of_entries word_keys word_kinds word_categories",
     "sense_model.": "evidence.term_keys evidence.offsets evidence.columns evidence.weights priors",
     "vocabulary.": "keys key_terms spellings.utf8 spellings.offsets sense_count "
     "variants.utf8 variants.offsets usual_lemmas",

@@ -60,6 +60,7 @@ def test_different_words_are_different_terms(analyzed):
         ("heart attacks", "heart attack"),
         ("they gave up", "give up"),
         ("mothers-in-law", "mother-in-law"),
+        ("orders of magnitude", "order of magnitude"),
     ],
 )
 def test_lemmas(text, lemma):
@@ -69,7 +70,7 @@ def test_lemmas(text, lemma):
 @pytest.mark.parametrize(
     ("text", "mentions"),
     [
-        ("a heart attack", ["heart attack"]),
+        ("a hot dog", ["hot dog"]),
         ("the United States of America", ["United States of America"]),
         ("the United States of Tuesday", ["United States", "Tuesday"]),
         ("his heart. Attack!", ["heart", "Attack"]),

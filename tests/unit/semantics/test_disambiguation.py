@@ -1,6 +1,7 @@
 """Paper A's disambiguation: the Z-test, the initial counts, Naive Bayes and EM."""
 
 from collections import Counter
+from dataclasses import replace
 from math import log, log2
 from statistics import mean, pstdev
 
@@ -17,7 +18,9 @@ from senserank.semantics.wsd.disambiguation import (
     disambiguate,
     generality,
     naive_bayes,
+    untrained,
 )
+from senserank.semantics.wsd.mentions import Groups
 from senserank.semantics.wsd.training import (
     SenseTraining,
     initial_shares,
@@ -138,8 +141,10 @@ def test_scores_equal_the_evidence_summed_word_by_word(wordnet, seed):
     analysis, lexicon = random_analysis(seed, wordnet), wordnet.lexicon
     model = train_senses(analysis, wordnet, SenseTraining(z_threshold=0, min_joint_count=1))
     assert len(model.evidence.weights)
+    wordnet = replace(wordnet, max_deficit=np.inf, consensus_weight=0.0)
     choices, plain = disambiguate(analysis, wordnet, model), naive_bayes(analysis, lexicon, model)
-    grammar, places = wordnet.grammar.log_odds(analysis), cues.cue_places(analysis)
+    grammar = wordnet.grammar.log_odds(analysis)
+    places = cues.find_cues(analysis, np.zeros(0, int), wordnet.categories).places
     documents, forms = analysis.word_text[analysis.mention_start] // 2, analysis.mention_form
     tables = wordnet.definition_evidence, model.evidence
     for mention in np.flatnonzero(np.diff(choices.offsets) > 1)[::3]:  # a lone sense needs none
@@ -151,11 +156,14 @@ def test_scores_equal_the_evidence_summed_word_by_word(wordnet, seed):
             prior = lexicon.candidate_priors[candidate] + model.priors[sense]
             expected_plain.append(prior + naive_evidence(analysis, mention, sense, tables[1:]))
             others = sum(naive_evidence(analysis, m, sense, tables) for m in same if m != mention)
+            labels = np.full(places.shape[1], wordnet.categories.of_entries[entry], int)
+            labels[: cues.ENTRY_CUES] = entry
             expected.append(
                 prior
+                + wordnet.entry_biases[entry]
                 + naive_evidence(analysis, mention, sense, tables)
                 + grammar[mention, lexicon.candidate_pos[candidate]]
-                + cues.STEP * wordnet.cues.take(places[mention] + entry, mode="wrap").sum()
+                + cues.STEP * wordnet.cues.take(places[mention] + labels, mode="wrap").sum()
                 + discourse.POOLING * others / (len(same) + 1)
                 + discourse.TOPIC_WEIGHT * naive_topic_cosine(analysis, mention, sense, wordnet)
             )
@@ -169,9 +177,35 @@ def test_cues_learn_which_entry_goes_with_which_neighbour():
     places, entries = np.array([[100], [500]] * 20), np.array([0, 1] * 40)
     offsets, is_right = np.arange(0, 81, 2), np.array([True, False, False, True] * 20)
     scores = np.zeros(80, np.float32)
-    table = cues.learn_cues(scores, offsets, entries, places, is_right)
-    cues.add_cues(scores, offsets, entries, places, table)
-    assert ((scores > 0.5) == is_right).all()
+    found = cues.Cues(places, entries, categories=np.zeros(80, np.uint8))
+    cues.add_cues(scores, offsets, found, cues.learn_cues(scores, offsets, found, is_right))
+    assert ((scores > 0) == is_right).all()
+
+
+def test_a_categorys_cues_serve_entries_that_were_never_seen():
+    places = np.arange(1000, 9000, 1000) + np.array([[0], [500]] * 20)
+    offsets, is_right = np.arange(0, 81, 2), np.array([True, False, False, True] * 20)
+    scores = np.zeros(80, np.float32)
+    seen = cues.Cues(places, np.array([0, 1] * 40), np.array([4, 9] * 40, np.uint8))
+    table = cues.learn_cues(scores, offsets, seen, is_right)
+    cues.add_cues(scores, offsets, seen._replace(entries=seen.entries + 2), table)
+    assert ((scores > 0) == is_right).all()
+
+
+def test_each_mention_of_a_word_gets_the_votes_of_the_others():
+    # Mentions 0 to 2 are of one word, and chose its senses 0, 0 and 1. Mention 3 is of another.
+    scores, offsets, best = np.zeros(8, np.float32), np.arange(0, 9, 2), np.array([0, 2, 5, 6])
+    discourse.add_consensus(scores, 0.5, offsets, best, Groups(np.array([0, 3, 4]), np.arange(4)))
+    assert scores == pytest.approx(0.5 * np.log([2, 2, 2, 2, 3, 1, 1, 1]))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_passing_over_hopeless_candidates_hardly_changes_a_choice(wordnet, seed):
+    analysis, model = random_analysis(seed, wordnet), untrained(wordnet)
+    quick = disambiguate(analysis, wordnet, model)
+    thorough = disambiguate(analysis, replace(wordnet, max_deficit=np.inf), model)
+    assert (quick.scores != thorough.scores).any()
+    assert np.mean(quick.best == thorough.best) > 0.98
 
 
 def test_training_carries_a_context_word_from_one_synonym_to_another(wordnet):

@@ -149,10 +149,11 @@ def test_a_text_is_read_alike_alone_and_in_a_batch(read, name):
         assert getattr(together, name).tolist() == expected.tolist()
 
 
-def test_the_plain_analysis_is_that_of_release_0_3(read):
+def test_the_plain_analysis_is_that_of_release_0_3(read, wordnet):
     text = "<b>US</b> C++ &amp; .NET img_cache 1/2 in. U.S. Øl "
     text += "東京都のひと 서울에서 a will, der die und ½"
     analysis = read(text, language=PLAIN_ENGLISH)
-    arrays = analysis.term_keys[analysis.word_spelling], analysis.mention_form
-    assert [zlib.crc32(array.tobytes()) for array in arrays] == [1050283665, 95559796]
+    forms = wordnet.lexicon.form_keys[analysis.mention_form]
+    arrays = analysis.term_keys[analysis.word_spelling], forms
+    assert [zlib.crc32(array.tobytes()) for array in arrays] == [1050283665, 3641623869]
     assert not analysis.word_marks.any()
