@@ -10,12 +10,13 @@ from Stemmer import Stemmer
 from senserank.semantics.analysis import english
 from senserank.semantics.analysis.homographs import are_acronyms, true_stop_words
 from senserank.semantics.analysis.languages import ENGLISH, PLAIN_ENGLISH, Language
-from senserank.semantics.analysis.lexicon import Lexicon, Mentions, find_mentions
+from senserank.semantics.analysis.lexicon import Lexicon, Mentions
 from senserank.semantics.analysis.marks import lemma_marks, word_marks
+from senserank.semantics.analysis.matching import find_mentions
 from senserank.semantics.analysis.pieces import is_initials
 from senserank.semantics.analysis.shapes import DIGIT, SYMBOL, Shapes, have, shapes_of
 from senserank.semantics.analysis.tokenizer import Tokens, are_in, tokenize
-from senserank.semantics.arrays import Flags, Ints, Keys, find, keys_of, rows_of, spans
+from senserank.semantics.arrays import Flags, Ints, Keys, find, keys_of, previous, rows_of, spans
 
 ANALYSIS_VERSION = 2  # raise it whenever a text gives other terms or senses; `enrich` then refits
 MIN_FOREIGN_WORDS = 2  # one may be part of a name
@@ -51,12 +52,19 @@ class Analysis:
         return self.word_text[self.mention_start]
 
     @cached_property
-    def word_mention(self) -> Ints:
-        """The mention that each word is part of, or -1 where WordNet lacks the word."""
+    def word_mentions(self) -> Ints:
+        """For each word, the mention that it is part of, and its own one inside that; or -1."""
+        reach = np.maximum.accumulate(self.mention_token_end)
+        is_inside = self.mention_token_start < previous(reach, 0)
         words, offsets = spans(self.mention_start, self.mention_end)
-        mentions = np.full(len(self.word_spelling), -1)
-        mentions[words] = rows_of(offsets)
+        mentions, owners = np.full((len(self.word_spelling), 2), -1), rows_of(offsets)
+        mentions[words, is_inside[owners].astype(int)] = owners
         return mentions
+
+    @property
+    def word_mention(self) -> Ints:
+        """The longest mention that each word is part of, or -1 where WordNet lacks the word."""
+        return self.word_mentions[:, 0]
 
     def word_as_written(self, word: int) -> str:
         """Return a word as its text spells it."""
@@ -93,14 +101,7 @@ def analyze(
     token_forms = forms[tokens.spelling]
     if language is ENGLISH and not _FOREIGN.keys().isdisjoint(tokens.listed.values()):
         token_forms[_are_in_foreign_documents(tokens, parts)] = -1
-    mentions = find_mentions(
-        token_keys=spelling_keys[tokens.spelling],
-        token_forms=token_forms,
-        after_break=tokens.after_break,
-        form_keys=lexicon.form_keys,
-        form_continues=lexicon.form_continues,
-        candidate_offsets=lexicon.candidate_offsets,
-    )
+    mentions = find_mentions(tokens, spelling_keys, token_forms, lexicon, language)
     if language.is_plain:
         return with_mentions(tokens, spelling_keys, term_keys, mentions)
     is_acronym = are_acronyms(tokens)

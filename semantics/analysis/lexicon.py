@@ -104,39 +104,3 @@ def extend_key(key: Keys, next_word_key: Keys) -> Keys:
 def head_key(compound_key: Keys) -> Keys:
     """Return the key of the form that stands for a compound's head: the "car" of "used car"."""
     return compound_key * np.uint64(HASH_MULTIPLIER) + np.uint64(1)
-
-
-@njit(cache=True, nogil=True)
-def find_mentions(
-    token_keys: Keys,
-    token_forms: Ints,
-    after_break: Flags,
-    form_keys: Keys,
-    form_continues: Flags,
-    candidate_offsets: Ints,
-) -> Mentions:
-    """Find the forms in running text, from the left, and take the longest match at each place.
-
-    The first three arrays are per token, and the others are the lexicon's. `token_forms` has the
-    form that each token is by itself, or -1. No match crosses punctuation.
-    """
-    starts = np.empty(len(token_keys), np.int64)
-    ends, forms = np.empty_like(starts), np.empty_like(starts)
-    found = start = 0
-    while start < len(token_keys):
-        key, form, end = token_keys[start], token_forms[start], start + 1
-        longest_form, longest_end = -1, end
-        while form >= 0:
-            has_senses = candidate_offsets[form] < candidate_offsets[form + 1]
-            if has_senses:
-                longest_form, longest_end = form, end
-            if not form_continues[form] or end == len(token_keys) or after_break[end]:
-                break
-            key = extend_key(key, token_keys[end])
-            form = locate(form_keys, key)
-            end += 1
-        if longest_form >= 0:
-            starts[found], ends[found], forms[found] = start, longest_end, longest_form
-            found += 1
-        start = longest_end
-    return Mentions(starts[:found], ends[:found], forms[:found])

@@ -132,7 +132,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
             word_terms[words], return_index=True, return_inverse=True, return_counts=True
         )
         spellings = [analysis.word_as_written(word) for word in words[first]]
-        expansions = _expansions(terms, order, analysis.word_mention[words], reading, model)
+        expansions = _expansions(terms, order, analysis.word_mentions[words], reading, model)
         expansions = _with_lookalikes(expansions, terms, spellings, model)
         weights = term_weights(terms, counts, definition_uses[words[first]], model)
         spelt_otherwise = respellings(analysis, tokens, model)
@@ -211,8 +211,7 @@ def _expansions(
 ) -> Expansions:
     """Expand each term to itself, to all its senses and to its related terms."""
     choices, space = reading.choices, model.space
-    known = word_mentions >= 0
-    mentions = word_mentions[known]
+    known, mentions = np.nonzero(word_mentions >= 0)[0], word_mentions[word_mentions >= 0]
     candidates, offsets = select_rows(choices.offsets, mentions)
     owners = rows_of(offsets)
     odds = np.exp(choices.scores[candidates] - choices.scores[choices.best[mentions]][owners])
