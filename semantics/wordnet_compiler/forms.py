@@ -42,7 +42,7 @@ def compile_lexicon(
     forms, numbers, shares = _inflect(entries, irregular, documents)
     tokens = _tokenize_lemmas(forms)
     keys, beginnings = _form_keys(tokens, len(forms))
-    weights = shares * entry_weights(entries)[numbers]
+    weights: Floats = shares * entry_weights(entries)[numbers]
     order = np.lexsort((-weights, keys))
     order = order[_word_counts(tokens, len(forms))[order] > 0]  # "does" is no plural of "doe"
     written = _Candidates(keys[order], numbers[order], weights[order])
