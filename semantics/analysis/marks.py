@@ -26,13 +26,12 @@ CAPITALS = 1 << 1  # short, and in capitals
 NEGATED = 1 << 2
 ACRONYM_S = 1 << 3  # it ends in an S that makes no plural
 ACCENTS = 0b111 << 4  # a hash of its accents, or 0 if it has none
-LEMMA = 0x7F << 7  # a hash of its entry in WordNet, or 0 for the commonest with its stem
-HEAD = 1 << 14  # of the title
+LEMMA = 0xFF << 7  # a hash of its entry in WordNet, or 0 for the commonest with its stem
 _ACCENTS_SHIFT, _LEMMA_SHIFT, _SMALL_WORDS_SHIFT = 4, 7, 15
 
 # The small words beside which a word means something else. Each has a bit.
 _TELLING = ("out", "off", "up", "before", "after", "over above", "under below", "against")
-_MAY_BE_NOUNS = ("can", "will", "may", "more", "us", "it", "who")
+_MAY_BE_NOUNS = ("can", "will", "may", "more", "us", "it who")
 SMALL_WORDS = {
     word: 1 << _SMALL_WORDS_SHIFT + place
     for place, words in enumerate(_TELLING + _MAY_BE_NOUNS)
@@ -42,6 +41,7 @@ TELLING = (1 << len(_TELLING)) - 1 << _SMALL_WORDS_SHIFT
 MAY_BE_NOUNS = (1 << len(_MAY_BE_NOUNS)) - 1 << _SMALL_WORDS_SHIFT + len(_TELLING)
 # "In" and "on" are too common to store, other than after a few verbs.
 IN_OR_ON = 1 << _SMALL_WORDS_SHIFT + len(_TELLING) + len(_MAY_BE_NOUNS)
+HEAD = IN_OR_ON << 1  # of the title
 # Yet "log in" is still no "log out".
 _OPPOSITES = {"in": SMALL_WORDS["out"], "on": SMALL_WORDS["off"], "down": SMALL_WORDS["up"]}
 # These are no marks, but tell `_mark_neighbours` of "log", "in" and the "free" of "gluten-free".

@@ -9,7 +9,7 @@ from senserank.semantics.arrays import Floats, unit_rows
 from senserank.semantics.ranking.evidence import engine, engine_factor
 from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.passages import has_long_documents, passage
-from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS
+from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS, title
 from senserank.semantics.ranking.weights import Weights, default_weights
 from senserank.semantics.ranking.window import CORE, Window
 from senserank.semantics.similarity.comparison import Scoring
@@ -56,6 +56,8 @@ def scaled(values: Floats) -> Floats:
 def first_signals(window: Window) -> Signals:
     """Compute the signals that read no other signal's score."""
     own = np.column_stack([signal(window) for signal in FIRST_PASS])
+    if not own[:, : FIRST_PASS.index(title)].any():
+        own[:] = 0  # the vector of a word that is like none in any hit is no guide
     values = np.column_stack([own, _encoder(window, own), engine(window)])
     words = max(len(window.query.order), 1)
     factors = dict.fromkeys(("title", "gist", "focus"), min(TITLE_QUERY_WORDS / words, 1))

@@ -122,12 +122,14 @@ def _best(features: Ints, gains: Floats, limit: int) -> list[int]:
     return list(dict.fromkeys(features[order].tolist()))[:limit]
 
 
-@cached(LRUCache(20_000), key=lambda sense, _, is_stemmed: (sense, is_stemmed), lock=Lock())
-def _forms_of(sense: int, wordnet: WordNet, is_stemmed: bool) -> list[str]:
-    """Return the written forms that often have this sense.
+def _forms_key(sense: int, wordnet: WordNet, is_stemmed: bool) -> tuple[int, int, bool]:
+    """Let models share their forms, unless different releases compiled their WordNet."""
+    return sense, len(wordnet.lexicon.form_keys), is_stemmed
 
-    The cache's key leaves out `wordnet`, since all models have the same one.
-    """
+
+@cached(LRUCache(20_000), key=_forms_key, lock=Lock())
+def _forms_of(sense: int, wordnet: WordNet, is_stemmed: bool) -> list[str]:
+    """Return the written forms that often have this sense."""
     lexicon, part_of_speech = wordnet.lexicon, wordnet.senses.ids[sense].decode()[-1]
     forms: list[str] = []
     for name in wordnet.senses.names[sense].split(", "):

@@ -82,7 +82,9 @@ class DocumentBlend(Measure):
 
         Texts that give different numbers lose a little, since they are seldom about one thing.
         """
-        left, right = self.each_side(lambda side: side.matrix(self._words.is_number[side.columns]))
+        left, right = self.each_side(
+            lambda side: side.matrix(1.0 * self._words.is_number[side.columns])
+        )
         fewer = np.minimum.outer(left.sum(axis=1), right.sum(axis=1))
         unshared = ratio(fewer - (left @ right.T).toarray(), fewer)
         return np.sqrt(np.multiply(*self.both_ways(self._coverage))) * (1 - NUMBER_LOSS * unshared)

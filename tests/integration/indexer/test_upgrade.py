@@ -45,6 +45,7 @@ def old_arrays(cluster_url, wordnet):
     stored = Store(Cluster.at(cluster_url), "").save_model(model)
     arrays = Live(cluster_url, STORE_INDEX).call("GET", f"_source/model:{stored.id}")["arrays"]
     later = "language_", "lookalikes.", "vocabulary.variants", "vocabulary.usual_lemmas"
+    later += ("word_vectors.", "encoder.", "ordered_words")
     later += tuple(f"wordnet.{name}" for name in ("categories", "entry_", "consensus", "max_"))
     return {name: array for name, array in arrays.items() if not name.startswith(later)}
 

@@ -31,7 +31,11 @@ ARRAYS = {
     "lookalikes.": "runs offsets terms sizes",
     "space.": "word_vectors singular_values turning_point related_offsets related_terms "
     "related_relevance",
-    "": "idfs burstiness mean_length sample_size sample_was_full language_name language_was_chosen",
+    "word_vectors.": "tokenizer.utf8 tokenizer.offsets tokens.steps tokens.lengths terms.steps "
+    "terms.lengths",
+    "encoder.": "name graph tokenizer.utf8 tokenizer.offsets takes_first_token dimensions",
+    "": "idfs burstiness mean_length sample_size sample_was_full language_name language_was_chosen "
+    "ordered_words",
 }
 
 

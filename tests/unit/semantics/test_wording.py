@@ -173,4 +173,4 @@ def test_a_query_reads_the_same_in_a_batch(model):
 def test_the_cache_keeps_the_marks(model):
     profiles = profile_texts([Text("RAM", "no résumé"), Text("", "log out")], model)
     assert profiles.marks.all()
-    assert join(split(profiles, model))[0].marks.tolist() == profiles.marks.tolist()
+    assert join(split(profiles, model), model)[0].marks.tolist() == profiles.marks.tolist()
