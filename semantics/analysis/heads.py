@@ -15,8 +15,8 @@ _WORD = re.compile(r"(?<!\d-)\b[^\W\d_]{2,}\b")  # not the "pack" of "2-pack"
 
 
 def head_of(title: str) -> str:
-    """Return the last word of the first phrase of an English title, or "" if there is none."""
-    if len(title) > MAX_TITLE_CHARACTERS:
+    """Return the last word of the first phrase of an English title. A sentence has none."""
+    if len(title) > MAX_TITLE_CHARACTERS or title.rstrip().endswith((".", "?")):
         return ""
     words = _WORD.findall(_AFTER_THE_NAME.split(title, maxsplit=1)[0])
     return words[-1] if words else ""

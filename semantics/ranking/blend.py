@@ -9,7 +9,7 @@ from senserank.semantics.arrays import Floats, unit_rows
 from senserank.semantics.ranking.evidence import engine, engine_factor
 from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.passages import has_long_documents, passage
-from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS, title
+from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS, head, title
 from senserank.semantics.ranking.weights import Weights, default_weights
 from senserank.semantics.ranking.window import CORE, Window
 from senserank.semantics.similarity.comparison import Scoring
@@ -20,6 +20,7 @@ PART_NAMES = (*SIGNAL_NAMES, "wording", "exact")
 
 TITLE_QUERY_WORDS = 5  # a title can't answer a longer query, so its signals fade
 HEAD_QUERY_WORDS = 3  # a longer query seldom just names a thing
+HEAD_DEVIATION = 0.25  # as is usual among a shop's hits
 
 _MIN_DEVIATION = 1e-4  # a signal that varies less holds only rounding errors
 
@@ -62,7 +63,10 @@ def first_signals(window: Window) -> Signals:
     words = max(len(window.query.order), 1)
     factors = dict.fromkeys(("title", "gist", "focus"), min(TITLE_QUERY_WORDS / words, 1))
     factors |= {"head": min(HEAD_QUERY_WORDS / words, 1) ** 2, "engine": engine_factor(window)}
-    return Signals(values, scaled(values) * [factors.get(name, 1) for name in _FIRST_NAMES])
+    points = scaled(values)
+    # Most heads match hardly at all, and their spread would blow that up.
+    points[:, FIRST_PASS.index(head)] = head(window) / HEAD_DEVIATION
+    return Signals(values, points * [factors.get(name, 1) for name in _FIRST_NAMES])
 
 
 def _encoder(window: Window, own: Floats) -> Floats:

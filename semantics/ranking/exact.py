@@ -6,6 +6,7 @@ import numpy as np
 
 from senserank.semantics.arrays import Flags, Ints
 from senserank.semantics.profiles import title_keys
+from senserank.semantics.ranking.titles import MIN_SAME
 from senserank.semantics.ranking.window import Window
 
 MAX_EXACT_MATCHES = 3  # a phrase that more candidates have names none of them
@@ -27,10 +28,11 @@ def exactness(window: Window) -> Ints:
     for title_key in title_keys(query.wordings) if query.wordings else query.profile.title_keys:
         if title_key:
             points[window.documents.title_keys == title_key] = _TITLE_POINTS
+    is_accessory = _are_accessories(window)
     for level in (_ANYWHERE, _IN_PROMINENT_FIELD):
         reaches_level = window.exact_matches >= level
         if np.count_nonzero(reaches_level) <= MAX_EXACT_MATCHES:
-            points[reaches_level] += 1
+            points[reaches_level & ~is_accessory] += 1
     return points * ((window.wording_loss <= MAX_WORDING_LOSS) & _has_symbols(window))
 
 
@@ -39,3 +41,9 @@ def _has_symbols(window: Window) -> Flags:
     columns = [column for column, word in enumerate(window.query.words) if _SYMBOL.search(word)]
     has_word = window.occurrences.counts[:, columns] > 0
     return np.count_nonzero(~has_word & has_word.any(axis=0), axis=1) == 0
+
+
+def _are_accessories(window: Window) -> Flags:
+    """Tell which titles have the query but name another thing, if some title names that thing."""
+    has_all, is_named = window.titles.has_all, window.titles.head >= MIN_SAME
+    return has_all & ~is_named & (has_all & is_named).any()

@@ -28,7 +28,11 @@ from senserank.semantics.profiles import (
     word_rows,
 )
 from senserank.semantics.ranking.query_wording import Wording, wording_of
-from senserank.semantics.ranking.term_weights import rarity_among_spellings, term_weights
+from senserank.semantics.ranking.term_weights import (
+    general_importance,
+    rarity_among_spellings,
+    term_weights,
+)
 from senserank.semantics.respelling import MAX_TOKENS, Respelling, respellings
 from senserank.semantics.wsd.disambiguation import generality
 
@@ -140,6 +144,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
         if not model.language.is_english:
             weights[list(map(model.language.is_small, spellings))] *= SMALL_WORD_WEIGHT
         vectors = model.word_vectors.of(spellings)
+        weights *= general_importance(vectors.lengths, model)
         directions = vectors.directions()
         expansions = _with_similar_words(expansions, terms, directions, weights, model)
         yield Query(

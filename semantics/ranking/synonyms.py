@@ -102,6 +102,25 @@ def _new_forms(forms: list[str], sent: Sequence[str], is_stemmed: bool) -> list[
     return [form for key, form in distinct.items() if asked.isdisjoint(key)]
 
 
+def synonym_terms(query: Query, model: Model) -> tuple[Ints, Ints]:
+    """Return the terms of the one-word synonyms for the query's likely senses.
+
+    The second array has the index of the query term that each stands for.
+    """
+    expansions = query.expansions
+    is_likely = (expansions.via == Via.SENSE) & (expansions.strengths >= MIN_SENSE_ODDS)
+    pairs = [
+        (form, expansions.rows[at])
+        for at in np.argsort(-_gains(query) * is_likely)[: min(is_likely.sum(), MAX_SENSES)]
+        for form in _forms_of(
+            int(expansions.features[at]) - model.vocabulary.first_sense, model.wordnet, True
+        )
+        if " " not in form
+    ]
+    terms = model.vocabulary.terms_of(term_keys_of([form for form, _ in pairs]))
+    return terms, np.array([row for _, row in pairs], np.int64)
+
+
 def related_words(query: Query, model: Model) -> list[str]:
     """Return the words that are nearest to the query's, in the corpus or in general."""
     expansions = query.expansions

@@ -12,6 +12,8 @@ COUNT_POWER = 0.75
 BURSTINESS_POWER = 0.4
 GENERALITY_POWER = 0.05
 REDUNDANCY = 0.8
+TELLING_LENGTH = 10.0  # of a pretrained vector; "get" has 4, and "battery" 11
+ENOUGH_DOCUMENTS = 200  # for idf alone to show which words say little
 
 
 def term_weights(terms: Ints, counts: Ints, definition_uses: Ints, model: Model) -> Floats:
@@ -45,6 +47,12 @@ def rarity_among_spellings(
         if not other.marks:  # the corpus has no count of "log out"
             idfs[rows] = np.minimum(idfs[rows], model.idf(np.array(other.terms)).sum())
     return idfs / own
+
+
+def general_importance(lengths: Floats, model: Model) -> Floats:
+    """Return a factor for each word from its vector's length, where a corpus is too small to say."""
+    doubt = max(1 - model.sample_size / ENOUGH_DOCUMENTS, 0)
+    return np.where(lengths > 0, np.minimum(lengths / TELLING_LENGTH, 1), 1) ** (2 * doubt)
 
 
 def redundancy(vectors: Floats, weights: Floats) -> Floats:

@@ -5,13 +5,26 @@ from typing import NamedTuple
 import numpy as np
 
 from senserank.semantics.analysis.marks import HEAD
-from senserank.semantics.arrays import EPSILON, Floats, Ints, SparseRows, rows_at, rows_of, spans
+from senserank.semantics.arrays import (
+    EPSILON,
+    Flags,
+    Floats,
+    Ints,
+    SparseRows,
+    join,
+    rows_at,
+    rows_of,
+    spans,
+)
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles
 from senserank.semantics.ranking.occurrences import Occurrences
 from senserank.semantics.ranking.queries import Query
+from senserank.semantics.ranking.query_side import SYNONYM_RELEVANCE
+from senserank.semantics.ranking.synonyms import synonym_terms
 
 MAX_TITLE_WORDS = 40
+MIN_SAME = 0.8  # two words with this cosine, or synonyms, name the same thing
 FIRST_WORDS = 20  # stand for the title of a document that has none
 
 
@@ -21,7 +34,8 @@ class TitleMatches(NamedTuple):
     by_word: Floats  # Σ weight × each query word's best cosine in the title
     gist: Floats  # the cosine of the title's words together and the query's
     focus: Floats  # the share of the title, by idf, that the query matches
-    head: Floats
+    head: Floats  # 1 if the query's last word is the head, a half if another is
+    has_all: Flags  # of the query's words, or synonyms for them
 
 
 def match_titles(
@@ -34,8 +48,11 @@ def match_titles(
     vectors = model.word_vectors.terms
     rows = model.word_vectors.rows_of(terms)
 
-    # The 1 of a query word itself also covers codes, other spellings and the index's synonyms.
     cosines = vectors.directions(rows) @ query.word_directions.T
+    synonyms, columns = synonym_terms(query, model)
+    places, used = join(terms, synonyms)
+    cosines[places, columns[used]] = SYNONYM_RELEVANCE
+    # The 1 of a query word itself also covers codes, other spellings and the index's synonyms.
     is_in_title = found.places < sizes[found.rows]
     cosines[(offsets[found.rows] + found.places)[is_in_title], found.columns[is_in_title]] = 1
     best = np.zeros((len(documents), len(query.terms)), np.float32)
@@ -54,7 +71,8 @@ def match_titles(
         # A query's own head is most likely its last word.
         matches = cosines[heads].clip(0) ** 2
         head[rows_at(offsets, heads)] = (matches.max(axis=1) + matches[:, query.order[-1]]) / 2
-    return TitleMatches(best @ query.weights, gists.clip(0), focus, head)
+    has_all = (best >= MIN_SAME).all(axis=1)
+    return TitleMatches(best @ query.weights, gists.clip(0), focus, head, has_all)
 
 
 def _title_sizes(documents: Profiles, model: Model) -> Ints:

@@ -47,7 +47,7 @@ def undeclared(folders, extras=(), script_folders=()):
 @pytest.mark.parametrize(
     ("folders", "extras", "script_folders"),
     [
-        (SOURCE_FOLDERS, [], []),
+        (SOURCE_FOLDERS, ["encoder"], []),
         (["tests"], ["dev"], ["tests/support"]),
         (["benchmarks"], ["benchmarks", "benchmarks-derive"], ["benchmarks"]),
     ],

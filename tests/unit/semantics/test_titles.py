@@ -26,8 +26,8 @@ PRODUCTS = [
 ]
 ANSWERS = [
     "Refunds are paid within five days.",
+    "You get a tracking number by e-mail.",
     "Get our app from the store.",
-    "Our shop is at the back of the station.",
 ]
 
 
@@ -51,6 +51,7 @@ def best(query, texts, model):
         ("Chainsaw - Battery Not Included", "Chainsaw"),
         ("iPhone 6 Case (Black)", "Case"),
         ("12345", ""),
+        ("How do I charge it?", ""),
         ("word " * 50, ""),
     ],
 )
