@@ -20,8 +20,8 @@ PART_NAMES = (*SIGNAL_NAMES, "wording", "exact")
 
 TITLE_QUERY_WORDS = 5  # a title can't answer a longer query, so its signals fade
 HEAD_QUERY_WORDS = 3  # a longer query seldom just names a thing
-HEAD_DEVIATION = 0.25  # as is usual among a shop's hits
 
+_TITLE, _HEAD = FIRST_PASS.index(title), FIRST_PASS.index(head)
 _MIN_DEVIATION = 1e-4  # a signal that varies less holds only rounding errors
 
 
@@ -57,15 +57,15 @@ def scaled(values: Floats) -> Floats:
 def first_signals(window: Window) -> Signals:
     """Compute the signals that read no other signal's score."""
     own = np.column_stack([signal(window) for signal in FIRST_PASS])
-    if not own[:, : FIRST_PASS.index(title)].any():
+    if not own[:, :_TITLE].any():
         own[:] = 0  # the vector of a word that is like none in any hit is no guide
     values = np.column_stack([own, _encoder(window, own), engine(window)])
     words = max(len(window.query.order), 1)
     factors = dict.fromkeys(("title", "gist", "focus"), min(TITLE_QUERY_WORDS / words, 1))
     factors |= {"head": min(HEAD_QUERY_WORDS / words, 1) ** 2, "engine": engine_factor(window)}
     points = scaled(values)
-    # Most heads match hardly at all, and their spread would blow that up.
-    points[:, FIRST_PASS.index(head)] = head(window) / HEAD_DEVIATION
+    # Most heads match hardly at all, and their own spread would blow that up.
+    points[:, _HEAD] = values[:, _HEAD] * points[:, _TITLE].max()
     return Signals(values, points * [factors.get(name, 1) for name in _FIRST_NAMES])
 
 

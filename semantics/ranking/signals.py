@@ -15,6 +15,7 @@ OPENING_WORDS = 20  # a word this far in counts 1/e of the first
 PAIR_REACH = 4  # the greatest distance, in words, at which two words are a pair
 LOOSE_PAIR = 0.15  # the worth of two words that are near each other, but not as the query has them
 BORROWING = 2.0  # the weight of the neighbours' counts against the document's own
+PARTIAL_HEAD = 0.4
 FEEDBACK_TEMPERATURE = 0.6  # the lower, the more the very best candidates dominate
 
 
@@ -81,8 +82,11 @@ def focus(window: Window) -> Floats:
 
 
 def head(window: Window) -> Floats:
-    """Score whether the title's head, the word that says what the thing is, is asked for."""
-    return window.titles.head
+    """Score whether the title's head, the word that says what the thing is, is asked for.
+
+    It counts fully only in a title that has all of the query.
+    """
+    return window.titles.head * np.where(window.titles.has_all, 1, PARTIAL_HEAD)
 
 
 def neighbours(window: Window, first_pass: Floats) -> Floats:

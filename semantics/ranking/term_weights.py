@@ -50,7 +50,7 @@ def rarity_among_spellings(
 
 
 def general_importance(lengths: Floats, model: Model) -> Floats:
-    """Return a factor for each word from its vector's length, where a corpus is too small to say."""
+    """Return a factor for each word by its vector's length, if the corpus is too small to say."""
     doubt = max(1 - model.sample_size / ENOUGH_DOCUMENTS, 0)
     return np.where(lengths > 0, np.minimum(lengths / TELLING_LENGTH, 1), 1) ** (2 * doubt)
 

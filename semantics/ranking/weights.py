@@ -18,7 +18,7 @@ DEFAULT_WEIGHTS: Weights = {
     "title": 0.13,
     "gist": 0.13,
     "focus": 0.04,
-    "head": 0.14,
+    "head": 0.35,
     "encoder": 0.9,
     "engine": 0.45,
     "neighbours": 0.13,

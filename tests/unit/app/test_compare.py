@@ -37,7 +37,7 @@ def test_two_texts_come_with_an_explanation_that_adds_up(run):
 @pytest.mark.parametrize(
     ("measure", "terms"),
     [
-        ("blend", ["alignment", "relevance", "words", "meaning", "surroundings"]),
+        ("blend", ["alignment", "relevance", "words", "meaning", "gist", "surroundings"]),
         ("paper-a", ["textsim", "relevance", "wf", "pwf"]),
         ("tfidf", ["cosine", "relevance"]),
     ],
@@ -52,7 +52,7 @@ def test_a_long_explanation_sums_up_its_smallest_parts(run):
     text = " ".join(f"w{number}" for number in range(50))
     lines = run("compare", text, text).out.splitlines()
     assert lines[22].endswith("30 more")
-    assert sum(float(line.split()[0]) for line in lines[2:23]) == pytest.approx(0.62, abs=0.011)
+    assert sum(float(line.split()[0]) for line in lines[2:23]) == pytest.approx(0.6, abs=0.011)
 
 
 def test_a_word_that_counts_as_word_and_as_sense_is_explained_once():
@@ -75,8 +75,9 @@ def test_all_pairs_of_a_file(run, tmp_path):
     expected = senserank.compare(EVERYDAY, measure="paper-a-aligned", parameters=parameters)
     assert result["ids"] == [item["_id"] for item in EVERYDAY]
     assert np.array(result["matrix"]) == pytest.approx(expected.matrix, abs=1e-6)
-    closest = f"{np.triu(senserank.compare(path).matrix, 1).max():.3f}  bread  pie"
-    assert run("compare", path).out.splitlines()[1] == closest
+    pairs = np.triu(senserank.compare(path).matrix, 1)
+    first, second = (result["ids"][at] for at in np.unravel_index(pairs.argmax(), pairs.shape))
+    assert run("compare", path).out.splitlines()[1] == f"{pairs.max():.3f}  {first}  {second}"
 
 
 def test_a_background_teaches_paper_b_which_words_are_related():

@@ -85,7 +85,7 @@ def test_cached_profiles_join_in_any_order_as_if_made_together(model, seed):
     texts = [*random_texts(seed, 30), *EXTREMES]
     pieces = split(profile_texts(texts, model), model)
     rows = np.random.default_rng(seed).permutation(len(texts))[:20]
-    joined, vectors = join([pieces[row] for row in rows])
+    joined, vectors = join([pieces[row] for row in rows], model)
     expected = profile_texts([texts[row] for row in rows], model)
     assert as_lists(joined) == as_lists(expected)
     assert np.array_equal(vectors, sense_vectors(expected.table, model))

@@ -56,8 +56,7 @@ def naive_query_side(query, cells, length, model):
             relevance = {
                 Via.WORD: agreement + (1 - agreement) * query_side.OTHER_SENSE_RELEVANCE,
                 Via.SENSE: strength * query_side.SYNONYM_RELEVANCE,
-                Via.RELATED: strength,
-            }[via]
+            }.get(via, strength)
             best_relevance = max(best_relevance, relevance)
             strongest = max(strongest, relevance**2 * saturated(cells[feature], length, model))
         total += weight * strongest
