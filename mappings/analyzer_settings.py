@@ -12,6 +12,7 @@ class Part(NamedTuple):
 
     type: str
     language: str | None  # that it is set to
+    step: str  # its name, or that of the filter that holds it
 
 
 def text_fields(state: IndexState, name: str) -> list[str]:
@@ -32,22 +33,24 @@ def analyzer_of(state: IndexState, path: str) -> str:
 
 
 def parts_of(state: IndexState, analyzer: str) -> list[Part]:
-    """List what an analyzer is made of."""
+    """List what an analyzer is made of, in order."""
 
     def setting(kind: str, name: str, option: str, usual: Any = None) -> Any:
         return state.settings.get(f"index.analysis.{kind}.{name}.{option}", usual)
 
-    def part(kind: str, name: str) -> Part:
+    def part(kind: str, name: str, step: str) -> Part:
         language = setting(kind, name, "language") or setting(kind, name, "name")
-        return Part(setting(kind, name, "type", name), language)
+        return Part(setting(kind, name, "type", name), language, step)
 
     def filters_in(kind: str, name: str) -> list[str]:
         chains = as_list(setting(kind, name, "filter", setting(kind, name, "filters", [])))
         return [item.strip() for chain in chains for item in chain.split(",")]
 
     if not (tokenizer := setting("analyzer", analyzer, "tokenizer")):
-        return [part("analyzer", analyzer)]
-    filters = filters_in("analyzer", analyzer)
-    # A multiplexer and a condition hold other filters.
-    filters += [inner for outer in filters for inner in filters_in("filter", outer)]
-    return [part("tokenizer", tokenizer), *(part("filter", name) for name in filters)]
+        return [part("analyzer", analyzer, analyzer)]
+    filters = [
+        part("filter", name, step)
+        for step in filters_in("analyzer", analyzer)
+        for name in (step, *filters_in("filter", step))  # a multiplexer or condition holds others
+    ]
+    return [part("tokenizer", tokenizer, tokenizer), *filters]

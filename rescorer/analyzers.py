@@ -1,6 +1,7 @@
 """What an index's analyzers do, as far as its settings show."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from senserank.mappings.analyzer_settings import analyzer_of, parts_of
@@ -13,10 +14,11 @@ _ANALYZERS = "index.analysis.analyzer."
 
 
 class Analyzer(NamedTuple):
-    """One analyzer of one index."""
+    """An analyzer of one index that adds synonyms."""
 
     index_name: str
     name: str
+    step: str  # the last of its filters that adds any
 
 
 def is_stemmed(state: IndexState, path: str) -> bool:
@@ -46,9 +48,15 @@ def synonym_analyzers(fields: Sequence[tuple[IndexState, str]]) -> dict[Analyzer
     for state in {state.name: state for state, _ in fields}.values():
         for key in state.settings:
             name = key.removeprefix(_ANALYZERS).rpartition(".")[0]
-            if key.startswith(_ANALYZERS) and not _SYNONYMS.isdisjoint(_types(state, name)):
-                found.setdefault(name, Analyzer(state.name, name))
+            if key.startswith(_ANALYZERS) and (step := _last_synonym_step(state, name)):
+                found.setdefault(name, Analyzer(state.name, name, step))
     return {analyzer: name in used for name, analyzer in found.items()}
+
+
+def _last_synonym_step(state: IndexState, analyzer: str) -> str | None:
+    """Name the last filter that gives synonyms to whole words, if an analyzer has one."""
+    parts = takewhile(lambda part: part.type not in _N_GRAMS, parts_of(state, analyzer))
+    return next(reversed([part.step for part in parts if part.type in _SYNONYMS]), None)
 
 
 def _types(state: IndexState, analyzer: str) -> set[str]:

@@ -29,6 +29,7 @@ class _Token(msgspec.Struct):
 
 
 class _Filter(msgspec.Struct):
+    name: str
     tokens: list[_Token] = []
 
 
@@ -57,17 +58,13 @@ def read_synonyms(
             reply = yield from ask_with_own_rights(call, cluster)
         except Refused:
             return None
-        for tokens in _runs(_before_stemming(wire.decode(reply.body, _Answer).detail)):
+        # Later filters may stem the words, or cut them into n-grams.
+        steps = {s.name: s.tokens for s in wire.decode(reply.body, _Answer).detail.tokenfilters}
+        for tokens in _runs(steps.get(analyzer.step, [])):
             span = min(t.start_offset for t in tokens), max(t.end_offset for t in tokens)
             first = min(token.position for token in tokens)
             ways.setdefault(span, set()).update(islice(_paths(tokens, first), 4 * MAX_WAYS))
     return _stretches(text, ways) if ways else []
-
-
-def _before_stemming(detail: _Detail) -> list[_Token]:
-    """Return the tokens as the last filter that added a synonym left them."""
-    counts = [sum(t.type == "SYNONYM" for t in step.tokens) for step in detail.tokenfilters]
-    return detail.tokenfilters[counts.index(max(counts))].tokens if counts else []
 
 
 def _runs(tokens: list[_Token]) -> list[list[_Token]]:

@@ -33,8 +33,8 @@ from senserank.rescorer.score_merge import (
     Combination,
     Rules,
     combine,
-    evidence_scores,
     in_order,
+    named_scores,
 )
 from senserank.rescorer.sorting import as_sort_values, is_beyond, position_after
 from senserank.rescorer.target import Target
@@ -235,9 +235,8 @@ class _Attempt:
 
     def _query_phase(self) -> Plan[tuple[Envelope, list[Found]]]:
         """Get the window, with the evidence's scores and the exact matches."""
-        task, named = self._task, {}
-        if evidence := task.rules.evidence if task.rules else task.evidence:
-            named[EVIDENCE] = evidence
+        task = self._task
+        named = (task.rules or Rules(task.evidence)).named
         if task.name_fields:
             named[_PHRASE] = match(task.text, task.name_fields, type="phrase")
         return self._fetcher.window(task.window, named, EVIDENCE in named, self._read_query)
@@ -295,13 +294,13 @@ class _Attempt:
             yield lambda: window.encoded_query
         if task.rules is None:
             if task.evidence:
-                window.engine_scores = evidence_scores([found[row] for row in rows.tolist()])
+                window.engine_scores = named_scores([found[row] for row in rows.tolist()], EVIDENCE)
                 window.engine_trust = _TRUST_IN_PLAIN_QUERY
             return Ranking(found, rows, window, task.ranker.score(window, target.leading.weights))
         by_engine = task.rules.engine_scores([found[row] for row in rows.tolist()])
         window.engine_scores = by_engine.evidence
         scoring = task.ranker.score(window, target.leading.weights)
-        combination = combine(by_engine, task.rules.reach, scoring.scores)
+        combination = combine(by_engine, scoring.scores)
         return Ranking(found, rows, window, scoring, combination)
 
     def _exact_matches(self, found: list[Found], rows: Ints, lookup: ProfileLookup) -> Plan[Ints]:

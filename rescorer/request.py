@@ -138,7 +138,7 @@ def _sort_in(parameter: str) -> list[Any]:
 
 def _is_by_score(key: Any) -> bool:
     """Whether a key of a sort is the score, descending."""
-    order = key.get("_score") if isinstance(key, dict) and len(key) == 1 else None
+    order = key["_score"] if isinstance(key, dict) and [*key][:1] == ["_score"] else None
     if isinstance(order, dict):
         order = order.get("order", "desc")
     return key == "_score" or str(order).lower() == "desc"

@@ -14,7 +14,7 @@ from senserank.rescorer.fetch import Found
 from senserank.rescorer.plans import Declined
 from senserank.semantics.arrays import Floats, Ints
 
-EVIDENCE = "senserank-evidence"  # the name of a query
+EVIDENCE, _UNMULTIPLIED = "senserank-evidence", "senserank-unmultiplied"  # names of queries
 MIN_SPREAD = 1.5  # of the top score over the lowest
 STRONGER = 2.001  # a boost that is so many times another's keeps a leading hit ahead
 _LEAD = 0.01  # by how much it stays ahead, as a share of the two scores
@@ -26,7 +26,7 @@ class Combination:
     """The merged score of each candidate, and the parts that add up to it."""
 
     rules: Floats  # what the business rules add
-    floor: Floats  # the least that the evidence gives
+    floor: Floats  # moves our lowest score to the evidence's lowest
     scale: Floats  # multiplies the signals
     lift: Floats
     scores: Floats
@@ -36,6 +36,7 @@ class EngineScores(NamedTuple):
     """The engine's scores of the window's hits, in its own order."""
 
     whole: Floats  # by the whole query
+    unmultiplied: Floats  # without the rules that multiply
     evidence: Floats
 
 
@@ -44,7 +45,14 @@ class Rules:
     """What an application's query does to the score of its evidence."""
 
     evidence: dict[str, Any] | None  # None if it is the whole query
-    reach: float  # the most by which the rules multiply that score
+    multiply: bool = False  # some of the rules do
+    unmultiplied: dict[str, Any] | None = None  # the query without those, if others add
+
+    @property
+    def named(self) -> dict[str, Any]:
+        """The queries whose scores the engine has to report, by name."""
+        queries = {EVIDENCE: self.evidence, _UNMULTIPLIED: self.unmultiplied}
+        return {name: query for name, query in queries.items() if query}
 
     def engine_scores(self, hits: Sequence[Found]) -> EngineScores:
         """Collect the hits' scores. Raises Declined if they are not in the engine's order."""
@@ -52,18 +60,19 @@ class Rules:
         is_descending = (whole[:-1] >= whole[1:]).all()
         if not (np.isfinite(whole).all() and whole[-1] >= 0 and is_descending):
             raise Declined("search-pipeline")  # something else has ordered them
-        if self.evidence is None:
-            return EngineScores(whole, whole)
-        return EngineScores(whole, evidence_scores(hits))
+        evidence = named_scores(hits, EVIDENCE) if self.evidence else whole
+        if self.unmultiplied:
+            return EngineScores(whole, named_scores(hits, _UNMULTIPLIED), evidence)
+        return EngineScores(whole, evidence if self.multiply else whole, evidence)
 
 
-def evidence_scores(hits: Sequence[Found]) -> Floats:
-    """Return each hit's score for the query named `EVIDENCE`. Raises Declined."""
+def named_scores(hits: Sequence[Found], name: str) -> Floats:
+    """Return each hit's score for a named query. Raises Declined."""
     matched = (hit.matched_queries for hit in hits)
-    evidence = np.array([m.get(EVIDENCE, 0) for m in matched if isinstance(m, dict)], float)
-    if not np.isfinite(evidence).all():
+    scores = np.array([m.get(name, 0) for m in matched if isinstance(m, dict)], float)
+    if not np.isfinite(scores).all():
         raise Declined("no-named-queries")
-    return evidence
+    return scores
 
 
 def in_order(hits: Sequence[Found], rows: Ints, scores: Floats) -> tuple[list[int], list[float]]:
@@ -82,22 +91,23 @@ def in_order(hits: Sequence[Found], rows: Ints, scores: Floats) -> tuple[list[in
     return order.tolist(), np.maximum.accumulate(merged[::-1])[::-1].tolist()
 
 
-def combine(by_engine: EngineScores, reach: float, ours: Floats) -> Combination:
+def combine(by_engine: EngineScores, ours: Floats) -> Combination:
     """Put our scores in the place of the evidence's, and apply the business rules to them.
 
-    A hit's boost is its whole score over its evidence's score. Up to `reach`, that boost multiplies
-    our score, and the rest of the engine's score is added.
+    Ours are multiplied as the engine's were, and what the other rules add is added.
     """
-    whole, evidence = by_engine
+    whole, unmultiplied, evidence = by_engine
     has_words = evidence > 0
     boosts = np.divide(whole, evidence, out=np.where(whole > 0, np.inf, 1.0), where=has_words)
-    factors = np.where(has_words, np.minimum(boosts, reach), 0)
+    divisors = np.maximum(unmultiplied, evidence)
+    factors = np.divide(whole, divisors, out=np.zeros_like(whole), where=has_words)
 
     # Our scores take the range of the engine's, so a rule is worth what it was.
     lowest = evidence.min(initial=evidence.max(), where=has_words)
     spread = max(evidence.max(), MIN_SPREAD * lowest) - lowest
+    slope = spread / max(np.ptp(ours), ours.max() * (1 - 1 / MIN_SPREAD), 1e-9)
     rules = np.maximum(whole - factors * evidence, 0)
-    floor, scale = factors * lowest, factors * spread / max(ours.max(), 1e-9)
+    floor, scale = factors * (lowest - slope * ours.min()), factors * slope
     unlifted = rules + floor + scale * _with_ties(ours)
     scores = _with_leaders_ahead(unlifted, boosts)
     # Hits beyond the window keep the engine's scores, and must stay below.

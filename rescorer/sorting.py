@@ -44,11 +44,12 @@ def is_beyond(after: list[Any], window: Sequence[Found]) -> bool:
 
 def position_after(after: list[Any], hits: Sequence[Found], scores: Sequence[float]) -> int:
     """Return the position in the rescored `hits` of the first that follows a cursor."""
-    score, breakers = _score_in(after), _comparable(after[1:])
-    alike = [at for at, hit in enumerate(hits) if _comparable((hit.sort or [])[1:]) == breakers]
-    nearest = min(alike, key=lambda at: abs(scores[at] - score), default=None)
-    if nearest is not None and math.isclose(scores[nearest], score, rel_tol=_DRIFT):
-        return nearest + 1
+    score = _score_in(after)
+    near = [at for at, other in enumerate(scores) if math.isclose(other, score, rel_tol=_DRIFT)]
+    for form in (_exactly, _as_doubles):  # a client may have rounded a long to a double
+        breakers = form(after[1:])
+        if alike := [at for at in near if form((hits[at].sort or [])[1:]) == breakers]:
+            return min(alike, key=lambda at: abs(scores[at] - score)) + 1
     return sum(other >= score for other in scores)
 
 
@@ -58,21 +59,23 @@ def _is_broken_tie(first: Found, second: Found) -> bool:
 
 
 def _score_in(after: list[Any]) -> float:
-    (score,) = _comparable(after[:1])
+    (score,) = _as_doubles(after[:1])
     if not isinstance(score, float):
         raise Declined("search-after")
     return score
 
 
-def _comparable(values: Sequence[Any]) -> list[float | bytes]:
-    """Return sort values in a form that is the same after a client has parsed and sent them."""
+def _exactly(values: Sequence[Any]) -> list[Any]:
+    return [wire.decode(wire.encode(value)) for value in values]
 
-    def one(value: Any) -> float | bytes:
-        text = wire.encode(wire.decode(wire.encode(value))).strip(b'"')
+
+def _as_doubles(values: Sequence[Any]) -> list[Any]:
+    """Return sort values with each number as a double, even one that is given as a string."""
+
+    def one(value: Any) -> Any:
         try:
-            number = float(text)
-        except ValueError:
-            return text
-        return number if math.isfinite(number) else text
+            return number if math.isfinite(number := float(value)) else value
+        except (TypeError, ValueError, OverflowError):
+            return value
 
-    return [*map(one, values)]
+    return [*map(one, _exactly(values))]

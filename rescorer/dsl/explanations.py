@@ -20,7 +20,7 @@ def explanation_tree(
             _node(scale * signal.score, _describe(signal), _details_of(signal, by_engine))
             for signal in explanation.signals[1:]
         ),
-        _node(combination.floor[row], "the engine's lowest score for the words in a rescored hit"),
+        _node(combination.floor[row], "added to bring the signals to the engine's range of scores"),
         _node(combination.rules[row], "added by the query's business rules"),
         _node(
             combination.lift[row],

@@ -45,6 +45,7 @@ _NO_CREDENTIALS = (  # beginnings of header names
     *("traceparent", "tracestate", "baggage", "b3", "x-b3-", "x-datadog-", "sentry-trace"),
     *("elastic-apm-", "uber-trace-id"),
 )
+_EMPTY_TEMPLATE = b'{"source":{"size":0,"query":{"match_none":{}}}}'
 _HEADER_KEYS = {  # those of a multi-search that mean the same as a search's parameters
     *("index", "routing", "preference", "search_type", "request_cache", "expand_wildcards"),
     *("ignore_unavailable", "allow_no_indices", "allow_partial_search_results"),
@@ -208,10 +209,13 @@ class Rescorer:
                 k: v for k, v in request.parameters.items() if k not in response_format.PARAMETERS
             }
             body = b"".join(b"%b\n%b\n" % pairs[row] for row in left)
+            if request.path.rstrip("/").endswith("/template"):
+                # The engine refuses the whole request unless one template can be rendered.
+                body += b"%b\n%b\n" % (pairs[left[0]][0], _EMPTY_TEMPLATE)
             reply = yield from ask(request.path.rstrip("/"), plain, body)
             theirs = wire.decode(reply.body, _Answers)
             headers = reply.headers
-            for row, answer in zip(left, theirs.responses, strict=True):
+            for row, answer in zip(left, theirs.responses[: len(left)], strict=True):
                 answers[row] = answer
                 (reasons[row],) = results[row].settled(500 if "error" in answer else 200)
         took = int(1000 * (time.monotonic() - started))

@@ -1,16 +1,15 @@
 """An application's search request as a task for the pipeline."""
 
-import math
 from dataclasses import replace
 
 from senserank.engine import wire
+from senserank.rescorer.dsl.evidence import rules_of
 from senserank.rescorer.dsl.query_text import QueryText
 from senserank.rescorer.dsl.widen import Widener
 from senserank.rescorer.pipeline import Task
 from senserank.rescorer.plans import Declined
 from senserank.rescorer.request import Search
 from senserank.rescorer.response_format import is_on
-from senserank.rescorer.score_merge import Rules
 from senserank.rescorer.target import Target
 from senserank.semantics.model import Model
 from senserank.semantics.ranking.queries import (
@@ -33,12 +32,9 @@ def task_for(search: Search, target: Target, window: int, widener: Widener | Non
         raise Declined("too-long")
     if not _has_whole_word(words, target.stored.model):
         raise Declined("no-words")
-    if widener:
+    rules = rules_of(search.body["query"], words, has_index_boosts="indices_boost" in search.body)
+    if widener and not words.may_have_facets:
         widener(words, target)
-    if "indices_boost" in search.body:
-        rules = Rules(words.evidence, math.inf)
-    else:
-        rules = Rules(words.evidence if words.has_rules else None, words.reach)
     named = [clause.options["analyzer"] for clause in words.clauses if "analyzer" in clause.options]
     return Task(
         search,

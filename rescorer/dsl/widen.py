@@ -127,3 +127,5 @@ def _add(clause: TextClause, others: Node) -> None:
         clause.node.clear()
         boosted = others | {"boost": clause.options.get("boost", 1)}
         clause.node["bool"] = {"should": [own, {"bool": boosted}]}
+        if "_name" in clause.options:
+            clause.node["bool"]["_name"] = clause.options["_name"]

@@ -12,6 +12,10 @@ _AFTER_THE_NAME = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"(?<!\d-)\b[^\W\d_]{2,}\b")  # not the "pack" of "2-pack"
+_COLOURS = {  # these often follow a product's name
+    *("black", "white", "grey", "gray", "silver", "gold", "red", "blue", "green", "yellow"),
+    *("pink", "purple", "brown", "beige"),
+}
 
 
 def head_of(title: str) -> str:
@@ -19,4 +23,4 @@ def head_of(title: str) -> str:
     if len(title) > MAX_TITLE_CHARACTERS or title.rstrip().endswith((".", "?")):
         return ""
     words = _WORD.findall(_AFTER_THE_NAME.split(title, maxsplit=1)[0])
-    return words[-1] if words else ""
+    return next((word for word in reversed(words) if word.lower() not in _COLOURS), "")

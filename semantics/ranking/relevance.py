@@ -1,5 +1,6 @@
 """How well a text answers a query, from 0 to 1, whatever other texts are rated with it."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,18 +12,23 @@ from senserank.semantics.profiles import Text, profile_reading, read, word_rows
 from senserank.semantics.ranking.queries import MAX_SIMILAR_WORDS, SIMILAR_RELEVANCE, Query
 from senserank.semantics.ranking.query_side import K1
 from senserank.semantics.ranking.window import Window
+from senserank.semantics.ranking.wording import wording_loss
 from senserank.semantics.word_vectors import MIN_COSINE
 
 WEIGHTS = {"share": 0.4, "textsim": 0.25, "gist": 0.35}
 ENCODER_WEIGHT = 0.6  # of the whole, where the model has an encoder
+_WORD = re.compile(r"\w+")
 _MAX_TEXTSIM = 1.5 * (K1 + 1)  # for a word of weight 1: the highest wf times the highest tf
 
 
 def relevance(query: Query, texts: Sequence[Text], model: Model) -> Floats:
     """Rate each text by its share of the query, by TextSim and by the gist of its words."""
+    if not len(query.terms):  # only stop words, so it may be a quotation
+        return _have_phrase(query.text.body, texts)
     reading = read(texts, model.wordnet, model.sense_model, model.language)
     documents = profile_reading(reading, [""] * len(texts), model)
-    comparison = Window(query, documents, model).comparison
+    window = Window(query, documents, model)
+    comparison = window.comparison
     shares = query.weights.astype(float) / max(query.weights.sum(), EPSILON)
 
     # The texts are at hand, so their words get vectors even if the model has never seen them.
@@ -44,4 +50,14 @@ def relevance(query: Query, texts: Sequence[Text], model: Model) -> Floats:
     if model.encoder.name and has_runtime():
         encoded = unit_rows(model.encoder.encode([" ".join(text) for text in texts]).astype(float))
         scores += ENCODER_WEIGHT * ((encoded @ query.encoded_by(model.encoder)).clip(0, 1) - scores)
-    return scores.clip(0, 1)
+    loss = wording_loss(query, documents, window.occurrences, comparison.relevance, each_alone=True)
+    return scores.clip(0, 1) * (1 - loss)
+
+
+def _have_phrase(phrase: str, texts: Sequence[Text]) -> Floats:
+    """Return 1 for each text that has these words in a row, and else 0."""
+
+    def words(text: str) -> str:
+        return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+    return np.array([words(phrase) in words(" ".join(text)) for text in texts], float)

@@ -68,9 +68,11 @@ def match_titles(
 
     head = np.zeros(len(documents))
     if len(query.terms) and len(heads := np.flatnonzero(documents.marks[words] & HEAD)):
-        # A query's own head is most likely its last word.
+        # A query's own head is most likely its last word, other than a number or code.
+        lettered = [at for at in query.order.tolist() if query.words[at].isalpha()]
+        last = (lettered or query.order)[-1]
         matches = cosines[heads].clip(0) ** 2
-        head[rows_at(offsets, heads)] = (matches.max(axis=1) + matches[:, query.order[-1]]) / 2
+        head[rows_at(offsets, heads)] = (matches.max(axis=1) + matches[:, last]) / 2
     has_all = (best >= MIN_SAME).all(axis=1)
     return TitleMatches(best @ query.weights, gists.clip(0), focus, head, has_all)
 

@@ -39,11 +39,17 @@ LOSSES = Losses()
 
 
 def wording_loss(
-    query: Query, documents: Profiles, found: Occurrences, relevance: Floats
+    query: Query,
+    documents: Profiles,
+    found: Occurrences,
+    relevance: Floats,
+    *,
+    each_alone: bool = False,
 ) -> Floats:
     """Return the share of its score that each candidate loses, from 0 to below 1.
 
-    `relevance` is that of each candidate's best match for each query term.
+    `relevance` is that of each candidate's best match for each query term. Unless they are
+    rated `each_alone`, what all candidates would lose is forgiven.
     """
     if not len(query.wording.asked) or not len(found.rows):
         return np.zeros(len(documents))
@@ -55,8 +61,9 @@ def wording_loss(
     apart = _are_apart(query.order, found, is_prominent)
     by_word = 1 - (1 - by_word) * (1 - LOSSES.apart * apart)
     has_word = found.counts[:, query.order] > 0
-    # If no candidate has a word as asked, the corpus may have no other way to write it.
-    by_word = (by_word - by_word.min(axis=0, where=has_word, initial=1)) * has_word
+    if not each_alone:  # the corpus may have no other way to write a word
+        by_word = by_word - by_word.min(axis=0, where=has_word, initial=1)
+    by_word = by_word * has_word
     weights = (query.weights / query.counts)[query.order]
     matched = np.maximum(relevance[:, query.order], has_word) @ weights
     fading = min(SHORT_QUERY / len(weights), 1)

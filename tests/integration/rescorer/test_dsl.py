@@ -241,3 +241,32 @@ def test_a_field_that_is_not_enriched_is_evidence(proxy, live):
     assert (first["_id"], second["_id"]) == ("zorvex", "a")
     assert parts["engine"]["value"] > 0
     assert "brand:zorvex" in json.dumps(parts["engine"]["details"])
+
+
+ADDED = {"bool": {"must": W, "should": {"range": {"stock": {"gte": 30, "boost": 3}}}}}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"query": {"function_score": {"query": ADDED, "weight": 2}}},
+        {"query": ADDED, "indices_boost": [{"shop-b": 2}]},
+    ],
+)
+def test_doubling_every_score_changes_no_order(proxy, shop, body):
+    plain, doubled = (hits_of(proxy, b, "/shop-b/_search") for b in ({"query": ADDED}, body))
+    assert keys_of(doubled) == keys_of(plain)
+
+
+def test_a_boost_that_repeats_the_words_behind_a_filter_keeps_its_effect(shop, proxy):
+    checked = 0
+    for hit in hits_of(shop, {"query": W, "size": 20}, "/shop-b/_search"):
+        chosen = {"ids": {"values": [hit["_id"]]}}
+        sponsored = {"bool": {"must": W, "filter": chosen, "boost": 10}}
+        branches = [{"bool": {"must": W, "must_not": chosen}}, sponsored]
+        for query in ({"must": W, "should": sponsored}, {"should": branches}):
+            body = {"query": {"bool": query}, "size": 1}
+            theirs, ours = (hits_of(s, body, "/shop-b/_search")[0]["_id"] for s in (shop, proxy))
+            assert ours == theirs or theirs != hit["_id"]
+            checked += theirs == hit["_id"]
+    assert checked > 20

@@ -25,13 +25,20 @@ def products():
 @pytest.fixture(scope="module", params=["synonym_graph", "synonym"])
 def store(request, cluster_url):
     analysis = {
-        "filter": {"own": {"type": request.param, "synonyms": RULES}},
+        "filter": {
+            "own": {"type": request.param, "synonyms": RULES},
+            "grams": {"type": "edge_ngram", "min_gram": 1, "max_gram": 9},
+        },
         "analyzer": {
+            "as_you_type": {"tokenizer": "standard", "filter": ["lowercase", "own", "grams"]},
             "stored": {"tokenizer": "standard", "filter": ["lowercase", "porter_stem"]},
             "asked": {"tokenizer": "standard", "filter": ["lowercase", "own", "porter_stem"]},
         },
     }
     title = {"type": "text", "analyzer": "stored", "search_analyzer": "asked"}
+    title["fields"] = {
+        "start": {"type": "text", "search_analyzer": "as_you_type", "analyzer": "stored"}
+    }
     live = Live(cluster_url, f"with-{request.param}").create(
         products(), settings={"analysis": analysis}, mappings={"properties": {"title": title}}
     )

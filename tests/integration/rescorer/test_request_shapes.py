@@ -38,6 +38,7 @@ def paged(server, body, size, path="/shop/_search"):
     [
         ("_search", {"query": W, "sort": "_score"}),
         ("_search", {"query": W, "sort": [{"_score": "DESC"}, {"_doc": {}}]}),
+        ("_search", {"query": W, "sort": {"_score": "desc", "_doc": "asc"}}),
         ("_search?sort=_score:desc", {"query": W}),
         ("_search", {"query": wrapped(W)}),
         ("_search", {"query": {"bool": {"must": [wrapped({"bool": {"should": wrapped(W)}})]}}}),
@@ -67,7 +68,7 @@ def test_search_after_neither_repeats_nor_skips(shop, proxy, size, breakers):
 @pytest.mark.parametrize("order", ["asc", "desc"])
 def test_tie_breakers_order_equal_documents(proxy, live, order):
     texts = ["Fresh water from the river", "A water bottle", "Water"]
-    documents = [{"_id": str(n), "text": texts[n % 3], "n": n * 7 % 50} for n in range(50)]
+    documents = [{"_id": str(n), "text": texts[n % 3], "n": 2**62 + n * 7 % 50} for n in range(50)]
     live.create(documents).enrich(fields=["text"])
     body = {"query": words("fresh water"), "sort": ["_score", {"n": order}]}
     hits = paged(proxy, body, 4, f"/{live.name}/_search")
@@ -86,10 +87,10 @@ def test_another_sort_is_paged_by_the_engine(shop, proxy, sort):
 def test_stored_templates_are_rescored_in_a_multi_search_too(proxy, stored):
     plain = hits_of(proxy, {"query": W, "size": 20})
     assert hits_of(proxy, stored, "/shop/_search/template") == plain
-    searches = [stored, {"source": {"size": 1}}, {"id": "absent"}]
+    searches = [stored, {"id": "absent"}]
     lines = "".join(f"{{}}\n{json.dumps(search)}\n" for search in searches)
     response = send(proxy.url, "POST", "/shop/_msearch/template", lines)
-    assert outcome(response) == "rescored, no-words, engine-error"
+    assert outcome(response) == "rescored, engine-error"
     assert response.json()["responses"][0]["hits"]["hits"] == plain
 
 

@@ -142,6 +142,23 @@ def test_strict_matches_come_first_and_pages_neither_repeat_nor_skip(store, sort
         assert [hit["_explanation"]["value"] for hit in hits] == pytest.approx(scores, 1e-5)
 
 
+@pytest.mark.parametrize(
+    "facet",
+    [
+        {"match_phrase": {"title": "desk lamp"}},
+        {"match": {"title": {"query": "desk lamp", "operator": "and"}}},
+    ],
+)
+def test_the_fallback_keeps_a_facet_that_is_sent_as_words(store, facet):
+    query = {"bool": {"must": [facet, words("cheap copper", operator="and")]}}
+    assert set(found(store, FALLBACK, query)) == {"lamp0", "lamp1", "lamp2"}
+
+
+def test_a_widened_hit_matches_its_clauses_name(store):
+    hits = search(store, ALWAYS, {"query": words("spigot", _name="words")})["hits"]
+    assert [hit["matched_queries"] for hit in hits] == [["words"]] * 3
+
+
 def test_the_fallback_shows_no_collapsed_group_twice(store):
     hits = search(store, FALLBACK, {"query": LAMPS, "collapse": {"field": "kind"}})["hits"]
     assert [hit["_id"][:4] for hit in hits] == ["lamp", "lamp"]

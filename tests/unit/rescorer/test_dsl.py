@@ -11,10 +11,13 @@ from senserank.mappings.fields import Fields
 from senserank.mappings.old_values import hide_old_values
 from senserank.rescorer import score_merge
 from senserank.rescorer.dsl import query_string
+from senserank.rescorer.dsl.evidence import rules_of
 from senserank.rescorer.dsl.query_text import QueryText
 from senserank.rescorer.dsl.routes import Route, route_of
 from senserank.rescorer.fetch import Found
+from senserank.rescorer.plans import Declined
 from senserank.rescorer.schema import Schema
+from senserank.rescorer.score_merge import Rules
 from senserank.rescorer.sorting import as_sort_values, is_beyond, position_after
 
 
@@ -42,6 +45,10 @@ def read(query):
     return QueryText(query, Schema.of([Fields(("title", "text"), ())], []))
 
 
+def rules(query):
+    return rules_of(query, read(query), has_index_boosts=False)
+
+
 def match(field, text="red car", kind="match"):
     return {kind: {field: text}}
 
@@ -61,9 +68,10 @@ def match(field, text="red car", kind="match"):
     ],
 )
 def test_every_clause_on_the_users_words_is_evidence(clause):
-    words = read({"bool": {"must": match("text"), "should": clause, "filter": match("text", "x")}})
-    assert (words.text, words.has_rules) == ("red car", False)
-    assert words.evidence == {"bool": {"should": [match("text"), clause]}}
+    query = {"bool": {"must": match("text"), "should": clause, "filter": match("text", "x")}}
+    assert (read(query).text, rules(query).named) == ("red car", {})
+    doubled = rules({"function_score": {"query": query, "weight": 2}})
+    assert doubled == Rules({"bool": {"should": [match("text"), clause]}}, multiply=True)
 
 
 @pytest.mark.parametrize(
@@ -74,30 +82,53 @@ def test_every_clause_on_the_users_words_is_evidence(clause):
         match("title", "red"),
         {"range": {"date": {"gte": "now-7d"}}},
         {"rank_feature": {"field": "popularity"}},
+        {"bool": {"must": match("text"), "filter": match("brand", "acme", "term"), "boost": 9}},
+        {"bool": {"must": [match("text"), match("brand", "acme", "term")]}},
+        {"constant_score": {"filter": {"bool": {"must": [match("text"), match("brand", "a")]}}}},
         {"constant_score": {"filter": match("brand", "acme"), "boost": 3}},
     ],
 )
 def test_any_other_clause_is_a_business_rule(clause):
-    words = read({"bool": {"must": match("text"), "should": clause}})
-    assert (words.text, words.has_rules, words.reach) == ("red car", True, 1)
-    assert words.evidence == {"bool": {"should": [match("text")]}}
+    query, evidence = {"bool": {"must": match("text"), "should": clause}}, [match("text")]
+    assert (read(query).text, rules(query)) == ("red car", Rules({"bool": {"should": evidence}}))
+    assert rules({"function_score": {"query": query, "weight": 2}}).unmultiplied == query
 
 
 @pytest.mark.parametrize(
-    ("whole", "reach", "expected"),
-    [([4, 2], 1, [2, 4]), ([9, 2], 1, [7, 4]), ([6, 3], np.inf, [3, 6])],
+    ("source", "multiplies"),
+    [("_score * 2", True), ("doc['a'].value * _score", True), ("_score + 2 * 3", False)],
 )
-def test_a_rule_acts_on_our_score_as_it_did_on_the_engines(whole, reach, expected):
+def test_a_script_multiplies_or_adds(source, multiplies):
+    query = {"script_score": {"query": match("text"), "script": {"source": source}}}
+    assert rules(query).multiply is multiplies
+
+
+def test_a_field_named_like_the_score_is_not_the_score():
+    by_field = {"field_value_factor": {"field": "sales_score"}, "boost_mode": "replace"}
+    with pytest.raises(Declined):
+        read({"function_score": {"query": match("text"), **by_field}})
+
+
+@pytest.mark.parametrize(
+    ("whole", "unmultiplied", "expected"),
+    [
+        ([4, 2], [4, 2], [2, 4]),
+        ([9, 2], [9, 2], [7, 4]),
+        ([6, 3], [4, 2], [3, 6]),
+        ([8, 6], [4, 3], [6, 12]),  # both doubled, and the second has 1 added; then lifted by 2
+    ],
+)
+def test_a_rule_acts_on_our_score_as_it_did_on_the_engines(whole, unmultiplied, expected):
     """The evidence scores 4 and 2, and we put the two the other way round."""
-    by_engine = score_merge.EngineScores(np.array(whole, float), np.array([4.0, 2.0]))
-    merged = score_merge.combine(by_engine, reach, np.array([0.0, 1.0]))
+    by_engine = score_merge.EngineScores(*np.array([whole, unmultiplied, [4, 2]], float))
+    merged = score_merge.combine(by_engine, np.array([0.0, 1.0]))
     assert merged.scores.tolist() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_sort_values_descend_and_each_leads_to_the_next_hit(seed):
     rng = random.Random(seed)
-    window = sorted((-rng.choice([1, 2.5]), rng.randrange(4)) for _ in range(20))
+    window = sorted((-rng.choice([1, 2.5]), 2**62 + rng.randrange(4)) for _ in range(20))
     found = [Found("i", score=-s, sort=[Raw(b"%r" % -s), Raw(b"%d" % n)]) for s, n in window]
     ours = np.array([rng.choice([1, 1 + 1e-9, 3]) for _ in found])
     order, scores = score_merge.in_order(found, np.arange(20), ours)

@@ -50,6 +50,7 @@ def best(query, texts, model):
         ("Sofa Cover, Grey", "Cover"),
         ("Chainsaw - Battery Not Included", "Chainsaw"),
         ("iPhone 6 Case (Black)", "Case"),
+        ("Apple iPhone 15 128GB Black", "iPhone"),
         ("12345", ""),
         ("How do I charge it?", ""),
         ("word " * 50, ""),
@@ -135,3 +136,17 @@ def test_one_threshold_tells_answers_from_other_texts(query, answer, other):
     texts = [Text("", text) for text in (answer, other, "Bread is baked.", "")]
     scores = relevance(query_of(query, model), texts, model)
     assert scores[0] > 0.5 > scores[1] > 0.1 > scores[2] >= scores[3] == 0
+
+
+@pytest.mark.parametrize(
+    ("query", "right", "wrong"),
+    [
+        ("cake without eggs", "Egg-free cake", "Cake with eggs"),
+        ("log out", "How to log out", "How to log in"),
+        ("to be or not to be", "To be, or not to be?", "Not to be opened"),
+    ],
+)
+def test_relevance_minds_the_wording(query, right, wrong):
+    model = model_without_corpus()
+    scores = relevance(query_of(query, model), [Text("", right), Text("", wrong)], model)
+    assert scores[0] > scores[1] + 0.1
