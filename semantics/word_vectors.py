@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import distribution
+from os.path import commonprefix
 from pathlib import Path
 from typing import Self
 
@@ -109,6 +110,11 @@ class WordVectors:
     @cached_property
     def _compiled(self) -> CompiledTokenizer:
         return _compile(self.tokenizer[0])
+
+
+def share_a_syllable(first: str, second: str) -> bool:
+    """Tell whether two words' vectors may be alike only for a token, as "car" and "carries" are."""
+    return 3 <= len(commonprefix([first.lower(), second.lower()])) <= 4
 
 
 def _is_word(word: str) -> bool:

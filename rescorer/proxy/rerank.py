@@ -69,7 +69,7 @@ def _model_for(name: str | None, usual_index: str | None, catalog: Catalog) -> P
         except OverLimit:
             pass
     if usual_index is None:
-        yield from Scope("/senserank-nothing*/_search").ask({})  # only the cluster's users may ask
+        yield from Scope("/no-such-index-*/_search").ask({})  # only the cluster's users may ask
         return (yield model_without_corpus)
     if target := (yield from catalog.look(Scope(search_path(usual_index)))):
         return target.stored.model

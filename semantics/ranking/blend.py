@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Floats, unit_rows
+from senserank.semantics.arrays import EPSILON, Floats, unit_rows
 from senserank.semantics.ranking.evidence import engine, engine_factor
 from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.passages import has_long_documents, passage
-from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS, head, title
+from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS, head, share, title
 from senserank.semantics.ranking.weights import Weights, default_weights
 from senserank.semantics.ranking.window import CORE, Window
 from senserank.semantics.similarity.comparison import Scoring
@@ -19,9 +19,10 @@ SIGNAL_NAMES = (*_FIRST_NAMES, *(signal.__name__ for signal in SECOND_PASS), "pa
 PART_NAMES = (*SIGNAL_NAMES, "wording", "exact")
 
 TITLE_QUERY_WORDS = 5  # a title can't answer a longer query, so its signals fade
+TITLE_WORTH_POWER = 4
 HEAD_QUERY_WORDS = 3  # a longer query seldom just names a thing
 
-_TITLE, _HEAD = FIRST_PASS.index(title), FIRST_PASS.index(head)
+_SHARE, _TITLE, _HEAD = map(FIRST_PASS.index, (share, title, head))
 _MIN_DEVIATION = 1e-4  # a signal that varies less holds only rounding errors
 
 
@@ -61,7 +62,9 @@ def first_signals(window: Window) -> Signals:
         own[:] = 0  # the vector of a word that is like none in any hit is no guide
     values = np.column_stack([own, _encoder(window, own), engine(window)])
     words = max(len(window.query.order), 1)
-    factors = dict.fromkeys(("title", "gist", "focus"), min(TITLE_QUERY_WORDS / words, 1))
+    # Where the titles match far worse than the texts, the best of them says little.
+    worth = min(own[:, _TITLE].max() / max(own[:, _SHARE].max(), EPSILON), 1) ** TITLE_WORTH_POWER
+    factors = dict.fromkeys(("title", "gist", "focus"), worth * min(TITLE_QUERY_WORDS / words, 1))
     factors |= {"head": min(HEAD_QUERY_WORDS / words, 1) ** 2, "engine": engine_factor(window)}
     points = scaled(values)
     # Most heads match hardly at all, and their own spread would blow that up.
@@ -114,7 +117,7 @@ def blend(window: Window, tuned: Weights) -> Scoring:
     defaults = default_weights(window.model.language)
     values, points = all_signals(window, first_signals(window), defaults)
     parts, loss, exact = (
-        points * in_order({**defaults, **tuned}),
+        points * in_order({**defaults, **_with_zeros(tuned)}),
         window.wording_loss,
         exactness(window),
     )
@@ -125,6 +128,12 @@ def blend(window: Window, tuned: Weights) -> Scoring:
     shown = [at for at, name in enumerate(PART_NAMES) if name not in absent]
     names = tuple(PART_NAMES[at] for at in shown)
     return Scoring(names, values[:, shown], parts[:, shown], lambda: window.comparison)
+
+
+def _with_zeros(tuned: Weights) -> Weights:
+    """Give a weight of 0 to each of our own signals that is newer than an index's tuned weights."""
+    own = (signal.__name__ for signal in (*FIRST_PASS, *SECOND_PASS))
+    return {**dict.fromkeys(own, 0.0), **tuned} if tuned else tuned
 
 
 def _absent_signals(window: Window) -> set[str]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from senserank.semantics.analysis.marks import asked_marks
 from senserank.semantics.arrays import (
+    Flags,
     Floats,
     Ints,
     offsets_of_rows,
@@ -34,13 +35,14 @@ from senserank.semantics.ranking.term_weights import (
     term_weights,
 )
 from senserank.semantics.respelling import MAX_TOKENS, Respelling, respellings
+from senserank.semantics.word_vectors import share_a_syllable
 from senserank.semantics.wsd.disambiguation import generality
 
 MAX_QUERY_CHARACTERS = 50_000
 MAX_NAME_WORDS = 3  # a document that has a longer query verbatim often only cites the right one
 MAX_NAME_CHARACTERS = 60
 SIMILAR_RELEVANCE = 0.9  # times the cosine of two words
-MAX_SIMILAR_WORDS = 32  # of a query, the weightiest, get similar ones
+MAX_SIMILAR_WORDS = 32  # of one query get similar ones
 _ENCODED_WORDINGS = 3
 SMALL_WORD_WEIGHT = 0.4  # for the stop words of a language whose profiles keep them
 
@@ -146,7 +148,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
         vectors = model.word_vectors.of(spellings)
         weights *= general_importance(vectors.lengths, model)
         directions = vectors.directions()
-        expansions = _with_similar_words(expansions, terms, directions, weights, model)
+        expansions = _with_similar_words(expansions, terms, spellings, directions, model)
         yield Query(
             text=bounded[row],
             terms=terms,
@@ -182,8 +184,8 @@ def _with_lookalikes(
     """Add the terms that are spelt much like each term; in English, only for a likely typo."""
     asked = np.arange(len(terms))
     if model.language.is_english:
-        is_known = np.isin(asked, expansions.rows[expansions.via == Via.SENSE])
-        asked = asked[~is_known & (terms >= len(model.space.word_vectors))][:MAX_SIMILAR_WORDS]
+        asked = asked[_are_strange(expansions, terms, len(model.space.word_vectors))]
+        asked = asked[:MAX_SIMILAR_WORDS]
     if not len(asked):
         return expansions
     stems = model.language.stems([spellings[at] for at in asked])
@@ -192,13 +194,24 @@ def _with_lookalikes(
 
 
 def _with_similar_words(
-    expansions: Expansions, terms: Ints, directions: Floats, weights: Floats, model: Model
+    expansions: Expansions, terms: Ints, spellings: list[str], directions: Floats, model: Model
 ) -> Expansions:
     """Add the corpus's terms that general knowledge of words puts near each term."""
-    asked = np.argsort(-weights, kind="stable")[:MAX_SIMILAR_WORDS]
+    is_word = ~_are_strange(expansions, terms, model.vocabulary.first_sense)
+    asked = np.flatnonzero(is_word)[-MAX_SIMILAR_WORDS:]  # the rarest
     rows, features, cosines = model.word_vectors.similar(directions[asked])
-    strengths = SIMILAR_RELEVANCE * cosines
-    return _with_added(expansions, terms, Via.SIMILAR, asked[rows], features, strengths)
+    pairs = zip(asked[rows].tolist(), features.tolist(), strict=True)
+    corpus = model.vocabulary.spellings
+    kept = np.flatnonzero([not share_a_syllable(spellings[a], corpus[b]) for a, b in pairs])
+    strengths = SIMILAR_RELEVANCE * cosines[kept]
+    return _with_added(expansions, terms, Via.SIMILAR, asked[rows[kept]], features[kept], strengths)
+
+
+def _are_strange(expansions: Expansions, terms: Ints, common: int) -> Flags:
+    """Tell which terms are neither in WordNet nor among so many of the corpus's commonest."""
+    is_strange = terms >= common
+    is_strange[expansions.rows[expansions.via == Via.SENSE]] = False
+    return is_strange
 
 
 def _with_added(

@@ -19,6 +19,7 @@ from senserank.semantics.wordnet.inflection import regular_forms
 
 MAX_SENSES = 10
 MAX_RELATED = 10
+MIN_SIMILAR_RELEVANCE = 0.45  # for a similar word to find candidates
 MIN_SENSE_ODDS = 0.3  # against the sense that the query's word most likely has
 MIN_SYNONYM_SHARE = 0.2  # of a word's uses; "machine" means a car too rarely to look for
 # The share of a word's uses that have a sense, and the share of its own uses that a true synonym
@@ -124,7 +125,9 @@ def synonym_terms(query: Query, model: Model) -> tuple[Ints, Ints]:
 def related_words(query: Query, model: Model) -> list[str]:
     """Return the words that are nearest to the query's, in the corpus or in general."""
     expansions = query.expansions
-    is_near = (expansions.via == Via.RELATED) | (expansions.via == Via.SIMILAR)
+    is_near = expansions.via == Via.RELATED
+    if len(query.terms) > 1:  # one word names a thing, and a thing much like it is another
+        is_near |= (expansions.via == Via.SIMILAR) & (expansions.strengths >= MIN_SIMILAR_RELEVANCE)
     is_new = is_near & (find(query.terms, expansions.features) < 0)
     terms = _best(expansions.features, _gains(query) * is_new, MAX_RELATED)
     return [model.vocabulary.spellings[term] for term in terms]

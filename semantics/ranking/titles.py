@@ -73,7 +73,7 @@ def match_titles(
         last = (lettered or query.order)[-1]
         matches = cosines[heads].clip(0) ** 2
         head[rows_at(offsets, heads)] = (matches.max(axis=1) + matches[:, last]) / 2
-    has_all = (best >= MIN_SAME).all(axis=1)
+    has_all = best.min(axis=1, initial=1) >= MIN_SAME
     return TitleMatches(best @ query.weights, gists.clip(0), focus, head, has_all)
 
 
