@@ -64,7 +64,7 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
             f"tuning needs {MIN_QUERIES} queries that find a relevant document; "
             f"this collection has {len(useful)}"
         )
-    untuned = default_weights(searcher.target().stored.model.language)
+    untuned = default_weights(searcher.target().stored.model)
     defaults = in_order(untuned)
     scorer = Scorer(cluster, index, searcher.target().leading.fields, collection)
 
@@ -110,9 +110,7 @@ def _judged_windows(
     for key, text in collection.queries.items():
         if ranking := searcher.ranking(text):
             window, grades = ranking.window, collection.judgments[key]
-            signals = all_signals(
-                window, first_signals(window), default_weights(window.model.language)
-            )
+            signals = all_signals(window, first_signals(window), default_weights(window.model))
             ids[key] = ranking.ids
             windows[key] = JudgedWindow.of(ranking.ids, signals.points, window, grades)
     return ids, windows

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import distribution
-from os.path import commonprefix
 from pathlib import Path
 from typing import Self
 
@@ -114,7 +113,8 @@ class WordVectors:
 
 def share_a_syllable(first: str, second: str) -> bool:
     """Tell whether two words' vectors may be alike only for a token, as "car" and "carries" are."""
-    return 3 <= len(commonprefix([first.lower(), second.lower()])) <= 4
+    first, second = first.lower(), second.lower()
+    return first[:3] == second[:3] and first[:5] != second[:5]
 
 
 def _is_word(word: str) -> bool:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import EPSILON, Floats, unit_rows
+from senserank.semantics.arrays import Floats, unit_rows
 from senserank.semantics.ranking.evidence import engine, engine_factor
 from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.passages import has_long_documents, passage
-from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS, head, share, title
+from senserank.semantics.ranking.signals import FIRST_PASS, SECOND_PASS, head, title
 from senserank.semantics.ranking.weights import Weights, default_weights
 from senserank.semantics.ranking.window import CORE, Window
 from senserank.semantics.similarity.comparison import Scoring
@@ -22,7 +22,7 @@ TITLE_QUERY_WORDS = 5  # a title can't answer a longer query, so its signals fad
 TITLE_WORTH_POWER = 4
 HEAD_QUERY_WORDS = 3  # a longer query seldom just names a thing
 
-_SHARE, _TITLE, _HEAD = map(FIRST_PASS.index, (share, title, head))
+_TITLE, _HEAD = map(FIRST_PASS.index, (title, head))
 _MIN_DEVIATION = 1e-4  # a signal that varies less holds only rounding errors
 
 
@@ -62,8 +62,8 @@ def first_signals(window: Window) -> Signals:
         own[:] = 0  # the vector of a word that is like none in any hit is no guide
     values = np.column_stack([own, _encoder(window, own), engine(window)])
     words = max(len(window.query.order), 1)
-    # Where the titles match far worse than the texts, the best of them says little.
-    worth = min(own[:, _TITLE].max() / max(own[:, _SHARE].max(), EPSILON), 1) ** TITLE_WORTH_POWER
+    # If no title has any of the query's words, the least unlike of them says little.
+    worth = window.titles.closest**TITLE_WORTH_POWER
     factors = dict.fromkeys(("title", "gist", "focus"), worth * min(TITLE_QUERY_WORDS / words, 1))
     factors |= {"head": min(HEAD_QUERY_WORDS / words, 1) ** 2, "engine": engine_factor(window)}
     points = scaled(values)
@@ -114,7 +114,7 @@ def blend(window: Window, tuned: Weights) -> Scoring:
     if not window.size:
         nothing = np.zeros((0, len(PART_NAMES)))
         return Scoring(PART_NAMES, nothing, nothing, lambda: window.comparison)
-    defaults = default_weights(window.model.language)
+    defaults = default_weights(window.model)
     values, points = all_signals(window, first_signals(window), defaults)
     parts, loss, exact = (
         points * in_order({**defaults, **_with_zeros(tuned)}),

@@ -36,6 +36,7 @@ class TitleMatches(NamedTuple):
     focus: Floats  # the share of the title, by idf, that the query matches
     head: Floats  # 1 if the query's last word is the head, a half if another is
     has_all: Flags  # of the query's words, or synonyms for them
+    closest: float  # the highest cosine of any query word with any title's word
 
 
 def match_titles(
@@ -73,8 +74,9 @@ def match_titles(
         last = (lettered or query.order)[-1]
         matches = cosines[heads].clip(0) ** 2
         head[rows_at(offsets, heads)] = (matches.max(axis=1) + matches[:, last]) / 2
+    closest = float(best.max(initial=0))
     has_all = best.min(axis=1, initial=1) >= MIN_SAME
-    return TitleMatches(best @ query.weights, gists.clip(0), focus, head, has_all)
+    return TitleMatches(best @ query.weights, gists.clip(0), focus, head, has_all, closest)
 
 
 def _title_sizes(documents: Profiles, model: Model) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from senserank.semantics.analysis.languages import Language
+from senserank.semantics.model import Model
 
 Weights = Mapping[str, float]
 
@@ -19,11 +19,23 @@ DEFAULT_WEIGHTS: Weights = {
     "gist": 0.13,
     "focus": 0.04,
     "head": 0.35,
-    "encoder": 0.9,
+    "encoder": 0.7,
     "engine": 0.45,
     "neighbours": 0.13,
     "feedback": 0.27,
     "passage": 0.7,
+}
+# An encoder does the work of the signals for meaning, so those for the words themselves weigh more.
+WEIGHTS_WITH_ENCODER: Weights = {
+    **DEFAULT_WEIGHTS,
+    "textsim": 0.17,
+    "share": 0.28,
+    "opening": 0.17,
+    "pairs": 0.06,
+    "context": 0.19,
+    "topic": 0.06,
+    "encoder": 1.05,
+    "engine": 0.7,
 }
 # Outside English there are no senses or word vectors, and the match of each word is the surest
 # guide. These are set by eye from `benchmarks/languages.py`.
@@ -42,6 +54,8 @@ WEIGHTS_OUTSIDE_ENGLISH: Weights = {
 }
 
 
-def default_weights(language: Language) -> Weights:
+def default_weights(model: Model) -> Weights:
     """Return the weights for an index that has not been tuned."""
-    return DEFAULT_WEIGHTS if language.is_english else WEIGHTS_OUTSIDE_ENGLISH
+    if not model.language.is_english:
+        return WEIGHTS_OUTSIDE_ENGLISH
+    return WEIGHTS_WITH_ENCODER if model.encoder.name else DEFAULT_WEIGHTS
