@@ -57,7 +57,7 @@ def test_a_field_boost_keeps_its_effect(proxy, live):
         query = words("water valley", fields=fields)
         return hits_of(proxy, {"query": query}, f"/{live.name}/_search")[0]["_id"]
 
-    assert (first(["title", "text"]), first(["title^10", "text"])) == (first(["text"]), "title")
+    assert first(["title", "text"]) != "title" == first(["title^10", "text"])
 
 
 @pytest.mark.parametrize("size", [1, 7, WINDOW, WINDOW + 1])

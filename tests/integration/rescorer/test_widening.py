@@ -110,7 +110,11 @@ def test_the_fallback_leaves_a_full_page_alone(store):
 
 @pytest.mark.parametrize(
     ("text", "first"),
-    [("lether armchiar", "chair"), ("cheap leather armchair", "chair"), ("steel spigot", "steel")],
+    [
+        ("lether armchiar", "chair"),
+        ("cheap leather armchair", "chair"),
+        ("brass garden spigot", "faucet"),
+    ],
 )
 def test_the_fallback_forgives_typos_missing_words_and_synonyms(store, text, first):
     query = words(text, operator="and")
