@@ -23,8 +23,9 @@ from senserank.engine.search import (
 from senserank.mappings import indexes, profile_codec
 from senserank.mappings.entries import EnrichedIndex, Entry, packed, unpacked
 from senserank.mappings.model_store import SCRATCH_PREFIX
+from senserank.semantics.counts import Counts
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Counts, Profiles
+from senserank.semantics.profiles import Profiles
 
 PREFIX = "senserank-companion-"
 DOCUMENTS_PER_SHARD = 20_000_000

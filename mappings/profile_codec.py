@@ -9,8 +9,9 @@ from numba import njit
 from numpy.typing import NDArray
 
 from senserank.semantics.arrays import Flags, Ints, offsets_of
+from senserank.semantics.counts import Counts
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Counts, Profiles
+from senserank.semantics.profiles import Profiles
 
 PROFILE_FORMAT = 3  # raise it whenever the bytes change
 READABLE_FORMATS = (2, PROFILE_FORMAT)  # 2 is 3 with no marks

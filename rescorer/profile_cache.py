@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from senserank.semantics.arrays import Floats, Ints, offsets_of
+from senserank.semantics.counts import Counts
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Counts, Profiles, sense_vectors
+from senserank.semantics.profiles import Profiles, sense_vectors
 
 DEFAULT_MEGABYTES = 256
 _OVERHEAD_BYTES = 900  # of the Python objects around one profile, its key included

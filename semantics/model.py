@@ -13,6 +13,7 @@ from senserank.semantics.analysis.pieces import pieces_of
 from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, find
 from senserank.semantics.encoder import Encoder
 from senserank.semantics.lookalikes import Lookalikes
+from senserank.semantics.similar_words import SimilarWords
 from senserank.semantics.word_vectors import WordVectors
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wsd.disambiguation import SenseModel
@@ -137,6 +138,11 @@ class Model:
     def language(self) -> Language:
         """How it reads texts."""
         return LANGUAGES[self.language_name] if self.language_name else PLAIN_ENGLISH
+
+    @cached_property
+    def similar_words(self) -> SimilarWords:
+        """Finds the terms that are like a word."""
+        return SimilarWords(self.word_vectors, self.vocabulary.spellings)
 
     def idf(self, features: Ints) -> Floats:
         """Return the inverse document frequency of each feature. Unseen terms share one."""

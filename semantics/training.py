@@ -19,6 +19,7 @@ from senserank.semantics.arrays import (
     unit_sparse_rows,
     unpack,
 )
+from senserank.semantics.counts import Counts, count_features
 from senserank.semantics.encoder import Encoder
 from senserank.semantics.lookalikes import Lookalikes
 from senserank.semantics.lsa import fit_space
@@ -27,10 +28,8 @@ from senserank.semantics.model import MAX_VARIANTS, Model, Vocabulary
 from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.profiles import (
     MAX_ORDERED_WORDS,
-    Counts,
     Sample,
     analyze_parts,
-    count_features,
     log_tf_idf,
     parts_of,
     word_rows,

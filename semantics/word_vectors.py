@@ -17,7 +17,6 @@ from senserank.semantics.arrays import (
     SparseRows,
     Strings,
     offsets_of,
-    ranks_within,
     unit_rows,
     weighted_sums,
 )
@@ -94,27 +93,20 @@ class WordVectors:
         """Return each term's row in `terms`."""
         return np.minimum(terms, len(self.terms.lengths) - 1)
 
-    def similar(self, directions: Floats) -> tuple[Ints, Ints, Floats]:
-        """Pair each direction's position with each of its nearest terms, and give their cosine."""
-        cosines = directions @ self._searched
-        rows, terms = np.divmod(np.flatnonzero(cosines > MIN_COSINE), cosines.shape[1])
-        found = np.minimum(cosines[rows, terms], 1)
-        is_near = ranks_within(rows, found) < MAX_SIMILAR
-        return rows[is_near], terms[is_near], found[is_near]
+    def nearest(self, word: str) -> tuple[Ints, Floats]:
+        """Return the terms that are nearest to a word, and their cosines."""
+        cosines = self._searched @ self.of([word]).directions()[0]
+        terms = np.flatnonzero(cosines > MIN_COSINE)
+        terms = terms[np.argsort(-cosines[terms], kind="stable")[:MAX_SIMILAR]]
+        return terms, np.minimum(cosines[terms], 1)
 
     @cached_property
     def _searched(self) -> Floats:
-        return np.ascontiguousarray(self.terms.directions(slice(MAX_SEARCHED_TERMS)).T)
+        return self.terms.directions(slice(MAX_SEARCHED_TERMS))
 
     @cached_property
     def _compiled(self) -> CompiledTokenizer:
         return _compile(self.tokenizer[0])
-
-
-def share_a_syllable(first: str, second: str) -> bool:
-    """Tell whether two words' vectors may be alike only for a token, as "car" and "carries" are."""
-    first, second = first.lower(), second.lower()
-    return first[:3] == second[:3] and first[:5] != second[:5]
 
 
 def _is_word(word: str) -> bool:

@@ -4,8 +4,9 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.arrays import EPSILON, Floats, Ints, SparseRows
+from senserank.semantics.counts import Counts
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Counts, log_tf_idf
+from senserank.semantics.profiles import log_tf_idf
 
 SVD_SHARE = 0.3  # of the similarity; the rest is the tf-idf cosine
 NEIGHBOUR_POWER = 5

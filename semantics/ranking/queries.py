@@ -35,7 +35,6 @@ from senserank.semantics.ranking.term_weights import (
     term_weights,
 )
 from senserank.semantics.respelling import MAX_TOKENS, Respelling, respellings
-from senserank.semantics.word_vectors import share_a_syllable
 from senserank.semantics.wsd.disambiguation import generality
 
 MAX_QUERY_CHARACTERS = 50_000
@@ -148,7 +147,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
         vectors = model.word_vectors.of(spellings)
         weights *= general_importance(vectors.lengths, model)
         directions = vectors.directions()
-        expansions = _with_similar_words(expansions, terms, spellings, directions, model)
+        expansions = _with_similar_words(expansions, terms, spellings, model)
         yield Query(
             text=bounded[row],
             terms=terms,
@@ -194,17 +193,16 @@ def _with_lookalikes(
 
 
 def _with_similar_words(
-    expansions: Expansions, terms: Ints, spellings: list[str], directions: Floats, model: Model
+    expansions: Expansions, terms: Ints, spellings: list[str], model: Model
 ) -> Expansions:
     """Add the corpus's terms that general knowledge of words puts near each term."""
     is_word = ~_are_strange(expansions, terms, model.vocabulary.first_sense)
     asked = np.flatnonzero(is_word)[-MAX_SIMILAR_WORDS:]  # the rarest
-    rows, features, cosines = model.word_vectors.similar(directions[asked])
-    pairs = zip(asked[rows].tolist(), features.tolist(), strict=True)
-    corpus = model.vocabulary.spellings
-    kept = np.flatnonzero([not share_a_syllable(spellings[a], corpus[b]) for a, b in pairs])
-    strengths = SIMILAR_RELEVANCE * cosines[kept]
-    return _with_added(expansions, terms, Via.SIMILAR, asked[rows[kept]], features[kept], strengths)
+    found = [model.similar_words.of(spellings[row].lower()) for row in asked]
+    rows = asked.repeat([len(near) for near in found])
+    features = np.array([term for near in found for term in near], np.int64)
+    cosines = np.array([cosine for near in found for cosine in near.values()])
+    return _with_added(expansions, terms, Via.SIMILAR, rows, features, SIMILAR_RELEVANCE * cosines)
 
 
 def _are_strange(expansions: Expansions, terms: Ints, common: int) -> Flags:

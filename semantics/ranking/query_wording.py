@@ -80,9 +80,9 @@ def _are_kin(first: _Word, second: _Word) -> bool:
     return is_same_word or float(first.direction @ second.direction) >= MIN_COSINE
 
 
-@cached(LRUCache(20_000), key=lambda spelling, _: spelling, lock=Lock())
+@cached(LRUCache(20_000), key=lambda spelling, wordnet: (spelling, wordnet.edition), lock=Lock())
 def _word(spelling: str, wordnet: WordNet) -> _Word | None:
-    """Look a spelling up. The cache's key leaves out `wordnet`, since all models have the same."""
+    """Look a spelling up."""
     lexicon = wordnet.lexicon
     forms = find(lexicon.form_keys, keys_of([fold_letters(spelling)]))
     if forms[0] < 0 or not (marks := int(lemma_marks(forms, lexicon)[0])):

@@ -144,12 +144,11 @@ def _best(features: Ints, gains: Floats, limit: int) -> list[int]:
     return list(dict.fromkeys(features[order].tolist()))[:limit]
 
 
-def _forms_key(sense: int, wordnet: WordNet, is_stemmed: bool) -> tuple[int, int, bool]:
-    """Let models share their forms, unless different releases compiled their WordNet."""
-    return sense, len(wordnet.lexicon.form_keys), is_stemmed
-
-
-@cached(LRUCache(20_000), key=_forms_key, lock=Lock())
+@cached(
+    LRUCache(20_000),
+    key=lambda sense, wordnet, is_stemmed: (sense, wordnet.edition, is_stemmed),
+    lock=Lock(),
+)
 def _forms_of(sense: int, wordnet: WordNet, is_stemmed: bool) -> list[str]:
     """Return the written forms that often have this sense."""
     lexicon, part_of_speech = wordnet.lexicon, wordnet.senses.ids[sense].decode()[-1]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from senserank.semantics.analysis.marks import HEAD
 from senserank.semantics.arrays import (
@@ -56,15 +57,13 @@ def match_titles(
     # The 1 of a query word itself also covers codes, other spellings and the index's synonyms.
     is_in_title = found.places < sizes[found.rows]
     cosines[(offsets[found.rows] + found.places)[is_in_title], found.columns[is_in_title]] = 1
-    best = np.zeros((len(documents), len(query.terms)), np.float32)
-    if len(words):
-        best[sizes > 0] = np.maximum.reduceat(cosines, offsets[:-1][sizes > 0]).clip(0)
+    best, by_title_word = _maxima(cosines, offsets)
 
     idfs, owners = model.idf(terms), rows_of(offsets)
     weights = np.sqrt(vectors.lengths[rows] * idfs)
     gists = vectors.sums(SparseRows(offsets, rows, weights)) @ query.gist
 
-    matched = np.bincount(owners, idfs * cosines.max(axis=1, initial=0), len(documents))
+    matched = np.bincount(owners, idfs * by_title_word, len(documents))
     focus = matched / np.maximum(np.bincount(owners, idfs, len(documents)), EPSILON)
 
     head = np.zeros(len(documents))
@@ -72,11 +71,24 @@ def match_titles(
         # A query's own head is most likely its last word, other than a number or code.
         lettered = [at for at in query.order.tolist() if query.words[at].isalpha()]
         last = (lettered or query.order)[-1]
-        matches = cosines[heads].clip(0) ** 2
-        head[rows_at(offsets, heads)] = (matches.max(axis=1) + matches[:, last]) / 2
+        by_last = cosines[heads, last].clip(0)
+        head[rows_at(offsets, heads)] = (by_title_word[heads] ** 2 + by_last**2) / 2
     closest = float(best.max(initial=0))
     has_all = best.min(axis=1, initial=1) >= MIN_SAME
     return TitleMatches(best @ query.weights, gists.clip(0), focus, head, has_all, closest)
+
+
+@njit(cache=True, nogil=True)
+def _maxima(cosines: Floats, offsets: Ints) -> tuple[Floats, Floats]:
+    """Return each query word's best cosine in each title, and each title word's best."""
+    by_query_word = np.zeros((len(offsets) - 1, cosines.shape[1]), np.float32)
+    by_title_word = np.zeros(len(cosines), np.float32)
+    for row in range(len(by_query_word)):
+        for word in range(offsets[row], offsets[row + 1]):
+            for column, cosine in enumerate(cosines[word]):
+                by_query_word[row, column] = max(by_query_word[row, column], cosine)
+                by_title_word[word] = max(by_title_word[word], cosine)
+    return by_query_word, by_title_word
 
 
 def _title_sizes(documents: Profiles, model: Model) -> Ints:

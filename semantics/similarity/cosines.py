@@ -9,7 +9,8 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from senserank.semantics.arrays import Floats, Ints, find, unit_sparse_rows
-from senserank.semantics.profiles import Counts, Profiles
+from senserank.semantics.counts import Counts
+from senserank.semantics.profiles import Profiles
 from senserank.semantics.similarity.concepts import ancestors
 from senserank.semantics.similarity.measure import Measure, Side, WeightedSignal, ratio
 from senserank.semantics.training import bm25_idf

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from senserank.semantics.arrays import Ints, pack, rows_of, unpack
-from senserank.semantics.profiles import Counts, Text
+from senserank.semantics.counts import Counts
+from senserank.semantics.profiles import Text
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from senserank.semantics.arrays import Floats, Ints
+from senserank.semantics.counts import Counts
 from senserank.semantics.hownet.space import SememeSpace
 from senserank.semantics.model import Model
 from senserank.semantics.parameters import Parameters
-from senserank.semantics.profiles import Counts, Profiles, words_of
+from senserank.semantics.profiles import Profiles, words_of
 from senserank.semantics.similarity.best_matches import best_matches
 from senserank.semantics.similarity.comparison import Comparison, Scoring
 

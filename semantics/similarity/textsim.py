@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from senserank.semantics.arrays import Floats, Ints, unit_rows
-from senserank.semantics.profiles import Counts, Profiles, key_counts, top_features
+from senserank.semantics.counts import Counts
+from senserank.semantics.profiles import Profiles, key_counts, top_features
 from senserank.semantics.similarity.best_matches import best_matches
 from senserank.semantics.similarity.comparison import pwf
 from senserank.semantics.similarity.concepts import concept_similarity

@@ -46,3 +46,8 @@ class WordNet:
     consensus_weight: float  # of the senses that win at a word's other mentions
     max_deficit: float  # a candidate this far behind on its cues is not tested against its context
     license: Strings  # Princeton asks that its notice go with every copy
+
+    @property
+    def edition(self) -> int:
+        """Tells it from one that another release compiled, so that models can share caches."""
+        return len(self.lexicon.form_keys)

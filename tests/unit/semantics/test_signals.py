@@ -10,7 +10,8 @@ from corpora import random_texts
 from helpers import cells_of, query_of, window_of
 
 from senserank.semantics.analysis.analyzer import analyze
-from senserank.semantics.profiles import Counts, Text
+from senserank.semantics.counts import Counts
+from senserank.semantics.profiles import Text
 from senserank.semantics.ranking import neighbours, signals, term_weights, window
 from senserank.semantics.ranking.blend import SIGNAL_NAMES, blend, scaled
 from senserank.semantics.ranking.query_side import K1, B, saturated
