@@ -123,7 +123,8 @@ def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
             },
             "`explain`": {"explain": True},
             "`from` 1,000": {"from": 1000},
-            "a `sort`, passed through": {"sort": "_score"},
+            "a `sort` by score with a tie-breaker": {"sort": ["_score", "_doc"]},
+            "another `sort`, passed through": {"sort": "_doc"},
         }.items():
             ways = (partial(_search, *pair, extras) for pair in ((client, _PLAIN), (proxy, _OURS)))
             yield _timed(f"{what}, proxy", *ways, usual)
@@ -137,7 +138,7 @@ def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
                 index=index, body=[part for text in usual[:20] for part in ({}, plain_query(text))]
             ),
             "a get": lambda c, index, _: c.get(index=index, id=documents[0]["_id"]),
-            "`_count`, streamed": lambda c, index, _: c.count(index=index),
+            "`_count`": lambda c, index, _: c.count(index=index),
         }
         for what, call in others.items():
             yield _timed(
