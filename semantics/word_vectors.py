@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numba import njit
 from safetensors.numpy import load_file
 from tokenizers import CompiledTokenizer, Tokenizer
 
@@ -48,6 +49,10 @@ class Vectors:
     def directions(self, rows: Ints | slice = slice(None)) -> Floats:
         """Return some of them at length 1, or 0 for a word that has no vector."""
         return self.steps[rows] * np.float32(1 / _STEPS)
+
+    def cosines(self, rows: Ints, directions: Floats) -> Floats:
+        """Return the cosine of some of them with each direction, as row × direction."""
+        return _products(self.steps, rows, directions / np.float32(_STEPS))
 
     def sums(self, weights: SparseRows) -> Floats:
         """Return the direction of each weighted sum of their directions."""
@@ -95,18 +100,31 @@ class WordVectors:
 
     def nearest(self, word: str) -> tuple[Ints, Floats]:
         """Return the terms that are nearest to a word, and their cosines."""
-        cosines = self._searched @ self.of([word]).directions()[0]
+        searched = np.arange(min(len(self.terms.lengths), MAX_SEARCHED_TERMS))
+        cosines = self.terms.cosines(searched, self.of([word]).directions())[:, 0]
         terms = np.flatnonzero(cosines > MIN_COSINE)
         terms = terms[np.argsort(-cosines[terms], kind="stable")[:MAX_SIMILAR]]
         return terms, np.minimum(cosines[terms], 1)
 
     @cached_property
-    def _searched(self) -> Floats:
-        return self.terms.directions(slice(MAX_SEARCHED_TERMS))
-
-    @cached_property
     def _compiled(self) -> CompiledTokenizer:
         return _compile(self.tokenizer[0])
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _products(steps: Ints, rows: Ints, directions: Floats) -> Floats:
+    """Return `steps[rows] @ directions.T`. BLAS would start threads that slow other searches."""
+    products = np.empty((len(rows), len(directions)), np.float32)
+    vector = np.empty(DIMENSIONS, np.float32)
+    for at, row in enumerate(rows):
+        for dimension in range(DIMENSIONS):
+            vector[dimension] = steps[row, dimension]
+        for column in range(len(directions)):
+            total = np.float32(0)
+            for dimension in range(DIMENSIONS):
+                total += vector[dimension] * directions[column, dimension]
+            products[at, column] = total
+    return products
 
 
 def _is_word(word: str) -> bool:

@@ -50,7 +50,7 @@ def match_titles(
     vectors = model.word_vectors.terms
     rows = model.word_vectors.rows_of(terms)
 
-    cosines = vectors.directions(rows) @ query.word_directions.T
+    cosines = vectors.cosines(rows, query.word_directions)
     synonyms, columns = synonym_terms(query, model)
     places, used = join(terms, synonyms)
     cosines[places, columns[used]] = SYNONYM_RELEVANCE
