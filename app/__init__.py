@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from senserank.api.changed_queries import changed_queries
     from senserank.api.cluster import cluster
     from senserank.api.compare import compare
     from senserank.api.compare_texts import compare_texts
@@ -14,13 +15,16 @@ if TYPE_CHECKING:
     from senserank.api.evaluate_retrieval import evaluate_retrieval
     from senserank.api.evaluate_senses import evaluate_senses
     from senserank.api.index import index
+    from senserank.api.lexicon import lexicon
     from senserank.api.plan_enrich import plan_enrich
+    from senserank.api.possible_senses import possible_senses
     from senserank.api.prune import prune
     from senserank.api.reset_weights import reset_weights
     from senserank.api.search import search
     from senserank.api.searcher import Searcher
     from senserank.api.senses import senses
     from senserank.api.serve import serve
+    from senserank.api.set_weights import set_weights
     from senserank.api.similar import similar
     from senserank.api.status import status
     from senserank.api.stored_senses import stored_senses
@@ -39,6 +43,7 @@ __all__ = [
     "Parameters",
     "Searcher",
     "WordNetError",
+    "changed_queries",
     "cluster",
     "compare",
     "compare_texts",
@@ -50,12 +55,15 @@ __all__ = [
     "evaluate_senses",
     "index",
     "last_outcomes",
+    "lexicon",
     "plan_enrich",
+    "possible_senses",
     "prune",
     "reset_weights",
     "search",
     "senses",
     "serve",
+    "set_weights",
     "similar",
     "status",
     "stored_senses",

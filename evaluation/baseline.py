@@ -1,4 +1,4 @@
-"""Runs plain BM25 on the same cluster: the language's analyzer, and all text in one field."""
+"""Runs BM25 on the same cluster: on an index as it is, or on a copy with all text in one field."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +16,8 @@ from senserank.mappings import indexes
 from senserank.mappings.analyzers import baseline_index
 from senserank.mappings.fields import Fields
 from senserank.mappings.records import open_index
+from senserank.rescorer.expansion import MAX_CLAUSES, match
+from senserank.rescorer.schema import Searched
 from senserank.semantics.analysis.languages import Language
 
 _QUERIES_PER_REQUEST = 32
@@ -50,6 +52,16 @@ def bm25_run(cluster: Cluster, index: str, queries: Mapping[str, str]) -> Run:
     opened = open_index(cluster, index)
     with plain_copy(cluster, index, opened.leading.fields, opened.stored.model.language) as copy:
         return engine_run(cluster, copy, {key: bm25_query(text) for key, text in queries.items()})
+
+
+def multi_match_run(
+    cluster: Cluster, index: str, fields: Searched, queries: Mapping[str, str]
+) -> Run:
+    """Rank an index's documents by a `multi_match` on its own fields, with their analyzers."""
+    most = MAX_CLAUSES // sum(map(len, fields.values()))
+    texts = (" ".join(text.split()[:most]).encode(errors="replace") for text in queries.values())
+    bodies = (match(text.decode(), fields) for text in texts)
+    return engine_run(cluster, index, dict(zip(queries, bodies, strict=True)))
 
 
 def bm25_query(text: str) -> dict[str, Any]:

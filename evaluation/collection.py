@@ -1,4 +1,4 @@
-"""Reads a folder in BEIR's layout: corpus.jsonl, queries.jsonl and qrels/SPLIT.tsv."""
+"""Reads judged queries: a folder in BEIR's layout, or one table with their texts."""
 
 import logging
 from collections.abc import Sequence
@@ -6,44 +6,54 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from senserank.evaluation.judgments import Judgments, read_judgments
+from senserank.evaluation.rated_queries import read_rated_queries
 from senserank.indexer.readers.query_file import read_query_file
 from senserank.semantics.errors import InputError
 
 log = logging.getLogger(__name__)
 
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLE_SUFFIXES = (".tsv", ".csv", ".txt", ".qrels", "")
+
+
+class Unjudged(InputError):
+    """There are queries, but no judgments."""
 
 
 @dataclass(frozen=True)
 class Collection:
     """A test collection, with only those queries that have a relevant document."""
 
-    folder: Path
-    split: str
+    folder: Path  # or its one table
+    split: str  # "" for a table
     queries: dict[str, str]
     judgments: Judgments
 
     @property
     def name(self) -> str:
-        """The name of its folder."""
+        """The name of its folder or table."""
         return self.folder.resolve().name
 
     @property
     def corpus(self) -> Path:
         """The path of its file of documents."""
+        if not self.split:
+            raise InputError(f"{self.folder} has no documents; name an existing index with --index")
         return _member(self.folder, "corpus.jsonl")
 
 
 def read_collection(folder: Path, split: str | None, usual_splits: Sequence[str]) -> Collection:
     """Read the queries and the judgments of `split`, or else of the first usual split there is."""
+    if folder.is_file():
+        return _read_table(folder, split)
+    if not split and {"qrels", "queries.jsonl"} & _names_in(folder) == {"queries.jsonl"}:
+        raise Unjudged(f"{folder} has no qrels")
     table = _split_file(_member(folder, "qrels"), split, usual_splits)
     judged = {key: grades for key, grades in read_judgments(table).items() if any(grades.values())}
     if not judged:
         raise InputError(f"{table} has no judgment with a grade above 0")
     query_file = _member(folder, "queries.jsonl")
-    texts, problems = read_query_file(query_file)
-    for problem in problems:
-        log.warning(f"Skipped {problem}")
+    texts = read_queries(query_file)
     queries = {key: text for key, text in texts.items() if key in judged}
     if not queries:
         raise InputError(
@@ -55,6 +65,40 @@ def read_collection(folder: Path, split: str | None, usual_splits: Sequence[str]
             f"not in {query_file} and are left out"
         )
     return Collection(folder, table.stem, queries, {key: judged[key] for key in queries})
+
+
+def read_queries(path: Path) -> dict[str, str]:
+    """Return the queries of a folder or a file by their ids. In a table, the text is the id."""
+    if path.is_dir():
+        path = _member(path, "queries.jsonl")
+    if path.suffix.lower() in _JSON_SUFFIXES:
+        texts, problems = read_query_file(path)
+        for problem in problems:
+            log.warning(f"Skipped {problem}")
+        return texts
+    if not (rated := read_rated_queries(path)):
+        raise InputError(f"{path} has no query")
+    return {text: text for text in rated}
+
+
+def _read_table(path: Path, split: str | None) -> Collection:
+    """Read one table of queries and their judgments."""
+    if split:
+        raise InputError(f"--split chooses among the files of a folder, and {path} is a file")
+    rated = {} if path.suffix.lower() in _JSON_SUFFIXES else read_rated_queries(path)
+    if not any(rated.values()):
+        raise Unjudged(f"{path} has no columns of query text, document id and grade")
+    if not (judged := {text: grades for text, grades in rated.items() if any(grades.values())}):
+        raise InputError(f"{path} has no judgment with a grade above 0")
+    if left_out := len(rated) - len(judged):
+        log.warning(
+            f"{left_out:,} of {len(rated):,} queries have no grade above 0 and are left out"
+        )
+    return Collection(path, "", {text: text for text in judged}, judged)
+
+
+def _names_in(folder: Path) -> set[str]:
+    return {path.name.lower() for path in _listing(folder)}
 
 
 def _listing(folder: Path) -> list[Path]:

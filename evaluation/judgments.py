@@ -13,7 +13,7 @@ from senserank.semantics.errors import InputError
 Judgments = dict[str, dict[str, int]]  # query id → document id → grade
 
 MAX_GRADE = 100
-_MAX_TITLE_LINES = 10
+MAX_TITLE_LINES = 10
 _SEPARATORS = "\t,;| "
 _MAX_SHOWN_CHARACTERS = 80
 # The usual names of the columns for the query, the document and the grade.
@@ -47,25 +47,35 @@ def read_judgments(path: Path) -> Judgments:
         ]
     judgments: Judgments = {}
     for number, query, document, grade in _rows(lines, path):
-        if judgments.setdefault(query, {}).setdefault(document, grade) != grade:
-            raise InputError(
-                f"{path}, line {number}: an earlier line gives document {document!r} another "
-                f"grade for query {query!r}"
-            )
+        add_judgment(judgments, query, document, grade, f"{path}, line {number}")
     return judgments
+
+
+def add_judgment(judgments: Judgments, query: str, document: str, grade: int, place: str) -> None:
+    """Add one judgment. Raises InputError if it contradicts an earlier one."""
+    if judgments.setdefault(query, {}).setdefault(document, grade) != grade:
+        raise InputError(
+            f"{place}: an earlier line gives document {document!r} another grade for query "
+            f"{query!r}"
+        )
+
+
+def plain_heading(cell: str) -> str:
+    """Return a column's name in lower case, with only its letters and digits."""
+    return re.sub(r"[\W_]", "", cell).lower()
 
 
 def _rows(lines: list[tuple[int, str]], path: Path) -> Iterator[tuple[int, str, str, int]]:
     """Yield the line number, query id, document id and grade of each judgment."""
     for number, text in lines:
         check_utf_8(text, f"{path}, line {number}")
-    start, separator, columns, width = _layout([text for _, text in lines[:_MAX_TITLE_LINES]], path)
+    start, separator, columns, width = _layout([text for _, text in lines[:MAX_TITLE_LINES]], path)
     for number, text in lines[start:]:
         cells = _cells(text, separator)
         if _named_columns(cells) == columns:  # joined files repeat their header
             continue
         query, document, grade = (cells[at] if at < len(cells) else "" for at in columns)
-        whole = _grade(grade)
+        whole = read_grade(grade)
         if not query or not document or whole is None or len(cells) > width:
             raise InputError(
                 f"{path}, line {number}: expected a query id, a document id and a whole number "
@@ -107,12 +117,12 @@ def _cells(text: str, separator: str) -> list[str]:
 
 def _named_columns(cells: list[str]) -> list[int] | None:
     """Return the positions of the query, document and grade columns, if the cells are a header."""
-    names = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
+    names = list(map(plain_heading, cells))
     found = [[at for at, name in enumerate(names) if kind.fullmatch(name)] for kind in _HEADINGS]
     return [places[0] for places in found] if all(len(places) == 1 for places in found) else None
 
 
-def _grade(text: str) -> int | None:
+def read_grade(text: str) -> int | None:
     """Parse a grade, or return None. A negative one, TREC's "not relevant", becomes 0."""
     try:
         value = float(re.sub(r",0{1,2}$", "", text))  # "2,0" has a decimal comma

@@ -12,6 +12,7 @@ from senserank.semantics.arrays import Floats
 Run = Mapping[str, Iterable[str]]  # query id → document ids, best first
 
 NDCG = "nDCG@10"
+PAGE_SIZE = 10  # the 10 of nDCG@10
 DEPTH = 100  # hits for each query
 _MAX_CELLS = 1_000_000  # permutations × queries in memory at a time
 _TREC_NAMES = {NDCG: "ndcg_cut_10", "MAP": "map", "recall@100": "recall_100"}
@@ -32,6 +33,16 @@ def per_query(run: Run, judgments: Judgments) -> dict[str, Floats]:
         name: np.array([found[row][trec_name] if row in found else 0.0 for row in grades])
         for name, trec_name in _TREC_NAMES.items()
     }
+
+
+def judged_share(run: Run, judgments: Judgments) -> float:
+    """Return the share of all top 10s' hits that have a grade. The others count as not relevant."""
+    flags = [
+        key in judged
+        for query, judged in judgments.items()
+        for key in list(run.get(query, ()))[:PAGE_SIZE]
+    ]
+    return sum(flags) / max(len(flags), 1)
 
 
 def paired_p_value(first: Floats, second: Floats) -> float:

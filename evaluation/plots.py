@@ -55,7 +55,12 @@ def plot(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
 
     metrics, places = evaluation.metrics, np.arange(len(evaluation.metrics))
     for shift, label, colour, values in (
-        (-_BAR_WIDTH / 2, "BM25", _BM25_COLOUR, [metric.bm25 for metric in metrics.values()]),
+        (
+            -_BAR_WIDTH / 2,
+            evaluation.baseline_label,
+            _BM25_COLOUR,
+            [metric.bm25 for metric in metrics.values()],
+        ),
         (
             _BAR_WIDTH / 2,
             "senserank",
@@ -76,7 +81,7 @@ def plot(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
     by_query.stairs(np.minimum(gains, 0), fill=True, color=_LOSS_COLOUR)
     by_query.axhline(0, color="black", linewidth=0.6)
     by_query.set_xlabel(f"queries: {(gains > 0).sum():,} gained, {(gains < 0).sum():,} lost")
-    by_query.set_ylabel(f"{NDCG}, senserank minus BM25")
+    by_query.set_ylabel(f"{NDCG}, senserank minus {evaluation.baseline_label}")
     figure.savefig(path)
 
 

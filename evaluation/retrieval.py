@@ -1,28 +1,33 @@
-"""Compares senserank with BM25 on one collection."""
+"""Compares senserank with a baseline on one collection."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from senserank.engine.cluster import Cluster
 from senserank.engine.search import with_ids
-from senserank.evaluation.baseline import bm25_run
+from senserank.evaluation.baseline import bm25_run, multi_match_run
 from senserank.evaluation.collection import Collection
-from senserank.evaluation.metrics import DEPTH, NDCG, Run, paired_p_value, per_query
+from senserank.evaluation.metrics import DEPTH, NDCG, Run, judged_share, paired_p_value, per_query
+from senserank.evaluation.own_query import Answers, OwnQuery, answers_of, not_rescored
 from senserank.mappings.fields import Fields
+from senserank.mappings.records import open_index
+from senserank.rescorer.dsl.rescorer import RESCORED
 from senserank.rescorer.searcher import IndexSearcher, SearchOptions
 from senserank.semantics.arrays import Floats
-from senserank.semantics.ranking.rankers import Ranker
+from senserank.semantics.ranking.rankers import BLEND, Ranker
 
 log = logging.getLogger(__name__)
+
+BM25 = "BM25"  # the name of the baseline on a copy
 
 
 @dataclass(frozen=True)
 class Metric:
     """One metric's mean under each ranker, and the p-value of the difference."""
 
-    bm25: float
+    bm25: float  # of the baseline, whichever that is
     senserank: float
     p_value: float
 
@@ -38,13 +43,13 @@ class QueryResult:
 
     @property
     def gain(self) -> float:
-        """By how much senserank beats BM25; negative for a loss."""
+        """By how much senserank beats the baseline; negative for a loss."""
         return self.senserank - self.bm25
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The result of comparing senserank with BM25 on a collection."""
+    """The result of comparing senserank with a baseline on a collection."""
 
     collection: str
     split: str
@@ -52,11 +57,20 @@ class Evaluation:
     tuned: bool  # the index has weights of its own
     metrics: dict[str, Metric]
     queries: list[QueryResult]  # from the largest gain to the largest loss
+    baseline: str = BM25
+    judged: dict[str, float] = field(default_factory=dict)  # the share of each ranker's top 10s
+    not_rescored: dict[str, int] = field(default_factory=dict)  # queries, by the reason
 
     @property
     def title(self) -> str:
         """A heading with the collection, the split and the number of queries."""
-        return f"{self.collection} ({self.split}): {len(self.queries):,} queries"
+        split = f" ({self.split})" if self.split else ""
+        return f"{self.collection}{split}: {len(self.queries):,} queries"
+
+    @property
+    def baseline_label(self) -> str:
+        """A short name of the baseline, for a column or a legend."""
+        return BM25 if self.baseline == BM25 else "engine"
 
 
 class Scorer:
@@ -87,16 +101,51 @@ def senserank_run(searcher: IndexSearcher, queries: dict[str, str], ranker: Rank
     return {key: [hit.id for hit in hits] for key, hits in searcher.search_each(queries, options)}
 
 
-def evaluate(
-    cluster: Cluster, index: str, collection: Collection, measure: str, ranker: Ranker
-) -> Evaluation:
-    """Run a collection's queries with `ranker`, whose name is `measure`, and with BM25."""
+def compared(
+    cluster: Cluster,
+    index: str,
+    queries: dict[str, str],
+    own: OwnQuery | None,
+    ranker: Ranker = BLEND,
+    *,
+    is_ours: bool = False,
+) -> tuple[str, dict[str, Answers]]:
+    """Run the queries with senserank and with a baseline, and return that one's name too.
+
+    The baseline is the application's `own` query; else, on an index that `is_ours` and so shows
+    nobody's choices, plain BM25; else a `multi_match`.
+    """
     searcher = IndexSearcher(cluster, index)
-    record, queries = searcher.target().leading, collection.queries
+    if own:
+        return f"{own.name} on the engine", answers_of(cluster, index, own, queries)
+    fields = searcher.target().schema.searched
+    names = ", ".join(name for group in fields.values() for name in group)
+    baseline = BM25 if is_ours else f"a multi_match on {names}"
+    log.info(f"Running {len(queries):,} queries with senserank and with {baseline}")
+    ours = senserank_run(searcher, queries, ranker)
+    if is_ours:
+        theirs = bm25_run(cluster, index, queries)
+    else:
+        theirs = multi_match_run(cluster, index, fields, queries)
+    return baseline, {key: Answers([*theirs[key]], [*ours[key]], RESCORED) for key in queries}
+
+
+def evaluate(
+    cluster: Cluster,
+    index: str,
+    collection: Collection,
+    measure: str,
+    baseline: str,
+    answers: dict[str, Answers],
+) -> Evaluation:
+    """Score the `answers` of the `measure` and the `baseline` by a collection's judgments."""
+    record, queries = open_index(cluster, index).leading, collection.queries
     scorer = Scorer(cluster, index, record.fields, collection)
-    log.info(f"Running {len(queries):,} queries with senserank and with BM25")
-    by_senserank = scorer(senserank_run(searcher, queries, ranker))
-    by_bm25 = scorer(bm25_run(cluster, index, queries))
+    runs = {
+        "baseline": {key: item.engine for key, item in answers.items()},
+        "senserank": {key: item.senserank for key, item in answers.items()},
+    }
+    by_bm25, by_senserank = map(scorer, runs.values())
     results = map(
         QueryResult, queries, queries.values(), by_bm25[NDCG].tolist(), by_senserank[NDCG].tolist()
     )
@@ -114,4 +163,7 @@ def evaluate(
             for name in by_senserank
         },
         queries=sorted(results, key=lambda result: -result.gain),
+        baseline=baseline,
+        judged={name: judged_share(run, collection.judgments) for name, run in runs.items()},
+        not_rescored=not_rescored(answers),
     )

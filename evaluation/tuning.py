@@ -4,23 +4,24 @@ import logging
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 from sklearn.model_selection import KFold
 
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.collection import Collection
-from senserank.evaluation.metrics import NDCG, paired_p_value
+from senserank.evaluation.metrics import NDCG, Run, paired_p_value
+from senserank.evaluation.own_query import OwnQuery, answers_of
 from senserank.evaluation.retrieval import Scorer
+from senserank.evaluation.stored_weights import store_weights
 from senserank.evaluation.weight_fit import JudgedWindow, fit_weights
-from senserank.indexer.training import adopt, with_companions
-from senserank.mappings.model_store import Store
-from senserank.mappings.records import open_index
+from senserank.rescorer import score_merge
+from senserank.rescorer.pipeline import Ranking
 from senserank.rescorer.searcher import IndexSearcher
 from senserank.semantics.arrays import Floats
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.blend import (
     SIGNAL_NAMES,
     all_signals,
+    exact_lead,
     first_signals,
     in_order,
 )
@@ -52,11 +53,32 @@ class Tuning:
     default_weights: dict[str, float]  # for the index's language
 
 
-def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -> Tuning:
+class _Candidates:
+    """One query's window, with just enough to rank it again under any weights."""
+
+    def __init__(self, ranking: Ranking, grades: dict[str, int]) -> None:
+        window = ranking.window
+        signals = all_signals(window, first_signals(window), default_weights(window.model))
+        self.judged = JudgedWindow.of(ranking.ids, signals.points, window, grades)
+        self._found, self._rows, self._by_engine = ranking.found, ranking.rows, ranking.by_engine
+
+    def ids(self, weights: Floats) -> list[str]:
+        """Return the hits' ids, best first, with any business rules applied."""
+        scores: Floats = self.judged.signals @ weights
+        scores = scores + exact_lead(scores) * self.judged.exactness
+        if self._by_engine:
+            scores = score_merge.combine(self._by_engine, scores).scores
+        order, _ = score_merge.in_order(self._found, self._rows, scores)
+        return [self._found[row].id for row in order]
+
+
+def tune(
+    cluster: Cluster, index: str, collection: Collection, own: OwnQuery | None, *, store: bool
+) -> Tuning:
     """Fit weights to a collection, and with `store` save them if they win in cross-validation."""
     searcher = IndexSearcher(cluster, index)
-    log.info(f"Running {len(collection.queries):,} queries")
-    ids, windows = _judged_windows(searcher, collection)
+    candidates, fixed = _run_once(searcher, cluster, index, collection, own)
+    windows = {key: item.judged for key, item in candidates.items()}
     queries = np.array(list(windows), object)
     useful = {key for key, window in windows.items() if window.gains.any()}
     if len(useful) < MIN_QUERIES:
@@ -73,10 +95,7 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
 
     def ndcg(weights: dict[str, Floats]) -> Floats:
         """Return each query's nDCG@10 when it is ranked with the weights given for it."""
-        run = {
-            key: [ids[key][row] for row in windows[key].ranking(w)] for key, w in weights.items()
-        }
-        return scorer(run)[NDCG]
+        return scorer({**fixed, **{k: candidates[k].ids(w) for k, w in weights.items()}})[NDCG]
 
     held_out: dict[str, Floats] = {}
     for training, testing in KFold(FOLDS, shuffle=True, random_state=0).split(queries):
@@ -102,22 +121,26 @@ def tune(cluster: Cluster, index: str, collection: Collection, *, store: bool) -
     )
 
 
-def _judged_windows(
-    searcher: IndexSearcher, collection: Collection
-) -> tuple[dict[str, list[str]], dict[str, JudgedWindow]]:
-    """Run each query once, and return its candidates' ids, and their signals and grades."""
-    ids, windows = {}, {}
-    for key, text in collection.queries.items():
-        if ranking := searcher.ranking(text):
-            window, grades = ranking.window, collection.judgments[key]
-            signals = all_signals(window, first_signals(window), default_weights(window.model))
-            ids[key] = ranking.ids
-            windows[key] = JudgedWindow.of(ranking.ids, signals.points, window, grades)
-    return ids, windows
+def _run_once(
+    searcher: IndexSearcher,
+    cluster: Cluster,
+    index: str,
+    collection: Collection,
+    own: OwnQuery | None,
+) -> tuple[dict[str, _Candidates], Run]:
+    """Return each query's candidates, and the hits of those queries that no weights can change."""
+    found: dict[str, _Candidates] = {}
 
+    def keep(key: str, ranking: Ranking) -> None:
+        found[key] = _Candidates(ranking, collection.judgments[key])
 
-def store_weights(cluster: Cluster, index: str, weights: dict[str, float]) -> None:
-    """Save the weights that searches of the index use. An empty mapping means the defaults."""
-    opened = open_index(cluster, index)
-    chosen = with_companions(opened.states, opened.records)
-    adopt(Store(cluster, index), [(state, replace(old, weights=weights)) for state, old in chosen])
+    fixed: Run = {}
+    if own:
+        answers = answers_of(cluster, index, own, collection.queries, keep)
+        fixed = {key: item.senserank for key, item in answers.items() if key not in found}
+    else:
+        log.info(f"Running {len(collection.queries):,} queries")
+        for key, text in collection.queries.items():
+            if ranking := searcher.ranking(text):
+                keep(key, ranking)
+    return {key: found[key] for key in collection.queries if key in found}, fixed

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from senserank.evaluation.metrics import PAGE_SIZE
 from senserank.semantics.arrays import Floats, Ints
 from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.window import CORE, Window
 
 _SHARPNESS = 15  # scores a tenth apart are nearly certain to stay in that order
-_PAGE_SIZE = 10  # the 10 of nDCG@10
-_CUTOFF = _PAGE_SIZE + 1  # the rank that counts as half on the page
+_CUTOFF = PAGE_SIZE + 1  # the rank that counts as half on the page
 _CUTOFF_SOFTNESS = 3  # in ranks
 _EXACT_MATCH_LEAD = 1e3  # more than any weights can make up
 _PADDING_SCORE = -1e4  # ranks last
@@ -34,7 +34,7 @@ class JudgedWindow:
     @classmethod
     def of(cls, ids: Sequence[str], points: Floats, window: Window, grades: dict[str, int]) -> Self:
         """Build one from the candidates' ids, their signals' points and the query's grades."""
-        best = sorted(grades.values(), reverse=True)[:_PAGE_SIZE]
+        best = sorted(grades.values(), reverse=True)[:PAGE_SIZE]
         ideal = best @ (1 / np.log2(np.arange(len(best)) + 2))
         gains = np.array([grades.get(key, 0) for key in ids]) / ideal
         signals = points * (1 - window.wording_loss[:, None])

@@ -44,19 +44,24 @@ def _delete(cluster: Cluster, *names: str) -> None:
 
 @contextmanager
 def indexed(
-    cluster: Cluster, collection: Collection, index: str | None, options: IndexOptions
+    cluster: Cluster,
+    collection: Collection,
+    index: str | None,
+    options: IndexOptions,
+    *,
+    must_exist: bool = False,
 ) -> Iterator[str]:
     """Yield the name of an index that holds the collection's corpus.
 
-    If `index` exists, it is only read. If it doesn't, it is made and kept. If it is None, a
-    temporary index is used.
+    If `index` exists, it is only read. If it doesn't, it is made and kept, unless it `must_exist`.
+    If it is None, a temporary index is used.
     """
     if index is None:
         with scratch_index(cluster) as name:
             _load(cluster, name, collection, options)
             yield name
         return
-    if not indexes.resolve(cluster, index):
+    if not must_exist and not indexes.resolve(cluster, index):
         try:
             _load(cluster, index, collection, options)
         except BaseException:

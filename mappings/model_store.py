@@ -164,7 +164,7 @@ class Store:
                     raise EngineError(f"cannot read from {self.name!r}: {reason_of(error)}")
                 if item.get("found"):
                     name = item["_id"].partition(":")[2]
-                    records[name] = self._converted(item["_id"], item["_source"], Record)
+                    records[name] = self.converted(item["_id"], item["_source"], Record)
         return records
 
     def all_records(self) -> dict[str, Record]:
@@ -257,9 +257,9 @@ class Store:
     def read(self, name: str, kind: type[T]) -> T | None:
         """Return one stored document as the type `kind`, or None if there is none."""
         source = self.cluster.get(self.name, "_source", name)
-        return None if source is None else self._converted(name, source, kind)
+        return None if source is None else self.converted(name, source, kind)
 
-    def _converted(self, name: str, source: dict[str, Any], kind: type[T]) -> T:
+    def converted(self, name: str, source: dict[str, Any], kind: type[T]) -> T:
         """Check a stored document's format, and convert it to the type `kind`."""
         if source.get("format") not in _READABLE_FORMATS:
             raise InputError(

@@ -14,10 +14,12 @@ from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.engine.errors import EngineError
 from senserank.mappings.indexes import IndexState, states_in
-from senserank.mappings.model_store import Store, StoredModel
+from senserank.mappings.lexicon_store import read_entries
+from senserank.mappings.model_store import Record, Store, StoredModel
 from senserank.mappings.records import choose_records, read_records
 from senserank.rescorer.plans import Call, Declined, Plan, ask
 from senserank.rescorer.target import Target
+from senserank.semantics.ranking.index_lexicon import IndexLexicon
 
 FRESH_SECONDS = 5  # so a new model, a restored index or a changed right is noticed this soon
 MAX_IDS_ON_HEAP = 200_000  # ids from doc values cost the engine up to 50 bytes of heap each
@@ -79,6 +81,7 @@ class Catalog:
         self._cluster = cluster
         self._targets: LRUCache[Hashable, _Kept] = LRUCache(_MAX_CACHED_INDEXES, _weight)
         self._models: LRUCache[str, StoredModel] = LRUCache(_MAX_MODELS)
+        self._lexicons: LRUCache[tuple[str, str], IndexLexicon] = LRUCache(_MAX_MODELS)
         self._lock, self._loading = threading.Lock(), threading.Lock()
 
     def target(self, scope: Scope, *, afresh: bool = False) -> Plan[Target]:
@@ -120,8 +123,9 @@ class Catalog:
         if records.leading is None:
             return None
         model = yield partial(self.model, store, records.leading.model)
+        lexicon = yield partial(self._lexicon, store, records.leading, model)
         has_plain_ids = yield from _has_plain_ids(scope)
-        target = Target(states, records, records.leading, model, scope.identity)
+        target = Target(states, records, records.leading, model, lexicon, scope.identity)
         target.has_plain_ids = has_plain_ids
         target.predecessor = next(iter(records.own), asked[-1])
         return target
@@ -135,6 +139,17 @@ class Catalog:
             with self._lock:
                 self._models[model_id] = stored
         return stored
+
+    def _lexicon(self, store: Store, record: Record, stored: StoredModel) -> IndexLexicon:
+        """Return an index's lexicon, whose words are read again only when they change."""
+        entries, key = read_entries(store, record), (record.companion, stored.id)
+        with self._lock:
+            lexicon = self._lexicons.get(key)
+        if lexicon is None or lexicon.entries != entries:
+            lexicon = IndexLexicon(entries, stored.model)
+            with self._lock:
+                self._lexicons[key] = lexicon
+        return lexicon
 
     def _loaded(self, model_id: str) -> StoredModel | None:
         with self._lock:

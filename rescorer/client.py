@@ -15,7 +15,8 @@ from senserank.engine.cluster import Cluster
 from senserank.engine.senders import client_sender, reply_in
 from senserank.mappings.old_values import hide_old_values
 from senserank.rescorer.dsl.answers import ABOUT_OUR_IDS
-from senserank.rescorer.dsl.rescorer import Attempt, Request, Rescorer, caller_of, switches_in
+from senserank.rescorer.dsl.incoming import Request, caller_of, switches_in
+from senserank.rescorer.dsl.rescorer import Attempt, Rescorer
 from senserank.rescorer.dsl.routes import REASONS, RESCORABLE, Route, route_of
 from senserank.rescorer.dsl.widen import Widening
 from senserank.rescorer.plans import Call, OverLimit, Plan, Reply, drive, drive_async

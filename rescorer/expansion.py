@@ -53,11 +53,20 @@ def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int
             clauses.append(match(text, fields))
         if schema.secondary:
             clauses.append(match(text, schema.secondary, type="best_fields", boost=SECONDARY_BOOST))
+    if query.lexicon_notes:  # the engine does not know its groups
+        clauses += any_of(_other_words(query)[:room], fields, 1)
     clauses += any_of(
         other_spellings(query, model, schema.is_stemmed)[:room], fields, SPELLING_BOOST
     )
     clauses += _expansion_clauses(query, model, words, schema, room // 2)
     return {"bool": {"should": clauses or [{"match_none": {}}], "minimum_should_match": 1}}
+
+
+def _other_words(query: Query) -> list[str]:
+    """Return the words of the query's other wordings that count for one of its terms."""
+    typed = {word.lower() for word in query.words}
+    words = (word for wording in query.wordings for word in wording.lower().split())
+    return [word for word in dict.fromkeys(words) if word not in typed]
 
 
 def evidence_query(query: Query, model: Model, schema: Schema, max_clauses: int) -> Clause | None:

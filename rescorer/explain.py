@@ -84,6 +84,7 @@ class Explanation:
     wf: float | None  # only TextSim has one
     matches: list[Match]
     passage: str | None = None  # the sentence of a long document that best matches the query
+    lexicon: Sequence[str] = ()  # the entries of the index's lexicon that the query has, in words
 
 
 def explain_search(
@@ -99,11 +100,16 @@ def explain_search(
     text = query.text
     if query.wordings:
         text = Text("", ", ".join(query.words))
+        or_lexicon = " or its lexicon" if query.lexicon_notes else ""
         for term in query.own_words[0].tolist():
-            reasons[term] = "synonym", "a synonym in your index"
+            reasons[term] = "synonym", f"a synonym in your index{or_lexicon}"
     explained = explain(text, scoring, rows, texts, window.model, reasons)
     return [
-        replace(explanation, passage=best_passage(query, document, window.model))
+        replace(
+            explanation,
+            passage=best_passage(query, document, window.model),
+            lexicon=query.lexicon_notes,
+        )
         for explanation, document in zip(explained, texts, strict=True)
     ]
 

@@ -31,6 +31,7 @@ from senserank.rescorer.schema import Searched
 from senserank.rescorer.score_merge import (
     EVIDENCE,
     Combination,
+    EngineScores,
     Rules,
     combine,
     in_order,
@@ -42,9 +43,10 @@ from senserank.semantics.arrays import Ints
 from senserank.semantics.encoder import has_runtime
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, profile_texts
-from senserank.semantics.ranking.index_synonyms import Stretch, with_index_synonyms
+from senserank.semantics.ranking.index_synonyms import Stretch
 from senserank.semantics.ranking.queries import Query, read_queries
 from senserank.semantics.ranking.rankers import BLEND, Ranker
+from senserank.semantics.ranking.steering import steered
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Scoring
 
@@ -80,6 +82,7 @@ class Ranking:
     window: Window
     scoring: Scoring
     combination: Combination | None = None
+    by_engine: EngineScores | None = None  # the scores that it was combined with
 
     @property
     def ids(self) -> list[str]:
@@ -96,6 +99,7 @@ class PageHit:
     shown: Shown  # as the engine wrote it
     window_row: int | None  # None if it kept its place, since its text can't be read
     explanation: Explanation | None
+    engine_rank: int  # from 1
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,7 @@ class Outcome:
     page: Sequence[PageHit] = ()
     tail: Sequence[Raw] = ()  # the rest of the page, beyond the window
     top_score: float | None = None
+    start: int | None = None  # of the page among all hits; unknown for a cursor beyond the window
     skips_synonyms: bool = False  # the index may have some, but they could not be read
 
 
@@ -227,7 +232,7 @@ class _Attempt:
                 (rest,) = yield from together(self._rest(start))
             on_page = slice(start, start + search.size)
             page = yield from self._page(ranking, order[on_page], scores[on_page], lookup)
-            outcome = replace(outcome, ranking=ranking, page=page, top_score=scores[0])
+            outcome = replace(outcome, ranking=ranking, page=page, top_score=scores[0], start=start)
         if rest is None:
             return outcome
         self._fetcher.check_apart(found, rest)
@@ -254,11 +259,11 @@ class _Attempt:
             self._reading = next(read_queries([self._task.text], self._target.stored.model))
 
     def _query(self, stretches: list[Stretch] | None) -> Query:
-        """Return the user's words as a query, with the index's synonyms for them."""
+        """Return the user's words as a query, with the index's synonyms and lexicon."""
         self._read_query()
         query = self._reading
-        if isinstance(query, Query) and stretches:
-            query = with_index_synonyms(query, stretches, self._target.stored.model)
+        if isinstance(query, Query) and self._task.query is None:
+            query = steered(query, stretches or [], self._target.lexicon, self._target.stored.model)
         if not isinstance(query, Query) or not (len(query.terms) or self._task.query):
             raise Declined("no-words")
         return query
@@ -301,7 +306,7 @@ class _Attempt:
         window.engine_scores = by_engine.evidence
         scoring = task.ranker.score(window, target.leading.weights)
         combination = combine(by_engine, scoring.scores)
-        return Ranking(found, rows, window, scoring, combination)
+        return Ranking(found, rows, window, scoring, combination, by_engine)
 
     def _exact_matches(self, found: list[Found], rows: Ints, lookup: ProfileLookup) -> Plan[Ints]:
         """Return 1 where a hit has the query as a name or code; 2 if in a pwf field."""
@@ -328,6 +333,6 @@ class _Attempt:
             explained = yield partial(explain_search, window, ranking.scoring, window_rows, texts)
             explanations = dict(zip(scored, explained, strict=True))
         return [
-            PageHit(hit, score, content, in_window.get(row), explanations.get(row))
+            PageHit(hit, score, content, in_window.get(row), explanations.get(row), row + 1)
             for row, hit, score, content in zip(rows, found, scores, shown, strict=True)
         ]

@@ -41,7 +41,7 @@ from senserank.semantics.analysis.tokenizer import PARAGRAPH
 from senserank.semantics.encoder import has_runtime
 from senserank.semantics.errors import InputError
 from senserank.semantics.profiles import Text, profile_texts
-from senserank.semantics.ranking.index_synonyms import with_index_synonyms
+from senserank.semantics.ranking.index_synonyms import Stretch
 from senserank.semantics.ranking.passages import SHORT_WORDS, best_passage
 from senserank.semantics.ranking.queries import (
     MAX_QUERY_CHARACTERS,
@@ -50,6 +50,7 @@ from senserank.semantics.ranking.queries import (
     why_unusable,
 )
 from senserank.semantics.ranking.rankers import BLEND, Ranker
+from senserank.semantics.ranking.steering import steered
 from senserank.semantics.ranking.window import CORE
 
 log = logging.getLogger(__name__)
@@ -186,13 +187,12 @@ class IndexSearcher:
     ) -> Task:
         """Build the request that finds candidates for a query."""
         query = _read(given, target, options.ranker) if isinstance(given, str) else given
+        stretches: list[Stretch] | None = []
         if analyzers := target.schema.synonym_analyzers():
             plan = read_synonyms(query.text.body, analyzers, self._cluster)
-            if stretches := drive_on(self._cluster, plan):
-                merged = with_index_synonyms(query, stretches, target.stored.model)
-                query = replace(merged, synonyms=query.synonyms)
-            elif stretches is None:
+            if (stretches := drive_on(self._cluster, plan)) is None:
                 log.warning("The index's synonyms are not scored: its analyzer can't be asked")
+        query = steered(query, stretches or [], target.lexicon, target.stored.model)
         wanted = candidate_query(query, target.stored.model, target.schema, max_clauses)
         # The index's analyzer may drop stop words, and a keyword field minds the letter case.
         has_titles = bool(target.leading.fields.prominent)

@@ -9,6 +9,7 @@ from senserank.mappings.indexes import IndexState
 from senserank.mappings.model_store import Record, StoredModel
 from senserank.mappings.records import Records, hidden_fields
 from senserank.rescorer.schema import Schema
+from senserank.semantics.ranking.index_lexicon import IndexLexicon
 
 
 class Target:
@@ -23,9 +24,11 @@ class Target:
         records: Records,
         leading: Record,
         stored: StoredModel,
+        lexicon: IndexLexicon,
         caller: Hashable,
     ) -> None:
         self.records, self.leading, self.stored, self.caller = records, leading, stored, caller
+        self.lexicon = lexicon  # the leading record's
         self.trusted_until = time.monotonic()  # later searches look again at any sign of change
         # Not the states themselves: there is a target for each caller, and mappings are large.
         self._identities = {state.name: (state.uuid, state.history) for state in states}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from senserank.semantics.analysis.folding import fold
 from senserank.semantics.analysis.languages import Language
 from senserank.semantics.arrays import pack
 from senserank.semantics.model import Vocabulary
@@ -33,6 +34,21 @@ class WordSense:
 def sense_at(row: int, senses: Senses) -> Sense:
     """Look up the id, synonyms and definition of the sense with this number."""
     return Sense(senses.ids[row].decode(), senses.names[row], senses.definitions[row])
+
+
+def senses_by_id(ids: list[str], senses: Senses) -> dict[str, Sense]:
+    """Look up those of the ids that WordNet has."""
+    rows = np.flatnonzero(np.isin(senses.ids, np.array(ids, np.bytes_)))
+    return {sense.id: sense for sense in (sense_at(row, senses) for row in rows.tolist())}
+
+
+def senses_of_word(word: str, wordnet: WordNet) -> list[Sense]:
+    """Return all senses of a word or a multi-word entry, the commonest first."""
+    lexicon = wordnet.lexicon
+    rows = lexicon.candidates_of(fold(word).replace("-", " "))
+    by_prior = sorted(rows, key=lambda row: -lexicon.candidate_priors[row])
+    senses = dict.fromkeys(lexicon.candidate_senses[by_prior].tolist())
+    return [sense_at(sense, wordnet.senses) for sense in senses]
 
 
 def word_senses(

@@ -3,7 +3,7 @@
 from opensearchpy import OpenSearch
 
 from senserank.api.connection import connect
-from senserank.evaluation import tuning
+from senserank.evaluation import stored_weights
 
 
 def reset_weights(index: str, *, client: OpenSearch | None = None, url: str | None = None) -> None:
@@ -13,4 +13,4 @@ def reset_weights(index: str, *, client: OpenSearch | None = None, url: str | No
     :param client: An opensearch-py client of the cluster. Give this or `url`.
     :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.
     """
-    tuning.store_weights(connect(client, url), index, {})
+    stored_weights.store_weights(connect(client, url), index, {})

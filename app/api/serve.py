@@ -6,6 +6,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from http import HTTPStatus
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 from typing import TYPE_CHECKING, Literal
@@ -20,7 +21,7 @@ from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import EngineError
 from senserank.mappings.model_store import check_store
 from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
-from senserank.rescorer.proxy.settings import Settings
+from senserank.rescorer.proxy.settings import STANDARD_OUTPUT, USER_HEADER, Settings
 from senserank.semantics.errors import InputError
 from senserank.terminal import show_messages
 
@@ -49,6 +50,12 @@ def serve(
     index: str | None = None,
     max_body: float = 10,
     timeout: float = 60,
+    shadow: bool = False,
+    percent: float = 100,
+    sticky_header: str = USER_HEADER,
+    access_log: str | os.PathLike[str] | None = None,
+    log_queries: bool = False,
+    log_level: str = "info",
     url: str | None = None,
 ) -> None:
     """Run the proxy that rescores an application's own searches, until it is told to stop.
@@ -64,10 +71,32 @@ def serve(
     :param index: The default index for the page and for reranking.
     :param max_body: The most megabytes in the body of a search.
     :param timeout: The seconds to wait for the cluster to answer a search.
+    :param shadow: Whether to answer in the engine's order, and only log what would have moved.
+    :param percent: The percentage of users whose searches are rescored.
+    :param sticky_header: The header that tells users apart, so that each stays in one group.
+    :param access_log: A file to add a line of JSON to for each request; "-" is standard output.
+    :param log_queries: Whether those lines, and shadow mode's, have the user's words.
+    :param log_level: The least of "debug", "info", "warning" and "error" that is logged.
     :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.
     """
     url = named_url(url) or connect(None, None).url
-    settings = Settings(url, index, window, widen, cache_size, int(max_body * _MEGABYTE), timeout)
+    settings = Settings(
+        url=url,
+        index=index,
+        window=window,
+        widen=widen,
+        cache_size=cache_size,
+        max_body=int(max_body * _MEGABYTE),
+        timeout=timeout,
+        shadow=shadow,
+        percent=percent,
+        sticky_header=sticky_header,
+        access_log=None if access_log is None else os.fspath(access_log),
+        log_queries=log_queries,
+        log_level=log_level,
+    )
+    _check_access_log(settings)
+    _set_log_level(settings)
     endpoint = Endpoint.parse(url)
     with (
         _listening(host, port) as listener,
@@ -91,9 +120,24 @@ def application() -> "Application":
     """Build the proxy from the settings in the environment. uvicorn calls it in each process."""
     from senserank.rescorer.proxy.application import Application
 
+    settings = msgspec.json.decode(os.environ[_SETTINGS_VARIABLE], type=Settings)
     if not logging.getLogger("senserank").hasHandlers():  # as in a worker process
         show_messages()
-    return Application(msgspec.json.decode(os.environ[_SETTINGS_VARIABLE], type=Settings))
+        _set_log_level(settings)
+    return Application(settings)
+
+
+def _set_log_level(settings: Settings) -> None:
+    logging.getLogger("senserank").setLevel(settings.log_level.upper())
+
+
+def _check_access_log(settings: Settings) -> None:
+    """Raise InputError now if the access log can't be written."""
+    if settings.access_log not in (None, STANDARD_OUTPUT):
+        try:
+            Path(str(settings.access_log)).open("a").close()
+        except OSError as error:
+            raise InputError(f"cannot write {settings.access_log}: {error.strerror}") from error
 
 
 def _run(listener: socket.socket, workers: int) -> None:

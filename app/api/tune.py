@@ -6,6 +6,7 @@ from pathlib import Path
 from opensearchpy import OpenSearch
 
 from senserank.api.connection import connect
+from senserank.api.own_query_choice import Template, own_query
 from senserank.evaluation import tuning
 from senserank.evaluation.collection import read_collection
 from senserank.evaluation.workspace import indexed
@@ -18,6 +19,7 @@ def tune(
     folder: PathName,
     index: str | None = None,
     *,
+    template: Template | None = None,
     split: str | None = None,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
@@ -28,9 +30,12 @@ def tune(
 ) -> tuning.Tuning:
     """Fit the signals' weights to judged queries, and store them if they beat the defaults.
 
-    :param folder: A collection in BEIR's layout: corpus.jsonl, queries.jsonl and qrels/.
+    :param folder: A collection in BEIR's layout: corpus.jsonl, queries.jsonl and qrels/. For an
+        index that exists, it needs no corpus, and may be one table of query text, id and grade.
     :param index: An index that exists is only read. Otherwise the corpus is indexed under this
         name. Default: a temporary index, and no weights are stored.
+    :param template: The application's request, as a file or a dict, with {{query}} for the user's
+        words. It is sent to `index` as the proxy would send it.
     :param split: The file of judgments in qrels/. Default: train, else dev, else test.
     :param fields: The text fields. Default: those that the index was enriched with, else title and
         text.
@@ -43,6 +48,7 @@ def tune(
     """
     options = IndexOptions(fields, pwf_fields, id_field, RunOptions(progress=progress))
     collection = read_collection(Path(folder), split, ["train", "dev", "test"])
+    own = own_query(template, index)
     cluster = connect(client, url)
-    with indexed(cluster, collection, index, options) as name:
-        return tuning.tune(cluster, name, collection, store=index is not None)
+    with indexed(cluster, collection, index, options, must_exist=bool(own)) as name:
+        return tuning.tune(cluster, name, collection, own, store=index is not None)

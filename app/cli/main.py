@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from senserank.cli.commands import evaluate, jobs, search, servers, texts
+from senserank.cli.commands import evaluate, jobs, lexicon, search, servers, texts
 from senserank.engine.errors import EngineError
 from senserank.semantics.errors import InputError, WordNetError
 from senserank.terminal import one_line, show_messages
@@ -50,6 +50,7 @@ class _Commands(click.Group):
         texts.cluster,
         evaluate.evaluate,
         evaluate.tune,
+        lexicon.lexicon,
     ],
     epilog=_COMPLETION_HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -1,6 +1,7 @@
 """The pipeline's outcome as the engine would have answered."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,9 +10,10 @@ from msgspec import Raw
 from senserank.engine import wire
 from senserank.rescorer.dsl.explanations import explanation_tree, kept_place_tree
 from senserank.rescorer.explain import Explanation
-from senserank.rescorer.fetch import Envelope
-from senserank.rescorer.pipeline import Outcome, PageHit
+from senserank.rescorer.fetch import Envelope, Shown
+from senserank.rescorer.pipeline import Outcome, PageHit, Ranking
 from senserank.rescorer.plans import Headers
+from senserank.rescorer.request import Search
 
 ABOUT_OUR_IDS = "Loading the fielddata on the _id field"  # a warning that the caller didn't cause
 SKIPPED_SYNONYMS = ("x-senserank-skipped", "synonyms")
@@ -26,6 +28,10 @@ class Rescored:
     explanations: list[Explanation | None]  # of its first hits, if they were asked for
     kept_order: str | None = None  # the reason, if it was only widened
     top_score: float | None = None  # of all rescored hits, on any page
+    start: int = 0  # of the page among all hits
+    engine_ranks: Sequence[int | None] = ()  # of its first hits; None if only widening finds one
+    ranking: Ranking | None = None
+    query: Any = None  # as the engine got it
 
     @property
     def hits(self) -> list[Any]:
@@ -46,12 +52,36 @@ def answer_from(outcome: Outcome, started: float) -> Rescored:
     if outcome.skips_synonyms:
         headers.append(SKIPPED_SYNONYMS)
     explanations = [hit.explanation for hit in outcome.page]
-    return Rescored(answer, headers, explanations, top_score=outcome.top_score)
+    ranks, start = [hit.engine_rank for hit in outcome.page], outcome.start
+    if start is not None:  # hits beyond the window are where the engine put them
+        ranks += range(start + len(ranks) + 1, start + len(answer["hits"]["hits"]) + 1)
+    return Rescored(
+        answer,
+        headers,
+        explanations,
+        top_score=outcome.top_score,
+        start=start or 0,
+        engine_ranks=ranks,
+        ranking=outcome.ranking,
+        query=outcome.task.search.body["query"],
+    )
 
 
-def in_engines_order(envelope: Envelope, reason: str) -> Rescored:
-    """Return the engine's own answer to a search that keeps its order for this reason."""
-    return Rescored(_opened(envelope, envelope.hits(list[Raw])), envelope.headers, [], reason)
+def with_engine_ranks(rescored: Rescored) -> Rescored:
+    """Let each hit say where the engine had put it."""
+    if not rescored.engine_ranks:
+        return rescored
+    hits: list[dict[str, Any]] = wire.decode(wire.encode(rescored.hits), list[Shown])
+    for hit, rank in zip(hits, rescored.engine_ranks, strict=False):
+        hit["_engine_rank"] = rank
+    about_hits = rescored.answer["hits"] | {"hits": hits}
+    return replace(rescored, answer=rescored.answer | {"hits": about_hits})
+
+
+def in_engines_order(envelope: Envelope, search: Search) -> Rescored:
+    """Return the engine's own answer to a search that keeps its order."""
+    answer = _opened(envelope, envelope.hits(list[Raw]))
+    return Rescored(answer, envelope.headers, [], search.keeps_order, query=search.body["query"])
 
 
 def as_count(rescored: Rescored) -> Rescored:

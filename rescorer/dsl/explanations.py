@@ -27,6 +27,7 @@ def explanation_tree(
             "added to keep it ahead of hits that have a weaker boost or were not rescored",
         ),
     ]
+    parts += [_node(0, f"by your lexicon, {note}") for note in explanation.lexicon]
     if explanation.passage:
         parts.append(_node(0, f"best passage: {explanation.passage}"))
     return _node(combination.scores[row], "senserank, sum of:", parts)

@@ -39,7 +39,7 @@ def with_fallback(search: Search, answer: Answerer) -> Plan[Rescored]:
 
 def _after_strict_hits(search: Search, strict: Rescored) -> Search:
     """Return the search for the rest of the page. Its aggregations count the strict hits too."""
-    taken = [without_inner_hits(search.body["query"])]
+    taken = [without_inner_hits(strict.query)]
     if (collapse := search.body.get("collapse")) and strict.hits:
         taken.append(
             groups_of(wire.decode(wire.encode(strict.hits), list[Found]), collapse["field"])
@@ -69,6 +69,8 @@ def _joined(strict: Rescored, shown: slice, loose: Rescored) -> Rescored:
         answer=loose.answer | {"hits": about_hits},
         headers=[*loose.headers, WIDENED],
         explanations=[*explanations, *loose.explanations],
+        start=min(shown.start or 0, len(strict.hits)) + loose.start,
+        engine_ranks=[*strict.engine_ranks[shown], *[None] * len(loose.hits)],
     )
 
 

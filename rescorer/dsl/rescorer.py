@@ -2,11 +2,10 @@
 
 import logging
 import time
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
-from urllib.parse import quote
 
 import msgspec
 
@@ -16,11 +15,18 @@ from senserank.engine.errors import EngineError
 from senserank.mappings.old_values import hide_old_values
 from senserank.rescorer import response_format
 from senserank.rescorer.catalog import Scope
-from senserank.rescorer.dsl.answers import Rescored, answer_from, as_count, in_engines_order
+from senserank.rescorer.dsl.answers import (
+    Rescored,
+    answer_from,
+    as_count,
+    in_engines_order,
+    with_engine_ranks,
+)
 from senserank.rescorer.dsl.fallback import with_fallback
+from senserank.rescorer.dsl.incoming import Request
 from senserank.rescorer.dsl.query_text import QueryText
 from senserank.rescorer.dsl.routes import without_template
-from senserank.rescorer.dsl.tasks import task_for
+from senserank.rescorer.dsl.tasks import has_lexicon_words, task_for
 from senserank.rescorer.dsl.templates import rendered
 from senserank.rescorer.dsl.widen import FALLBACK, Widener, Widening, add_synonyms, check_widening
 from senserank.rescorer.dsl.wrappers import unwrapped
@@ -28,39 +34,16 @@ from senserank.rescorer.fetch import Fetcher
 from senserank.rescorer.pipeline import Pipeline
 from senserank.rescorer.plans import Declined, Headers, OverLimit, Plan, Refused, Reply, ask
 from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
-from senserank.rescorer.request import Search, read_count, read_object, read_search
+from senserank.rescorer.request import Search, read_count, read_search
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.window import CORE
 
 log = logging.getLogger(__name__)
 
 RESCORED, FAILED, ENGINE_ERROR = "rescored", "failed", "engine-error"
-# As the parameter senserank_NAME or the header X-Senserank-NAME.
-SWITCHES = {"widen": ("true", "false", FALLBACK), "rescore": ("true", "false")}
 MAX_WINDOW = 1000
 
-_NO_CREDENTIALS = (  # beginnings of header names
-    *("accept", "content-", "user-agent", "referer", "x-senserank-", "x-elastic-client-meta"),
-    *("x-opaque-id", "x-request-id", "x-correlation-id", "x-amzn-trace-id", "x-cloud-trace-"),
-    *("traceparent", "tracestate", "baggage", "b3", "x-b3-", "x-datadog-", "sentry-trace"),
-    *("elastic-apm-", "uber-trace-id"),
-)
 _EMPTY_TEMPLATE = b'{"source":{"size":0,"query":{"match_none":{}}}}'
-_HEADER_KEYS = {  # those of a multi-search that mean the same as a search's parameters
-    *("index", "routing", "preference", "search_type", "request_cache", "expand_wildcards"),
-    *("ignore_unavailable", "allow_no_indices", "allow_partial_search_results"),
-}
-
-
-@dataclass(frozen=True)
-class Request:
-    """A search or multi-search as a caller sent it."""
-
-    path: str
-    parameters: Mapping[str, str]  # without our switches
-    body: bytes
-    switches: Mapping[str, Widening] = field(default_factory=dict)
-    caller: Hashable = None  # what is learnt as one caller serves no other
 
 
 @dataclass(frozen=True)
@@ -81,24 +64,6 @@ class Attempt:
         cause = str(self.failure) or repr(self.failure)
         log.warning(f"Rescoring failed: {cause}", exc_info=self.failure if is_bug else None)
         return [FAILED]
-
-
-def caller_of(headers: Iterable[tuple[str, str]]) -> Hashable:
-    """Tell callers apart by their headers. Any may be a credential, unless known to be none."""
-    return hash(frozenset(pair for pair in headers if not pair[0].startswith(_NO_CREDENTIALS)))
-
-
-def switches_in(parameters: dict[str, str], headers: Mapping[str, str]) -> dict[str, Widening]:
-    """Read our switches, and take them out of the parameters, which the engine would refuse."""
-    given = {
-        name: parameters.pop(f"senserank_{name}", headers.get(f"x-senserank-{name}"))
-        for name in SWITCHES
-    }
-    switches = {name: value.lower() for name, value in given.items() if value is not None}
-    for name, value in switches.items():
-        if value not in (allowed := SWITCHES[name]) and value:
-            raise OverLimit(f"senserank_{name} must be {' or '.join(allowed)}")
-    return {name: FALLBACK if v == FALLBACK else v != "false" for name, v in switches.items()}
 
 
 class Rescorer:
@@ -124,7 +89,7 @@ class Rescorer:
         """Try to rescore a request, and say why not if it can't. Raises only OverLimit."""
         try:
             response_format.check(request.parameters)
-            if without_template(request.path).endswith("_msearch"):
+            if request.is_multi_search:
                 reasons, answer, headers = yield from self._several(request)
             else:
                 rescored = yield from self.rescore(request)
@@ -142,18 +107,24 @@ class Rescorer:
         except OverLimit:
             raise
         except Exception as error:
-            return _given_up(error)
+            return given_up(error)
 
     def rescore(self, request: Request) -> Plan[Rescored]:
         """Rescore one search. Raises Declined where the engine's own answer has to stand."""
         if not request.switches.get("rescore", True):
             raise Declined("switched-off")
+        rescored = yield from self._rescored(request)
+        return with_engine_ranks(rescored) if request.switches.get("ranks") else rescored
+
+    def _rescored(self, request: Request) -> Plan[Rescored]:
+        """Answer a search, a search by a template, or a count."""
         path, parameters, body = without_template(request.path), request.parameters, request.body
         widen = request.switches.get("widen", self._widen)
         if path.endswith("_count"):
-            if not widen:
-                raise Declined("no-hits-asked")
-            search = read_count(path, parameters, body)
+            try:
+                search = read_count(path, parameters, body)
+            except Declined:
+                raise Declined("no-hits-asked") from None
             return as_count((yield from self._search(search, widen, request.caller)))
         if path == request.path.rstrip("/"):
             search = read_search(path, parameters, body)
@@ -164,33 +135,36 @@ class Rescorer:
 
     def _search(self, search: Search, widen: Widening, caller: Hashable) -> Plan[Rescored]:
         """Answer a plain search, widened in this way."""
-        if search.keeps_order and not widen:
-            raise Declined(search.keeps_order)
-        search = replace(search, body=search.body | {"query": unwrapped(search.body.get("query"))})
-        QueryText(search.body["query"], None)  # spares a search with no words the lookup
         scope = Scope(search.path, search.parameters, search.body.get("pit"), caller)
+        if search.keeps_order and not widen and not (yield from self._is_steered(scope, search)):
+            raise Declined(search.keeps_order)
+        search = _with_words(search)
         if widen == FALLBACK:
             return (yield from with_fallback(search, partial(self._answer, scope)))
         return (yield from self._answer(scope, search, add_synonyms if widen else None))
+
+    def _is_steered(self, scope: Scope, search: Search) -> Plan[bool]:
+        """Whether the index's lexicon lets a search that keeps its order match more."""
+        try:
+            search = _with_words(search)
+            return has_lexicon_words(search, (yield from self.catalog.target(scope)))
+        except (Declined, Refused):
+            return False
 
     def _answer(self, scope: Scope, search: Search, widener: Widener | None) -> Plan[Rescored]:
         """Run a search through the pipeline or, if it keeps its order, only widen it."""
         task = partial(task_for, search, window=self.window, widener=widener)
         if search.keeps_order:  # it must match the same documents however it is sorted or counted
-            fetcher = Fetcher(
-                task((yield from self.catalog.target(scope))).search, {}, False, False
-            )
+            widened = task((yield from self.catalog.target(scope))).search
+            fetcher = Fetcher(widened, {}, by_doc_values=False, resends=False)
             envelope = yield from fetcher.rest(search.start, search.size, search.after)
-            return in_engines_order(envelope, search.keeps_order)
+            return in_engines_order(envelope, widened)
         started = time.monotonic()
         return answer_from((yield from self.pipeline.run(scope, task)), started)
 
     def _several(self, request: Request) -> Plan[tuple[list[str], Any, Headers]]:
         """Rescore each search of a multi-search, and send the declined ones on together."""
-        *lines, last = request.body.split(b"\n")
-        if last.strip() or not lines or len(lines) % 2 or not lines[0].strip():
-            raise Declined("not-json")
-        pairs = list(zip(lines[::2], lines[1::2], strict=True))
+        pairs = request.line_pairs()
         started = time.monotonic()
         results = yield [self._one_of(request, *pair) for pair in pairs]
         left = [row for row, result in enumerate(results) if isinstance(result, Attempt)]
@@ -225,24 +199,22 @@ class Rescorer:
     def _one_of(self, request: Request, header: bytes, body: bytes) -> Plan[Rescored | Attempt]:
         """Rescore one search of a multi-search, given its header line and its body."""
         try:
-            options = {name: _as_text(value) for name, value in read_object(header).items()}
-            if not options.keys() <= _HEADER_KEYS or not options.get("index", "*").strip("."):
-                raise Declined("unknown-feature")
-            index = quote(options.pop("index", ""), safe=",*")
-            usual, _, template = request.path.rstrip("/").rpartition("/_msearch")
-            parameters = {**request.parameters, **options}
-            parameters.pop("max_concurrent_searches", None)
-            path = f"{f'/{index}' if index else usual}/_search{template}"
-            single = replace(request, path=path, parameters=parameters, body=body)
-            return (yield from self.rescore(single))
+            return (yield from self.rescore(request.single(header, body)))
         except OverLimit:
             raise
         except Exception as error:
-            return _given_up(error)
+            return given_up(error)
 
 
 class _Answers(msgspec.Struct):
     responses: list[dict[str, msgspec.Raw]]
+
+
+def _with_words(search: Search) -> Search:
+    """Unwrap a search's query. Raises Declined if it has no words, which spares it a lookup."""
+    query = unwrapped(search.body.get("query"))
+    QueryText(query, None)
+    return replace(search, body=search.body | {"query": query})
 
 
 def check_window(window: int) -> None:
@@ -251,15 +223,6 @@ def check_window(window: int) -> None:
         raise InputError(f"the window is {window:,}; it must be from 1 to {MAX_WINDOW:,}")
 
 
-def _given_up(error: Exception) -> Attempt:
+def given_up(error: Exception) -> Attempt:
     """Turn an exception into the reason for passing a request through."""
     return Attempt([str(error)]) if isinstance(error, Declined) else Attempt([FAILED], None, error)
-
-
-def _as_text(value: Any) -> str:
-    """Spell a value of a multi-search's header as the parameter of a search."""
-    if isinstance(value, list):
-        return ",".join(map(_as_text, value))
-    if not isinstance(value, str | bool):
-        raise Declined("unknown-feature")
-    return value if isinstance(value, str) else str(value).lower()

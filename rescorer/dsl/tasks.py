@@ -5,7 +5,7 @@ from dataclasses import replace
 from senserank.engine import wire
 from senserank.rescorer.dsl.evidence import rules_of
 from senserank.rescorer.dsl.query_text import QueryText
-from senserank.rescorer.dsl.widen import Widener
+from senserank.rescorer.dsl.widen import Widener, add_lexicon, by_lexicon
 from senserank.rescorer.pipeline import Task
 from senserank.rescorer.plans import Declined
 from senserank.rescorer.request import Search
@@ -24,6 +24,8 @@ def task_for(search: Search, target: Target, window: int, widener: Widener | Non
     """Find the user's words and the business rules, and widen the query if there is a `widener`."""
     if target.schema.has_search_pipeline:
         raise Declined("search-pipeline")
+    if widener is None and has_lexicon_words(search, target):
+        widener = add_lexicon
     if widener:  # it changes the query in place
         copy = wire.decode_exactly(wire.encode(search.body["query"]))
         search = replace(search, body=search.body | {"query": copy})
@@ -45,6 +47,13 @@ def task_for(search: Search, target: Target, window: int, widener: Widener | Non
         rules=rules,
         explains=is_on(search.body.get("explain")),
     )
+
+
+def has_lexicon_words(search: Search, target: Target) -> bool:
+    """Whether the index's lexicon lets other words match some of the user's."""
+    if not target.lexicon.matches:
+        return False
+    return bool(by_lexicon(QueryText(search.body.get("query"), target.schema).text, target))
 
 
 def _has_whole_word(words: QueryText, model: Model) -> bool:

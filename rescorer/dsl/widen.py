@@ -16,6 +16,7 @@ from senserank.rescorer.target import Target
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.queries import Query, read_queries
 from senserank.semantics.ranking.spellings import respellings_as_synonyms
+from senserank.semantics.ranking.steering import lexicon_matches, steered_synonyms
 from senserank.semantics.ranking.synonyms import Synonyms, true_synonyms
 
 Widening = bool | Literal["fallback"]
@@ -41,9 +42,25 @@ def check_widening(widen: object) -> None:
 
 def add_synonyms(words: QueryText, target: Target) -> None:
     """Let each word be matched by its true synonyms and other spellings, as strictly as before."""
+    _add_alternatives(words, target, _alternatives)
+
+
+def add_lexicon(words: QueryText, target: Target) -> None:
+    """Let each word be matched by those that the index's lexicon groups it with."""
+    _add_alternatives(words, target, by_lexicon)
+
+
+def by_lexicon(text: str, target: Target) -> list[Synonyms]:
+    """Return the words that the index's lexicon lets match those of a text."""
+    return lexicon_matches(target.lexicon.read(text), target.lexicon)
+
+
+def _add_alternatives(
+    words: QueryText, target: Target, alternatives: Callable[[str, Target], list[Synonyms]]
+) -> None:
     clauses = [c for c in words.clauses if c.kind in _MATCHES and not c.is_phrase]
     for clause, fields, room in _widenable(clauses, words, target):
-        found = _alternatives(clause.text, target)
+        found = alternatives(clause.text, target)
         if clause.is_loose:
             forms = [form for synonyms in found for form in synonyms.forms]
             _add(clause, {"should": any_of(forms[:room], fields, SYNONYM_BOOST)})
@@ -79,11 +96,12 @@ def forgive(words: QueryText, target: Target) -> None:
 
 
 def _alternatives(text: str, target: Target) -> list[Synonyms]:
-    """Return the other spellings and the true synonyms of a text's words."""
+    """Return the other spellings and true synonyms of a text's words, as the lexicon allows."""
     model = target.stored.model
     query = next(read_queries([text], model))
     spellings = respellings_as_synonyms(query, model) if isinstance(query, Query) else []
-    return [*spellings, *true_synonyms(text, model, target.schema.is_stemmed)]
+    found = [*spellings, *true_synonyms(text, model, target.schema.is_stemmed)]
+    return steered_synonyms(text, found, target.lexicon, model)
 
 
 def _widenable(

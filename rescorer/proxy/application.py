@@ -10,28 +10,23 @@ from urllib.parse import unquote
 
 import aiohttp
 
+from senserank.engine import wire
 from senserank.engine.cluster import Cluster
 from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import EngineError
 from senserank.mappings.model_store import check_store
 from senserank.mappings.old_values import hide_old_values
-from senserank.rescorer.dsl.rescorer import (
-    FAILED,
-    RESCORED,
-    SWITCHES,
-    Attempt,
-    Request,
-    Rescorer,
-    caller_of,
-    switches_in,
-)
+from senserank.rescorer.dsl.incoming import SWITCHES, Request, caller_of, switches_in
+from senserank.rescorer.dsl.rescorer import Attempt, Rescorer
 from senserank.rescorer.dsl.routes import REASONS, RESCORABLE, Route, route_of
 from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply, drive_async
 from senserank.rescorer.proxy import page
 from senserank.rescorer.proxy import rerank as reranking
 from senserank.rescorer.proxy.exchange import JSON, Abandoned, Exchange, error_reply
-from senserank.rescorer.proxy.metrics import Metrics
+from senserank.rescorer.proxy.reports import Reports
+from senserank.rescorer.proxy.rollout import Held, held_back
 from senserank.rescorer.proxy.settings import Settings
+from senserank.rescorer.proxy.shadow import Shadow
 from senserank.rescorer.proxy.upstream import Upstream, identity_of
 from senserank.rescorer.response_format import is_foreign
 from senserank.semantics.errors import InputError
@@ -41,7 +36,6 @@ log = logging.getLogger(__name__)
 OUR_PATH = "/_senserank"
 _HEALTH_SECONDS = 5
 _GC_ALLOCATIONS = 20_000  # a search makes thousands of objects, and hardly any cycle
-_MAX_NAMED = 200  # outcomes in a header
 _OUR_PARAMETERS = tuple(f"senserank_{name}" for name in SWITCHES)
 
 
@@ -54,7 +48,9 @@ class Application:
         self._rescorer = Rescorer(
             self._cluster, settings.window, settings.widen, settings.cache_size
         )
-        self._metrics = Metrics()
+        self._reports = Reports(settings)
+        self._metrics = self._reports.metrics
+        self._shadow: Shadow | None = None
         self._upstream: Upstream
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -73,12 +69,14 @@ class Application:
         except (aiohttp.ClientError, OSError, EngineError, InputError) as error:
             await self._fail(exchange, error)
         kind = "own" if is_ours else route.name.lower()
-        return self._metrics.seconds(kind).observe(time.perf_counter() - start)
+        return self._reports.finished(exchange, kind, time.perf_counter() - start)
 
     async def _live(self, receive: Any, send: Any) -> None:
         """Open connections and warm up at the start, and close them at the end."""
         await receive()
         self._upstream = Upstream(self._endpoint, self._settings.timeout)
+        if self._settings.shadow:
+            self._shadow = Shadow(self._rescorer, self._reports)
         try:
             await asyncio.to_thread(self._rescorer.pipeline.warm_up)
         except (EngineError, InputError) as error:
@@ -87,6 +85,8 @@ class Application:
         gc.set_threshold(_GC_ALLOCATIONS)
         await send({"type": "lifespan.startup.complete"})
         await receive()
+        if self._shadow:
+            await self._shadow.close()
         await self._upstream.close()
         await send({"type": "lifespan.shutdown.complete"})
 
@@ -98,25 +98,35 @@ class Application:
         if route is Route.OTHER:
             return await self._upstream.relay(exchange, body)
         reply = await self._upstream.fetch(exchange, body, is_search=False)
-        outcome = self._outcome(REASONS[route]) if route in REASONS else []
+        reasons = REASONS.get(route)
+        outcome = self._reports.outcomes(exchange, [], reasons, reply.status) if reasons else []
         return await exchange.respond(reply._replace(body=hide_old_values(reply.body)), outcome)
 
     async def _search(self, exchange: Exchange) -> None:
         """Answer a search: rescored if possible, else as the engine does."""
         body = await exchange.body(self._settings.max_body)
         request = self._request(exchange, body)
+        searches = (request or Request(exchange.path, {}, b"")).searches()
+        user = exchange.headers.get(self._settings.sticky_header.lower())
+        held = None
         if exchange.is_signed:
             attempt = Attempt(["aws-signature"])
         elif request is None:
             attempt = Attempt(["not-json"])
         elif is_foreign(exchange.headers.get("accept", "")):
             attempt = Attempt(["format"])
+        elif held := held_back(request, user, self._settings):
+            attempt = Attempt([held.value] * len(searches))
         else:
             attempt = await self._drive(exchange, self._rescorer.attempt(request))
         if (reply := attempt.reply) is None:
             reply = await self._upstream.fetch(exchange, body, is_search=True)
             reply = reply._replace(body=hide_old_values(reply.body))
-        await exchange.respond(reply, self._outcome(attempt.settled(reply.status)))
+        reasons = attempt.settled(reply.status)
+        outcome = self._reports.outcomes(exchange, searches, reasons, reply.status)
+        await exchange.respond(reply, outcome)
+        if self._shadow and request and held is Held.SHADOW and reply.status == 200:
+            self._shadow.follow(request, partial(self._upstream.call, identity_of(exchange)))
 
     def _request(self, exchange: Exchange, body: bytes) -> Request | None:
         """Unpack a search for the rescorer. Returns None if its body is not JSON."""
@@ -166,23 +176,17 @@ class Application:
                 await asyncio.to_thread(check_store, self._cluster.once())
         except (EngineError, TimeoutError):
             return error_reply(503, "the model store does not answer")
-        return Reply(200, b'{"status":"ok"}', [JSON])
+        return self._health()
 
     async def _drive(self, exchange: Exchange, plan: Plan[Any]) -> Any:
         """Run a plan, with the caller's headers on each of its calls."""
         return await drive_async(plan, partial(self._upstream.call, identity_of(exchange)))
 
-    def _outcome(self, reasons: list[str]) -> list[tuple[str, str]]:
-        """Count the outcomes of searches, and return the headers that report them."""
-        for reason in reasons:
-            self._metrics.searches(reason).inc()
-        if FAILED in reasons:
-            self._metrics.failures.inc()
-        named = reasons[:_MAX_NAMED]
-        flags = ", ".join("true" if reason == RESCORED else "false" for reason in named)
-        if set(reasons) == {RESCORED}:
-            return [("x-senserank-rescored", flags)]
-        return [("x-senserank-rescored", flags), ("x-senserank-reason", ", ".join(named))]
+    def _health(self) -> Reply:
+        """Say whether any index has stopped being rescored. Its searches are still answered."""
+        stopped = self._reports.alarms.current()
+        answer = {"status": "degraded", "not_rescored": stopped} if stopped else {"status": "ok"}
+        return Reply(200, wire.encode(answer), [JSON])
 
     async def _fail(self, exchange: Exchange, error: Exception) -> None:
         """Answer a request for which the cluster, or the caller's upload, has failed."""
@@ -196,7 +200,7 @@ class Application:
                 reply = error_reply(504, "the cluster did not answer in time")
             else:
                 reply = error_reply(502, "the cluster did not answer")
-        if not exchange.has_begun:  # otherwise the server cuts the connection, as it should
+        if exchange.status is None:  # otherwise the server cuts the connection, as it should
             await exchange.respond(reply)
 
 

@@ -40,7 +40,8 @@ class Exchange:
         self.query: str = scope["query_string"].decode("latin-1")
         self.pairs = [(k.decode(), v.decode(errors="replace")) for k, v in scope["headers"]]
         self.headers = dict(self.pairs)
-        self.has_begun = False
+        self.status: int | None = None  # of the response, once that has begun
+        self.searches: list[dict[str, Any]] = []  # for the access log
 
     @cached_property
     def parameters(self) -> dict[str, str]:
@@ -104,7 +105,7 @@ class Exchange:
 
     async def begin(self, status: int, headers: Headers) -> None:
         """Send the status and headers of a response."""
-        self.has_begun = True
+        self.status = status
         kept = ((name.lower(), value) for name, value in headers)
         encoded = [(k.encode(), v.encode("latin-1")) for k, v in kept if k not in HOP_BY_HOP]
         await self._send({"type": "http.response.start", "status": status, "headers": encoded})

@@ -12,7 +12,8 @@ from urllib.parse import quote
 from senserank.engine import wire
 from senserank.engine.search import EngineHit, hits_in
 from senserank.rescorer.catalog import Scope
-from senserank.rescorer.dsl.rescorer import Request, Rescorer
+from senserank.rescorer.dsl.incoming import Request
+from senserank.rescorer.dsl.rescorer import Rescorer
 from senserank.rescorer.explain import MEANINGS
 from senserank.rescorer.plans import Call, Declined, OverLimit, Plan, Refused, Reply, ask
 from senserank.rescorer.proxy.exchange import JSON

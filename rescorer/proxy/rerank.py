@@ -14,12 +14,13 @@ from senserank.rescorer.catalog import Catalog, Scope
 from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply
 from senserank.rescorer.proxy.exchange import JSON
 from senserank.rescorer.proxy.page import search_path
+from senserank.rescorer.target import Target
 from senserank.semantics.arrays import Floats
-from senserank.semantics.model import Model
 from senserank.semantics.no_corpus import model_without_corpus
 from senserank.semantics.profiles import Text
 from senserank.semantics.ranking.queries import MAX_QUERY_CHARACTERS, Query, read_queries
 from senserank.semantics.ranking.relevance import relevance
+from senserank.semantics.ranking.steering import steered
 
 PATHS = ("/v1/rerank", "/v2/rerank", "/_senserank/rerank")
 MAX_DOCUMENTS = 1000
@@ -42,8 +43,8 @@ def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply
         request = wire.decode(body, _RerankRequest)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise OverLimit(f"not a rerank request: {error}") from None
-    model = yield from _model_for(request.model, usual_index, catalog)
-    scores = yield partial(_scores, request, model)
+    target = yield from _target_for(request.model, usual_index, catalog)
+    scores = yield partial(_scores, request, target)
     results: list[dict[str, Any]] = [
         {"index": row, "relevance_score": float(scores[row])}
         for row in np.argsort(-scores, kind="stable")[: request.top_n or None].tolist()
@@ -54,15 +55,15 @@ def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply
     return Reply(200, wire.encode({"id": str(uuid.uuid4()), "results": results}), [JSON])
 
 
-def _model_for(name: str | None, usual_index: str | None, catalog: Catalog) -> Plan[Model]:
-    """Pick the model of the index that the request names, else of the usual one, else of none.
+def _target_for(name: str | None, usual_index: str | None, catalog: Catalog) -> Plan[Target | None]:
+    """Pick the index that the request names, else the usual one, else none.
 
     The caller must be able to search the index that lends its model.
     """
     if name and "*" not in name:
         try:
             if target := (yield from catalog.look(Scope(search_path(name)))):
-                return target.stored.model
+                return target
         except Refused as refusal:
             if refusal.reply.status not in (400, 403, 404):
                 raise
@@ -70,18 +71,21 @@ def _model_for(name: str | None, usual_index: str | None, catalog: Catalog) -> P
             pass
     if usual_index is None:
         yield from Scope("/no-such-index-*/_search").ask({})  # only the cluster's users may ask
-        return (yield model_without_corpus)
+        return None
     if target := (yield from catalog.look(Scope(search_path(usual_index)))):
-        return target.stored.model
+        return target
     raise OverLimit(f"the proxy's --index {usual_index!r} is not enriched")
 
 
-def _scores(request: _RerankRequest, model: Model) -> Floats:
+def _scores(request: _RerankRequest, target: Target | None) -> Floats:
     """Rate each of the given documents by itself."""
     texts = [Text(*(part[:MAX_CHARACTERS] for part in text)) for text in _texts(request)]
+    model = target.stored.model if target else model_without_corpus()
     query = next(read_queries([request.query], model))
     if not isinstance(query, Query) or not texts:
         return np.zeros(len(texts))
+    if target:
+        query = steered(query, [], target.lexicon, model)
     return relevance(query, texts, model).round(_DECIMALS)
 
 

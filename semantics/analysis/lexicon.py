@@ -57,16 +57,20 @@ class Lexicon:
             forms.setdefault(lemma, []).append(form)
         return forms
 
-    def share(self, form: str, sense: int) -> float:
-        """Return the share of a form's uses that have this sense. Its words must be folded."""
+    def candidates_of(self, form: str) -> range:
+        """Return the rows of a form's candidate senses. Its words must be folded."""
         key = 0
         for word in form.split():  # `extend_key`, with Python's integers
             key = (key * HASH_MULTIPLIER + xxh3_64_intdigest(word.encode())) % 2**64
         if (row := locate(self.form_keys, np.uint64(key))) < 0:
-            return 0.0
-        start, end = self.candidate_offsets[row : row + 2].tolist()
-        senses = self.candidate_senses[start:end].tolist()
-        return exp(self.candidate_priors[start + senses.index(sense)]) if sense in senses else 0.0
+            return range(0)
+        return range(*self.candidate_offsets[row : row + 2].tolist())
+
+    def share(self, form: str, sense: int) -> float:
+        """Return the share of a form's uses that have this sense. Its words must be folded."""
+        rows = self.candidates_of(form)
+        senses = self.candidate_senses[rows.start : rows.stop].tolist()
+        return exp(self.candidate_priors[rows[senses.index(sense)]]) if sense in senses else 0.0
 
     def lemma(self, candidate: int) -> str:
         """Return a candidate's lemma, with spaces between its words."""

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.arrays import Floats, unit_rows
+from senserank.semantics.model import Model
 from senserank.semantics.ranking.evidence import engine, engine_factor
 from senserank.semantics.ranking.exact import exactness
 from senserank.semantics.ranking.passages import has_long_documents, passage
@@ -116,13 +117,10 @@ def blend(window: Window, tuned: Weights) -> Scoring:
         return Scoring(PART_NAMES, nothing, nothing, lambda: window.comparison)
     defaults = default_weights(window.model)
     values, points = all_signals(window, first_signals(window), defaults)
-    parts, loss, exact = (
-        points * in_order({**defaults, **_with_zeros(tuned)}),
-        window.wording_loss,
-        exactness(window),
-    )
+    parts = points * in_order(weights_in_use(window.model, tuned))
+    loss, exact = window.wording_loss, exactness(window)
     parts = np.column_stack([parts, 0 - loss * parts.sum(axis=1)])
-    lead = np.ceil(np.ptp(parts.sum(axis=1))) + 1  # more than the other signals can make up
+    lead = exact_lead(parts.sum(axis=1))
     values, parts = np.column_stack([values, loss, exact]), np.column_stack([parts, lead * exact])
     absent = _absent_signals(window)
     shown = [at for at, name in enumerate(PART_NAMES) if name not in absent]
@@ -130,10 +128,15 @@ def blend(window: Window, tuned: Weights) -> Scoring:
     return Scoring(names, values[:, shown], parts[:, shown], lambda: window.comparison)
 
 
-def _with_zeros(tuned: Weights) -> Weights:
-    """Give a weight of 0 to each of our own signals that is newer than an index's tuned weights."""
+def exact_lead(scores: Floats) -> float:
+    """Return what an exact match gains, which is more than the other signals can make up."""
+    return float(np.ceil(np.ptp(scores))) + 1
+
+
+def weights_in_use(model: Model, tuned: Weights) -> Weights:
+    """Return an index's weights. One of our own signals that is newer than its tuning has 0."""
     own = (signal.__name__ for signal in (*FIRST_PASS, *SECOND_PASS))
-    return {**dict.fromkeys(own, 0.0), **tuned} if tuned else tuned
+    return {**default_weights(model), **dict.fromkeys(own if tuned else (), 0.0), **tuned}
 
 
 def _absent_signals(window: Window) -> set[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,6 +66,21 @@ class Expansions:
     via: Ints  # a `Via`
     strengths: Floats  # a sense's odds against the chosen sense, or a related term's relevance
 
+    def with_added(self, rows: Ints, features: Ints, via: Via, strengths: Floats) -> "Expansions":
+        """Return these and more of one kind."""
+        added = rows, features, np.full(len(rows), via), strengths
+        return Expansions(*map(np.append, vars(self).values(), added))
+
+
+class Barred(NamedTuple):
+    """The terms by which, as the index's lexicon says, a document never matches a query term."""
+
+    rows: Ints  # index into the query's terms
+    terms: Ints
+
+
+_NONE_BARRED = Barred(*np.zeros((2, 0), np.int64))
+
 
 @dataclass(frozen=True)
 class Query:
@@ -84,6 +100,8 @@ class Query:
     gist: Floats  # the direction of all its words together
     synonyms: Sequence[str] = ()  # more words to find candidates by
     wordings: Sequence[str] = ()  # the ways to write it, if the index has synonyms for its words
+    barred: Barred = _NONE_BARRED
+    lexicon_notes: Sequence[str] = ()  # the entries of the index's lexicon that apply, in words
 
     @property
     def may_be_name(self) -> bool:
@@ -217,9 +235,7 @@ def _with_added(
 ) -> Expansions:
     """Add more expansions of one kind, other than each term itself."""
     is_new = features != terms[rows]
-    added = rows, features, np.full(len(rows), via), strengths
-    parts = zip(vars(expansions).values(), added, strict=True)
-    return Expansions(*(np.append(old, new[is_new]) for old, new in parts))
+    return expansions.with_added(rows[is_new], features[is_new], via, strengths[is_new])
 
 
 def _expansions(

@@ -66,6 +66,8 @@ def query_side(query: Query, documents: Profiles, model: Model, respelt: Respelt
         features=table.features[cells],
         tf=saturated(tf, documents.lengths[rows] / model.mean_length),
     )
+    if len(query.barred.terms):
+        matches = _without_barred(matches, query, documents)
     if len(respelt.rows):
         others = _respelt_matches(respelt, documents, model)
         matches = _Matches._make(map(np.append, others, matches))
@@ -74,6 +76,15 @@ def query_side(query: Query, documents: Profiles, model: Model, respelt: Respelt
     wf = 1 + share / 2
     parts = wf[:, None] * query.weights * best.scores
     return Comparison(query.terms, best.features, best.relevance, parts, wf)
+
+
+def _without_barred(matches: _Matches, query: Query, documents: Profiles) -> _Matches:
+    """Drop the matches by sense in documents that have a word which must never match."""
+    cells, used = join(documents.table.features, query.barred.terms)
+    has_barred = np.zeros((len(documents), len(query.terms)), np.bool_)
+    has_barred[rows_at(documents.table.offsets, cells), query.barred.rows[used]] = True
+    is_kept = ~has_barred[matches.documents, matches.terms] | (matches.via != Via.SENSE)
+    return _Matches._make(column[is_kept] for column in matches)
 
 
 def _respelt_matches(respelt: Respelt, documents: Profiles, model: Model) -> _Matches:

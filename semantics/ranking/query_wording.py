@@ -52,6 +52,14 @@ def wording_of(analysis: Analysis, marks: tuple[Ints, Ints], words: Ints, model:
     return Wording(terms, asked[words], opposed[words], strangers, minds_accents)
 
 
+def with_stranger(wording: Wording, term: int, lemma: int, model: Model) -> Wording:
+    """Let the word with these `LEMMA` bits be a stranger to the query's words of its term."""
+    usual = model.vocabulary.usual_lemmas
+    stored = 0 if term < len(usual) and usual[term] == lemma else lemma
+    column = np.where(wording.terms == term, stored, -1).astype(np.int32)
+    return wording._replace(strangers=np.column_stack([wording.strangers, column]))
+
+
 def _has_twin(word: str, spellings: list[str]) -> bool:
     """Tell whether a spelling differs from a word only in accents, as "schon" does from "schön".
 

@@ -35,9 +35,11 @@ def relevance(query: Query, texts: Sequence[Text], model: Model) -> Floats:
     spelling, rows = reading.analysis.word_spelling, word_rows(reading.analysis)
     vectors = model.word_vectors.of(reading.analysis.tokens.spellings)
     matched, directions = comparison.relevance.copy(), vectors.directions().astype(float)
+    terms = model.vocabulary.word_terms(reading.analysis)
     for column in np.argsort(-shares, kind="stable")[:MAX_SIMILAR_WORDS]:
         cosines = (directions @ query.word_directions[column]).clip(max=1)[spelling]
-        is_near = cosines > MIN_COSINE
+        barred = query.barred.terms[query.barred.rows == column]
+        is_near = (cosines > MIN_COSINE) & ~np.isin(terms, barred)
         np.maximum.at(matched[:, column], rows[is_near], SIMILAR_RELEVANCE * cosines[is_near])
     weights = SparseRows(offsets_of_rows(rows, len(texts)), spelling, vectors.lengths[spelling])
     by_words = (matched**2 @ shares) ** 2

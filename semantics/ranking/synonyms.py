@@ -74,6 +74,15 @@ def _safe_forms(
     return forms
 
 
+def sure_forms(sense: int, words: list[str], model: Model) -> list[str]:
+    """Return the true synonyms of some words that surely have this sense."""
+    wordnet, needed = model.wordnet, TRUE_SYNONYM_SHARES[0][1]
+    forms = [
+        f for f in _forms_of(sense, wordnet, False) if wordnet.lexicon.share(f, sense) >= needed
+    ]
+    return _new_forms(forms, words, False)[:MAX_TRUE_FORMS]
+
+
 def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: bool) -> list[str]:
     """Return words and phrases for the query's weightiest senses, other than those `sent`.
 
@@ -86,7 +95,16 @@ def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: boo
         for feature in _best(expansions.features, _gains(query) * is_likely, MAX_SENSES)
         for form in _forms_of(feature - model.vocabulary.first_sense, model.wordnet, is_stemmed)
     ]
-    return _new_forms(forms, sent, is_stemmed)
+    return _new_forms(_without_barred(forms, query, model), sent, is_stemmed)
+
+
+def _without_barred(forms: list[str], query: Query, model: Model) -> list[str]:
+    """Drop the forms that have a word which must never match."""
+    if not len(query.barred.terms):
+        return forms
+    terms = (model.vocabulary.terms_of(term_keys_of(form.split())) for form in forms)
+    pairs = zip(forms, terms, strict=True)
+    return [form for form, own in pairs if not np.isin(own, query.barred.terms).any()]
 
 
 def _new_forms(forms: list[str], sent: Sequence[str], is_stemmed: bool) -> list[str]:

@@ -54,6 +54,9 @@ def match_titles(
     synonyms, columns = synonym_terms(query, model)
     places, used = join(terms, synonyms)
     cosines[places, columns[used]] = SYNONYM_RELEVANCE
+    if len(query.barred.terms):
+        places, used = join(terms, query.barred.terms)
+        cosines[places, query.barred.rows[used]] = 0
     # The 1 of a query word itself also covers codes, other spellings and the index's synonyms.
     is_in_title = found.places < sizes[found.rows]
     cosines[(offsets[found.rows] + found.places)[is_in_title], found.columns[is_in_title]] = 1

@@ -15,6 +15,7 @@ from senserank.cli.commands.options import (
     format_option,
     index_option,
     measure_options,
+    rescoring_options,
     url_option,
 )
 from senserank.evaluation.papers import EXPERIMENT_NAMES
@@ -26,6 +27,10 @@ log = logging.getLogger(__name__)
 
 _MAX_NAME_LENGTH = 50  # of the collection, in the name of its plot
 
+_template_option = click.option(
+    "--template", type=PATH, help="Your application's request, with {{query}} for the user's words."
+)
+
 
 @click.group()
 def evaluate() -> None:
@@ -33,8 +38,10 @@ def evaluate() -> None:
 
 
 @evaluate.command()
-@click.argument("folder", metavar="DIR", type=PATH)
+@click.argument("folder", metavar="DIR | FILE", type=PATH)
 @index_option("Use this index, or make and keep it. Default: a temporary one.")
+@_template_option
+@rescoring_options
 @click.option("--split", help="The file of judgments in qrels/. Default: test, else dev.")
 @measure_options(MEASURE_NAMES)
 @field_options
@@ -45,14 +52,28 @@ def evaluate() -> None:
 def retrieval(
     folder: Path, name: str | None, plot: Path | None, no_plot: bool, form: str, **options: Any
 ) -> None:
-    """Compare senserank with BM25 on DIR, a collection in BEIR's layout."""
+    """Compare senserank with your query, or with BM25.
+
+    DIR is a collection in BEIR's layout, and FILE a table of query text, id and grade. If there are
+    only queries, it lists those whose results change most.
+    """
     from senserank.cli.render import evaluations
+    from senserank.evaluation.collection import Unjudged
 
     if no_plot:
         plot = None
     elif plot is None:
         plot = _new_plot_path(folder)
-    result = senserank.evaluate_retrieval(folder, name, plot=plot, progress=True, **options)
+    try:
+        result = senserank.evaluate_retrieval(folder, name, plot=plot, progress=True, **options)
+    except Unjudged as lack:
+        if name is None:
+            raise InputError(f"{lack}; to see which queries change, name an --index") from None
+        log.info(f"{lack}, so this shows what changes, and not whether it is better")
+        shared = {key: options[key] for key in ("template", "window", "widen", "url")}
+        changes = senserank.changed_queries(folder, name, **shared)
+        show([as_json(changes)] if form == "json" else evaluations.change_lines(changes))
+        return
     show([as_json(result)] if form == "json" else evaluations.evaluation_lines(result))
     if plot:
         log.info(f"Plot: {plot}")
@@ -63,7 +84,8 @@ def _new_plot_path(folder: Path) -> Path | None:
     if not os.access(".", os.W_OK):
         log.info("No plot, as this folder is read-only; name a file with --plot")
         return None
-    return _unused_path(f"senserank-{folder.resolve().name[:_MAX_NAME_LENGTH]}", ".png")
+    name = folder.stem if folder.is_file() else folder.resolve().name
+    return _unused_path(f"senserank-{name[:_MAX_NAME_LENGTH]}", ".png")
 
 
 def _unused_path(stem: str, suffix: str) -> Path:
@@ -112,23 +134,50 @@ def papers(data: Path, out: Path | None, **options: Any) -> None:
     log.info(f"Tables and figures: {out}")
 
 
+def _weights(_context: Any, _option: Any, values: tuple[str, ...]) -> dict[str, float]:
+    """Parse values such as "title=0.3" and "title=0.3,topic=0"."""
+    parts = [part.partition("=") for value in values for part in value.split(",")]
+    if not all(sign for _, sign, _ in parts):
+        raise click.BadParameter("write SIGNAL=WEIGHT, such as title=0.3")
+    return {name.strip().lower(): click.FLOAT(weight) for name, _, weight in parts}
+
+
 @click.command()
-@click.argument("folder", metavar="DIR", type=PATH, required=False)
+@click.argument("folder", metavar="[DIR | FILE]", type=PATH, required=False)
 @index_option("The index to tune; made if absent. Default: only report, store nothing.")
+@_template_option
 @click.option("--split", help="The file of judgments in qrels/. Default: train, dev, else test.")
 @field_options
+@click.option(
+    "--set",
+    "weights",
+    metavar="SIGNAL=WEIGHT",
+    multiple=True,
+    callback=_weights,
+    help="Set a weight by hand.",
+)
 @click.option("--reset", is_flag=True, help="Put the index back on the default weights.")
 @format_option("json")
 @url_option
-def tune(folder: Path | None, name: str | None, reset: bool, form: str, **options: Any) -> None:
-    """Fit the weights to DIR's judgments; store them if they beat the defaults."""
-    if reset and name and not folder:
-        senserank.reset_weights(name, url=options["url"])
-        log.info(f"{name} uses the default weights")
-    elif folder and not reset:
-        from senserank.cli.render import evaluations
+def tune(
+    folder: Path | None,
+    name: str | None,
+    weights: dict[str, float],
+    reset: bool,
+    form: str,
+    **options: Any,
+) -> None:
+    """Fit the weights to judgments, and store them if they beat the defaults; or set them."""
+    from senserank.cli.render import evaluations
 
+    if [bool(folder), bool(weights), reset].count(True) != 1 or not (folder or name):
+        raise InputError("give either DIR, or --set or --reset with --index")
+    if folder:
         result = senserank.tune(folder, name, progress=True, **options)
         show([as_json(result)] if form == "json" else evaluations.tuning_lines(result, name))
+    elif weights:
+        now = senserank.set_weights(str(name), weights, url=options["url"])
+        show([as_json(now)] if form == "json" else evaluations.weight_lines(now))
     else:
-        raise InputError("give either DIR, or --reset with --index")
+        senserank.reset_weights(str(name), url=options["url"])
+        log.info(f"{name} uses the default weights")

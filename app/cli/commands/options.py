@@ -69,6 +69,23 @@ url_option = combined(
     ),
 )
 
+
+def _widening(_context: Any, _option: Any, value: str | None) -> bool | str:
+    return value if value == "fallback" else value == "true"
+
+
+rescoring_options = combined(
+    click.option(
+        "--widen",
+        type=click.Choice(["true", "false", "fallback"], case_sensitive=False),
+        is_flag=False,
+        flag_value="true",
+        callback=_widening,
+        help="Also match by true synonyms. With fallback: under a page of hits, and typos too.",
+    ),
+    click.option("--window", default=100, show_default=True, help="Hits to rescore."),
+)
+
 text_field_options = combined(
     click.option("--fields", callback=comma_list, help="The text fields. Default: title,text."),
     click.option(

@@ -6,10 +6,17 @@ from typing import Any
 import click
 
 import senserank
-from senserank.cli.commands.options import format_option, index_option, url_option
+from senserank.cli.commands.options import (
+    format_option,
+    index_option,
+    rescoring_options,
+    url_option,
+)
 from senserank.terminal import as_json, ending_as_on_ctrl_c, show
 
 log = logging.getLogger(__name__)
+
+_FROM_VARIABLES = "Each option may be a variable instead, such as SENSERANK_SERVE_CACHE_SIZE=512."
 
 
 @click.command()
@@ -52,18 +59,11 @@ def status(name: str | None, form: str, url: str | None) -> None:
     show([as_json(state)] if form == "json" else status_lines(state))
 
 
-@click.command()
+@click.command(context_settings={"auto_envvar_prefix": "SENSERANK_SERVE"}, epilog=_FROM_VARIABLES)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=9201, show_default=True, help="0 takes any free one.")
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Processes.")
-@click.option(
-    "--widen",
-    type=click.Choice(["true", "fallback"]),
-    is_flag=False,
-    flag_value="true",
-    help="Also match by true synonyms. With fallback: only under a page of hits, and typos too.",
-)
-@click.option("--window", default=100, show_default=True, help="Hits to rescore.")
+@rescoring_options
 @click.option("--enrich-writes", is_flag=True, help="Keep every companion current.")
 @click.option(
     "--cache-size", default=256.0, show_default=True, help="Megabytes of profiles to keep."
@@ -77,8 +77,26 @@ def status(name: str | None, form: str, url: str | None) -> None:
     help="Megabytes in a search.",
 )
 @click.option("--timeout", default=60.0, show_default=True, help="Seconds to wait for a search.")
+@click.option("--shadow", is_flag=True, help="Keep the engine's order; log what would have moved.")
+@click.option("--percent", default=100.0, show_default=True, help="Of users to rescore for.")
+@click.option(
+    "--sticky-header",
+    metavar="NAME",
+    default="X-Senserank-User",
+    show_default=True,
+    help="Keeps each user in one group.",
+)
+@click.option("--access-log", metavar="FILE", help="Log each request as JSON; - is the output.")
+@click.option("--log-queries", is_flag=True, help="Log the user's words too.")
+@click.option(
+    "--log-level",
+    type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
+    default="info",
+    show_default=True,
+    help="The least that is logged.",
+)
 @url_option
-def serve(widen: str | None, **options: Any) -> None:
+def serve(**options: Any) -> None:
     """Run a proxy that rescores an application's own searches."""
     with ending_as_on_ctrl_c():
-        senserank.serve(widen="fallback" if widen == "fallback" else bool(widen), **options)
+        senserank.serve(**options)

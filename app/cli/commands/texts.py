@@ -32,13 +32,19 @@ log = logging.getLogger(__name__)
 @click.argument("words", nargs=-1)
 @index_option("Use this index's model. Default: WordNet and the text alone, no cluster.")
 @click.option("--id", "key", metavar="ID", help="Show what is stored for this document of --index.")
+@click.option("--all", "lists_all", is_flag=True, help="List all senses of a word, with their ids.")
 @format_option("json")
 @url_option
 def senses(
-    words: tuple[str, ...], name: str | None, key: str | None, form: str, url: str | None
+    words: tuple[str, ...],
+    name: str | None,
+    key: str | None,
+    lists_all: bool,
+    form: str,
+    url: str | None,
 ) -> None:
     """Show the WordNet sense of each of WORDS, or a document's stored senses and vector."""
-    from senserank.cli.render.senses import sense_lines, stored_sense_lines
+    from senserank.cli.render.senses import possible_sense_lines, sense_lines, stored_sense_lines
 
     if bool(words) == (key is not None):
         raise InputError("give either words, or a document by --index NAME --id ID")
@@ -47,6 +53,10 @@ def senses(
             raise InputError("--id needs the document's --index")
         stored = senserank.stored_senses(key, name, url=url)
         show([as_json(stored)] if form == "json" else stored_sense_lines(stored))
+        return
+    if lists_all:
+        possible = senserank.possible_senses(" ".join(words))
+        show([as_json(possible)] if form == "json" else possible_sense_lines(possible))
         return
     found = senserank.senses(" ".join(words), name, url=url)
     if not found:

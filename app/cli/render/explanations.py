@@ -25,6 +25,8 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
         yield f"{_MATCH_INDENT}{sum(match.score for match in rest):+7.3f}  {len(rest):,} more"
     for signal in others:
         yield f"{_SIGNAL_INDENT}{signal.score:+7.3f}  {signal.name} {signal.value:.2f}"
+    for note in explanation.lexicon:
+        yield f"{_MATCH_INDENT}by your lexicon, {one_line(note)}"
 
 
 def legend_lines(explanation: Explanation | None) -> Iterator[str]:

@@ -313,7 +313,8 @@ def test_several_workers_count_together_listen_on_loopback_and_finish_their_requ
         assert {item.laddr.ip for item in sockets if item.status == "LISTEN"} == {"127.0.0.1"}
         search = (url, "POST", "/shop/_search", BODY)
         assert set(pool.map(lambda _: outcome(send(*search)), range(40))) == {"true"}
-        assert metric(Live(url, ""), 'senserank_searches_total{outcome="rescored"}') == 40
+        name = 'senserank_searches_total{index="shop",outcome="rescored"}'
+        assert metric(Live(url, ""), name) == 40
         gateway.seen.clear()
         gateway.hook = lambda request, _: time.sleep(0.7)
         pending = pool.submit(send, *search)
