@@ -36,9 +36,13 @@ def change_entries(store: Store, record: Record, change: Callable[[Entries], Ent
         )
         if found:
             version = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
-        else:
+        elif entries:
             version = {"op_type": "create"}
+        else:
+            return entries
         action = bulk.index_action(_Stored(entries), _id=name, **version)
+        if not entries:
+            action = bulk.delete_action(_id=name, **version)
         (outcome,) = bulk.write(store.cluster, store.name, [action])
         if not outcome.error:
             return entries

@@ -6,7 +6,8 @@ from senserank.semantics.model import Model
 
 Weights = Mapping[str, float]
 
-# From `benchmarks/weights.py`. The optimum is flat: shifts of 0.02 change nothing.
+# Near those that `benchmarks/weights.py` fits; the optimum is flat. `head` is higher, so that a
+# thing comes before its accessories.
 DEFAULT_WEIGHTS: Weights = {
     "textsim": 0.12,
     "share": 0.12,

@@ -99,7 +99,9 @@ def run_in_shell(command):
 
 
 def check(command, shown):
-    if command.startswith("senserank status"):  # the tutorial says "a few seconds later"
+    if (
+        command.startswith(("senserank status", "grep")) or "q=bike" in command
+    ):  # these take a moment
         with suppress(AssertionError):  # the check below says what differs
             wait_until(lambda: is_as_shown(run_in_shell(command), shown), seconds=30)
             return
@@ -110,19 +112,21 @@ def check(command, shown):
 def follow(page):
     """Does what a reader of the page would do."""
     port = free_port()
-    with ExitStack() as other_terminals:
+    with ExitStack() as other_terminals, ExitStack() as proxy_terminal:
         for written, shown in steps_of(page):
             command = written.replace(MANUAL_PROXY_PORT, port)
             if written in SKIPPED:
                 continue
             if command.startswith("senserank serve"):
-                proxy = other_terminals.enter_context(started("bash", "-c", command))
+                proxy_terminal.close()
+                proxy = proxy_terminal.enter_context(started("bash", "-c", command))
                 assert any(line.startswith("Serving at") for line in proxy.stdout)
             elif command.endswith("--watch"):
                 other_terminals.enter_context(started("bash", "-c", command))
             else:
                 if command.startswith("senserank unenrich"):
                     other_terminals.close()  # the reader is told to stop them first
+                    proxy_terminal.close()
                 check(command, shown)
 
 

@@ -131,4 +131,6 @@ def test_a_weight_set_by_hand_acts_and_leaves_the_others(run_on_cluster, live):
 def test_a_slip_gets_one_line(run_on_cluster, table, template, index, message):
     (table.parent / "wrong.json").write_text(template)
     options = ("--template", "wrong.json", *(("--index", index) if index else ()))
-    assert message in run_on_cluster("evaluate", "retrieval", table, *options).error
+    failed = run_on_cluster("evaluate", "retrieval", table, *options)
+    assert (failed.status, failed.out) == (1, "")
+    assert message in failed.messages[-1]

@@ -18,7 +18,7 @@ TITLES = {
     "lamp": "Leather lamp",
     "chesterfield": "Leather zibbet",
     "seat": "Velvet love seat",
-    "rodent": "Mouse trap for rats and rodents",
+    "rodent": "Mouse with a tail, for hungry pet snakes",
     "device": "Mouse with cable for a laptop keyboard",
     "market": "Market guide",
     "marketing": "Marketing guide",

@@ -40,9 +40,10 @@ def test_each_hit_can_say_where_the_engine_had_it(shop, proxy, start):
 
 
 def test_a_hit_that_only_the_fallback_finds_has_no_rank_on_the_engine(proxy):
-    body = {"query": words("water zorblat", operator="and")}
+    body = {"query": words("twin water", operator="and")}
     hits = hits_of(proxy, body, "/shop/_search?senserank_ranks&senserank_widen=fallback")
-    assert [hit["_engine_rank"] for hit in hits] == [1, *[None] * 9]
+    assert {hit["_engine_rank"] for hit in hits[:2]} == {1, 2}
+    assert [hit["_engine_rank"] for hit in hits[2:]] == [None] * 8
 
 
 def test_shadow_mode_answers_as_the_engine_without_waiting_and_logs_the_moves(
