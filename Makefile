@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := $(shell find app engine evaluation indexer mappings rescorer semantics -name '*.py' -o -name '*.json' -o -name '*.html')
+SOURCES := $(shell find app engine evaluation indexer mappings rescorer semantics -name '*.py' -o -name '*.json' -o -name '*.html' -o -name '*.css' -o -name '*.js')
 
 .PHONY: demo test test-unit lint install
 

@@ -66,6 +66,15 @@ def _best_coverage(found: Occurrences, weights: Floats) -> Floats:
     return best
 
 
+def sentences_of(body: str) -> list[str]:
+    """Cut a body into sentences without markup, and a long one into pieces that can be shown."""
+    return [
+        piece
+        for sentence in _BETWEEN_SENTENCES.split(without_markup(body[:MAX_READ_CHARACTERS]))
+        for piece in _PIECE.findall(sentence)
+    ]
+
+
 def best_passage(query: Query, text: Text, model: Model) -> str | None:
     """Return the sentence of a text's body that has most of a query.
 
@@ -73,11 +82,7 @@ def best_passage(query: Query, text: Text, model: Model) -> str | None:
     """
     if len(text.body) <= MAX_SHORT_CHARACTERS:
         return None
-    sentences = [
-        piece
-        for sentence in _BETWEEN_SENTENCES.split(without_markup(text.body[:MAX_READ_CHARACTERS]))
-        for piece in _PIECE.findall(sentence)
-    ]
+    sentences = sentences_of(text.body)
     parts = parts_of([Text("", sentence) for sentence in sentences])
     analysis = analyze_parts(parts, model.wordnet.lexicon, model.language)
     words, used = join(model.vocabulary.word_terms(analysis), query.expansions.features)

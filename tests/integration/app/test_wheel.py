@@ -23,7 +23,7 @@ def test_the_wheel_holds_every_module_and_mapping(tmp_path):
         expected |= {
             Path(*package.split("."), path.relative_to(source / folder)).as_posix()
             for path in (source / folder).rglob("*")
-            if path.suffix in (".py", ".json", ".html", ".typed")
+            if path.suffix in (".py", ".json", ".html", ".css", ".js", ".typed")
         }
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
