@@ -20,7 +20,7 @@ from senserank.rescorer.dsl.incoming import SWITCHES, Request, caller_of, switch
 from senserank.rescorer.dsl.rescorer import Attempt, Rescorer
 from senserank.rescorer.dsl.routes import REASONS, RESCORABLE, Route, route_of
 from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply, drive_async
-from senserank.rescorer.proxy import page
+from senserank.rescorer.proxy import page, page_comparison, page_indexes
 from senserank.rescorer.proxy import rerank as reranking
 from senserank.rescorer.proxy.exchange import JSON, Abandoned, Exchange, error_reply
 from senserank.rescorer.proxy.reports import Reports
@@ -148,25 +148,31 @@ class Application:
             body = await exchange.body(settings.max_body)
             content = exchange.json_in(body, settings.max_body) or body
             plan = reranking.rerank(content, rescorer.catalog, settings.index)
+        elif name == "/compare" and exchange.method in ("GET", "POST"):
+            # A cluster with CORS rules would take the proxy's own page for a foreign site.
+            exchange.pairs = [pair for pair in exchange.pairs if pair[0] != "origin"]
+            template = await exchange.body(settings.max_body)
+            caller = caller_of(identity_of(exchange))
+            plan = page_comparison.compare(rescorer, exchange.parameters, template, caller)
         elif exchange.path in reranking.PATHS or exchange.method not in ("GET", "HEAD"):
             raise OverLimit(f"{exchange.method} is not allowed here", 405)
         elif name == "/":
             plan = page.page(exchange.parameters.get("index") or settings.index)
         elif name == "/indexes":
-            plan = page.indexes(rescorer, settings.index)
-        elif name == "/compare":
-            plan = page.comparison(rescorer, exchange.parameters, caller_of(identity_of(exchange)))
+            plan = page_indexes.names(rescorer.catalog, settings.index)
+        elif name == "/examples":
+            plan = page_indexes.examples(rescorer.catalog, exchange.parameters.get("index", ""))
         else:
-            return await exchange.respond(await self._without_caller(name))
+            return await exchange.respond(await self._without_caller(name, exchange.query))
         try:
             return await exchange.respond(await self._drive(exchange, plan))
         except Refused as refusal:  # with its challenge, so that a browser asks for the password
             return await exchange.respond(refusal.reply)
 
-    async def _without_caller(self, name: str) -> Reply:
+    async def _without_caller(self, name: str, query: str) -> Reply:
         """Answer those of our paths that need no credential."""
         if name == "":
-            return Reply(302, b"", [("location", "_senserank/")])
+            return Reply(302, b"", [("location", f"_senserank/?{query}" if query else "_senserank/")])
         if name == "/metrics":
             return self._metrics.reply()
         if name != "/health":
