@@ -3,6 +3,7 @@
 
 const OTHER_INDEX = "";  // the value of the choice that asks for a name
 let indexNames = [];
+let whyNoIndex = "There is no enriched index to search yet. Run senserank enrich on one.";
 let shown = null;  // the search on the screen: { index, q, widen, page, template }
 
 function say(className, ...children) {
@@ -13,6 +14,11 @@ function say(className, ...children) {
 const templateOf = (index) => recall(`template ${index}`) ?? "";
 
 // A link never holds a template: it may be long, and would run with the reader's rights.
+function record(how, { template, ...inAddress }) {
+  const address = `${location.href.split(/[?#]/)[0]}?${new URLSearchParams(inAddress)}`;
+  history[how]({ template }, "", address);
+}
+
 function searchInAddress() {
   const given = new URLSearchParams(location.search);
   const index = given.get("index") || indexNames[0] || "";
@@ -31,11 +37,9 @@ function go(changes = {}) {
   const search = { index, q: byId("q").value.trim(), widen: byId("widen").checked, page: "1",
     template: index === shown.index ? byId("template").value.trim() : templateOf(index),
     ...changes };
-  const { template, ...inAddress } = search;
-  const address = `${location.href.split(/[?#]/)[0]}?${new URLSearchParams(inAddress)}`;
   const isRepeated = JSON.stringify(search) === JSON.stringify(shown);
-  history[isRepeated ? "replaceState" : "pushState"]({ template }, "", address);
-  remember(`template ${search.index}`, template);
+  record(isRepeated ? "replaceState" : "pushState", search);
+  remember(`template ${search.index}`, search.template);
   scrollTo(0, 0);
   show(search);
 }
@@ -60,11 +64,9 @@ async function show(search) {
   fillForm(search);
   showGrades(search.index);
   byId("welcome").hidden = Boolean(search.q);
-  if (!search.q) byId("results").hidden = true;
+  if (!search.q || !search.index) byId("results").hidden = true;
   if (isNewIndex) byId("examples").replaceChildren();
-  if (!search.index) {
-    return say("", "There is no enriched index to search yet. Run senserank enrich on one.");
-  }
+  if (!search.index) return say("error", indexNames.length ? "Name an index." : whyNoIndex);
   say("faint", search.q ? "Searching…" : "");
   byId("results").ariaBusy = "true";
   try {
@@ -136,19 +138,17 @@ function listen() {
 }
 
 async function start() {
-  let failure = null;
   try {
     indexNames = await load("indexes");
   } catch (error) {
-    failure = error;
+    whyNoIndex = `The indexes can't be listed. ${error.message}`;
   }
   const search = searchInAddress();
-  history.replaceState({ template: search.template }, "");
+  record("replaceState", search);
   listen();
   show(search);
   byId("form").inert = false;
   byId("q").focus();
-  if (failure && !search.index) say("error", failure.message);
 }
 
 start();

@@ -35,7 +35,7 @@ function failureInWords(status, error) {
   const reason = error?.root_cause?.[0]?.reason ?? error?.reason;
   if (error?.type === "senserank_exception") return `${capitalised(reason)}.`;
   if (status === 401) return "The cluster asks for a password. Reload the page to sign in.";
-  if (status === 403) return "The cluster does not let you search this index.";
+  if (status === 403) return "The cluster does not let you search there.";
   if (reason) return `The cluster refused the search: ${reason}`;
   return `The cluster gave no usable answer (HTTP status ${status}).`;
 }

@@ -21,8 +21,8 @@ DOCUMENTS = [
     *EVERYDAY[1:],
     {"_id": "<i>", "title": MARKUP, "text": "</script> A red one."},
     {"_id": "=1+1", "title": "Leather sofa", "text": "Two sofas in soft leather."},
-    {"_id": "long", "title": "Minutes", "text": f"{FILLER * 60}Zebras were bought. {FILLER * 9}"},
-    {"_id": "medium", "title": "Notes", "text": f"{FILLER * 9}A zebra escaped. {FILLER * 9}"},
+    {"_id": "long", "title": "Minutes", "text": f"{FILLER * 60}A zebra was bought. {FILLER * 9}"},
+    {"_id": "medium", "title": "Notes", "text": f"{FILLER * 9}A zebra fled. {FILLER * 9}"},
 ]
 BOOSTED = {
     "query": {
@@ -76,13 +76,13 @@ def page(browser, server):
         yield opened
 
 
-def visit(page, **parameters):
+def visit(page, /, **parameters):
     page.goto(f"/_senserank/?{urlencode(parameters)}")
-    expect(page.get_by_label("Query")).to_be_focused()  # the form is ready
+    expect(page.get_by_role("searchbox")).to_be_focused()  # the form is ready
 
 
 def search(page, query):
-    page.get_by_label("Query").fill(query)
+    page.get_by_role("searchbox").fill(query)
     with page.expect_response("**/compare?*"):
         page.get_by_role("button", name="Search").click()
     expect(status(page)).not_to_have_text("Searching…")
@@ -118,7 +118,7 @@ def test_the_first_screen_says_what_it_does_and_its_examples_find_something(page
     for example in examples.all():
         query = example.text_content()
         example.click()
-        expect(page.get_by_label("Query")).to_have_value(query)
+        expect(page.get_by_role("searchbox")).to_have_value(query)
         expect(hits(page).first.locator("mark").first).to_be_visible()
         page.go_back()
 
@@ -207,8 +207,10 @@ def test_grades_last_show_in_both_lists_and_download_as_text(page):
 def test_the_matching_passage_is_shown_with_its_words_marked(page):
     visit(page, q="the zebra")
     for side in ("engine", "senserank"):
-        for title, word in (("Minutes", "Zebras"), ("Notes", "zebra")):
-            expect(hits(page, side).filter(has_text=title).locator("mark")).to_have_text([word])
+        for title, sentence in (("Minutes", "… A zebra was bought."), ("Notes", "… A zebra fled.")):
+            passage = hits(page, side).filter(has_text=title).locator(".passage")
+            expect(passage).to_contain_text(sentence)
+            expect(passage.locator("mark")).to_have_text(["zebra"])
     search(page, "leather couch")
     marked = ["Leather", "sofa", "sofas", "leather"]
     expect(hits(page).first.locator("mark")).to_have_text(marked)
@@ -241,7 +243,7 @@ def test_back_and_forward_return_to_a_search_with_its_template(page):
     use_template(page, {"query": {"match": {"title": "{{query}}"}}})
     search(page, "salmon")
     page.go_back()
-    expect(page.get_by_label("Query")).to_have_value("bread")
+    expect(page.get_by_role("searchbox")).to_have_value("bread")
     expect(page.locator("#template")).to_have_value("")
     expect(titles(page)).to_have_text(["Bread"])
     page.go_forward()
@@ -292,7 +294,7 @@ def test_stop_words_spaces_and_a_wrong_address_get_a_message_in_plain_words(page
     visit(page)
     search(page, "the of and")
     expect(status(page)).to_contain_text("the query has no word to rank by, only stop words")
-    page.get_by_label("Query").fill("   ")
+    page.get_by_role("searchbox").fill("   ")
     page.keyboard.press("Enter")
     expect(status(page)).to_have_text("Type a word to search for.")
     for parameters, message in (
@@ -349,7 +351,7 @@ def test_with_no_hits_it_says_whether_matching_by_senses_would_find_some(page):
 
 def test_an_address_without_the_slash_keeps_its_search(page):
     page.goto("/_senserank?q=fresh+bread%26butter")
-    expect(page.get_by_label("Query")).to_have_value("fresh bread&butter")
+    expect(page.get_by_role("searchbox")).to_have_value("fresh bread&butter")
     expect(titles(page).first).to_have_text("Bread")
 
 
@@ -387,4 +389,4 @@ def test_a_caller_who_may_search_only_one_index_can_use_it(page, server):
     visit(page, index="shop", q="water")
     expect(hits(page)).to_have_count(10)
     page.get_by_label("Index").select_option("page")
-    expect(status(page)).to_have_text("The cluster does not let you search this index.")
+    expect(status(page)).to_have_text("The cluster does not let you search there.")
