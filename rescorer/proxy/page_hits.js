@@ -40,7 +40,7 @@ function explanation({ score, parts, matches }, id) {
     element("strong", "", document_word ? `${query_word} → ${document_word}` : query_word),
     faint(` · ${reason}`)));
   const rows = parts.map(({ points, signal, meaning }) =>
-    row(points, capitalised(meaning), faint(signal && ` · ${signal}`)));
+    row(points, capitalised(meaning), faint(signal && ` (${signal})`)));
   return element("details", "", element("summary", "", `Why it scores ${score}`),
     element("div", "why", element("ul", "matches", ...words),
       element("table", "", element("tbody", "", ...rows),

@@ -11,9 +11,11 @@ from senserank.rescorer.proxy.page import data_reply, search_path
 from senserank.rescorer.request_template import RequestTemplate
 from senserank.rescorer.target import Target
 from senserank.semantics.analysis.analyzer import analyze
+from senserank.semantics.model import Model
 
 _EXAMPLES = 4
-_SAMPLED = 20  # documents, since some give no example
+_SAMPLED = 20  # documents, since some give no good example
+_MAX_SHUFFLED = 100_000  # documents of each shard
 _EXAMPLE_WORDS = 3
 _READ_CHARACTERS = 200
 
@@ -38,7 +40,8 @@ def names(catalog: Catalog, usual: str | None) -> Plan[Reply]:
 def examples(catalog: Catalog, index: str) -> Plan[Reply]:
     """Give the default template of an index, and some queries made from its documents."""
     target = yield from enriched_target(catalog, Scope(search_path(index)))
-    body = {"size": _SAMPLED, "terminate_after": _SAMPLED, "sort": "_doc"}
+    shuffled = {"function_score": {"random_score": {"seed": 1, "field": "_seq_no"}}}
+    body = {"query": shuffled, "size": _SAMPLED, "terminate_after": _MAX_SHUFFLED}
     reply = yield from ask(search_path(index), {}, body)
     queries = yield partial(_queries_from, hits_in(reply.body), target)
     return data_reply({"queries": queries, "template": default_template(target).content.decode()})
@@ -58,15 +61,15 @@ def default_template(target: Target) -> RequestTemplate:
 
 
 def _queries_from(hits: list[EngineHit], target: Target) -> list[str]:
-    """Make a query of the first words of each of some documents."""
-    model = target.stored.model
-    queries = []
-    for hit in hits:
-        title, body = target.index(hit.index).fields.text_of(hit.source)
-        opening = f"{title}\n\n{body}"[:_READ_CHARACTERS]
-        analysis = analyze([opening], model.wordnet.lexicon, model.language)
-        words = map(analysis.word_as_written, range(len(analysis.word_spelling)))
-        by_lower_case = {word.lower(): word for word in words}
-        queries.append(" ".join(list(by_lower_case.values())[:_EXAMPLE_WORDS]))
-    distinct = list(dict.fromkeys(filter(None, queries)))
-    return distinct[:: max(len(distinct) // _EXAMPLES, 1)][:_EXAMPLES]
+    """Make queries of some documents' first words. Those of several words show more."""
+    texts = (target.index(hit.index).fields.text_of(hit.source) for hit in hits)
+    openings = [_first_words(title or body, target.stored.model) for title, body in texts]
+    openings.sort(key=lambda words: len(words) < 2)
+    return list(dict.fromkeys(" ".join(words) for words in openings if words))[:_EXAMPLES]
+
+
+def _first_words(text: str, model: Model) -> list[str]:
+    """Return the first few words of a text's first sentence, without stop words."""
+    analysis = analyze([text[:_READ_CHARACTERS]], model.wordnet.lexicon, model.language)
+    sentences = analysis.word_sentence[:_EXAMPLE_WORDS].tolist()
+    return [analysis.word_as_written(at) for at, own in enumerate(sentences) if own == sentences[0]]
