@@ -172,7 +172,9 @@ class Application:
     async def _without_caller(self, name: str, query: str) -> Reply:
         """Answer those of our paths that need no credential."""
         if name == "":
-            return Reply(302, b"", [("location", f"_senserank/?{query}" if query else "_senserank/")])
+            return Reply(
+                302, b"", [("location", f"_senserank/?{query}" if query else "_senserank/")]
+            )
         if name == "/metrics":
             return self._metrics.reply()
         if name != "/health":

@@ -145,7 +145,7 @@ def _shown(page: _Hits, others: _Hits, words: str, target: Target) -> list[dict[
                 "title": title,
                 "passage": passage,
                 "other_rank": ranks.get((hit.index, hit.id, hit.routing)),
-                "why": explanation and explained_score(hit.score, explanation, tree),
+                "why": explanation and explained_score(hit.score or 0, explanation, tree),
             }
         )
     return shown
