@@ -32,17 +32,18 @@ function move(from, to) {
 }
 
 // How each word of the query matches, and the parts that add up to the score.
-function explanation({ score, parts, matches }, id) {
+function explanation({ score, parts, matches, lexicon }, id) {
   const row = (points, ...words) =>
     element("tr", "", element("td", "", points), element("td", "", ...words));
   const faint = (text) => element("span", "faint", text);
   const words = matches.map(({ query_word, document_word, reason }) => element("li", "",
     element("strong", "", document_word ? `${query_word} → ${document_word}` : query_word),
     faint(` · ${reason}`)));
+  const notes = lexicon.map((note) => element("li", "", `By your lexicon, ${note}`));
   const rows = parts.map(({ points, signal, meaning }) =>
     row(points, capitalised(meaning), faint(signal && ` (${signal})`)));
   return element("details", "", element("summary", "", `Why it scores ${score}`),
-    element("div", "why", element("ul", "matches", ...words),
+    element("div", "why", element("ul", "matches", ...words, ...notes),
       element("table", "", element("tbody", "", ...rows),
         element("tfoot", "", row(score, "Score", faint(` · id ${id}`))))));
 }

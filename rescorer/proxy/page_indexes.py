@@ -56,7 +56,7 @@ def enriched_target(catalog: Catalog, scope: Scope) -> Plan[Target]:
 
 def default_template(target: Target) -> RequestTemplate:
     """Return a plain search of the enriched fields, for a user who gives no template."""
-    query = match("{{query}}", target.schema.searched, type="cross_fields")
+    query = match("{{query}}", target.schema.searched)  # the baseline of `evaluate` too
     return RequestTemplate(wire.encode({"query": query}))
 
 

@@ -30,6 +30,7 @@ def explained_score(score: float, explanation: Explanation, tree: Any) -> dict[s
             if points
         ],
         "matches": list(map(_shown_match, explanation.matches)),
+        "lexicon": list(explanation.lexicon),
     }
 
 

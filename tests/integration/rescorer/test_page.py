@@ -15,6 +15,8 @@ from live import Live
 from playwright.sync_api import expect, sync_playwright
 from shop import WINDOW, hits_of, send, serving, words
 
+import senserank
+
 MARKUP = "<img src=x onerror=alert(1)><b>automobile</b>"
 FILLER = "The committee met again and went through the usual agenda. "
 DOCUMENTS = [
@@ -47,11 +49,12 @@ def browser():
 
 @pytest.fixture(scope="module")
 def server(shop):
-    """A gateway, and the URL of a proxy in front of it whose usual index is `page`."""
+    """A gateway, and the URL of a proxy in front of it. The page must rescore in shadow mode."""
     Live(shop.url, "page").create(DOCUMENTS).enrich()
+    senserank.lexicon("page", match=[["stripey", "zebra"]], url=shop.url)
     with gateway_to(shop.url) as gateway:
         own = gateway.url.replace("//", "//proxy:own@")
-        with serving(own, "--index", "page", "--window", WINDOW) as (url, _):
+        with serving(own, "--index", "page", "--window", WINDOW, "--shadow") as (url, _):
             yield gateway, url
 
 
@@ -106,6 +109,10 @@ def titles(page, side="senserank"):
     return hits(page, side).locator(".title")
 
 
+def rescored_hits(server, body):
+    return hits_of(Live(server[1], ""), body, x_senserank_rescore="true")
+
+
 def titles_of(found):
     return [hit["_source"].get("title") or hit["_id"] for hit in found]
 
@@ -138,7 +145,7 @@ def test_it_pages_through_the_users_template_as_the_engine_and_the_proxy_answer_
 ):
     body = json.loads(json.dumps(BOOSTED).replace("{{query}}", "water money"))
     body |= {"size": 99, "_source": True}
-    plain, ours = hits_of(shop, body), hits_of(Live(server[1], ""), body)
+    plain, ours = hits_of(shop, body), rescored_hits(server, body)
     assert titles_of(plain) != titles_of(ours)
     engine_rank = 1 + [hit["_id"] for hit in plain].index(ours[10]["_id"])
     visit(page, index="shop")
@@ -176,7 +183,7 @@ def test_a_template_that_cannot_be_compared_gets_a_message(page, template, messa
     expect(status(page)).to_contain_text(message)
 
 
-def test_grades_last_show_in_both_lists_and_download_as_text(page):
+def test_grades_last_show_in_both_lists_and_download_as_text_that_evaluate_reads(page, shop):
     def grade(side, name):
         return hits(page, side).first.get_by_role("button", name=name)
 
@@ -199,6 +206,11 @@ def test_grades_last_show_in_both_lists_and_download_as_text(page):
             ['\'+leather, "sofa"', "'=1+1", "3"],
             ["salmon", "salmon", "0"],
         ]
+    template = {"query": words("{{query}}")}
+    report = senserank.evaluate_retrieval(
+        download.value.path(), "page", template=template, url=shop.url
+    )
+    assert [(item.text, item.senserank) for item in report.queries] == [('+leather, "sofa"', 1)]
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Clear").click()
     expect(page.locator("#grades")).to_be_hidden()
@@ -215,6 +227,14 @@ def test_the_matching_passage_is_shown_with_its_words_marked(page):
     marked = ["Leather", "sofa", "sofas", "leather"]
     expect(hits(page).first.locator("mark")).to_have_text(marked)
     expect(hits(page, "engine").first.locator("mark")).to_have_text(["Leather", "leather"])
+
+
+def test_a_hit_that_the_lexicon_found_says_so(page):
+    visit(page, q="stripey")
+    expect(hits(page).locator(".move")).to_have_text(["new", "new"])
+    expect(hits(page).locator("mark")).to_have_text(["zebra", "zebra"])
+    hits(page).first.locator("summary").click()
+    expect(hits(page).first).to_contain_text("By your lexicon, stripey matches zebra")
 
 
 def test_it_finds_what_search_finds_whatever_the_fields_are(page, live):
@@ -266,7 +286,7 @@ def test_the_parts_of_a_score_are_in_plain_words_and_add_up(page, server, templa
         scores.append(float(score))
     if template:
         body = json.loads(json.dumps(template).replace("{{query}}", "water river money"))
-        given = hits_of(Live(server[1], ""), body | {"size": 10})
+        given = rescored_hits(server, body | {"size": 10})
         assert scores == pytest.approx([hit["_score"] for hit in given], abs=0.0051)
         expect(page.locator("#senserank")).to_contain_text("business rules")
 
