@@ -7,6 +7,7 @@ import numpy as np
 
 from senserank.rescorer.explain import Explanation
 from senserank.semantics.analysis.analyzer import Analysis, analyze
+from senserank.semantics.analysis.chinese import has_han
 from senserank.semantics.arrays import Keys
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text
@@ -31,7 +32,7 @@ def excerpt(text: Text, query: str, explanation: Explanation | None, model: Mode
         passage = f"… {explanation.passage} …"
     else:
         passage = _passage(sentences_of(text.body), terms, model)
-    title = text[0][:MAX_SHOWN_CHARACTERS]
+    title = text.prominent[:MAX_SHOWN_CHARACTERS]
     return Excerpt(_marked(title, terms, model), _marked(passage, terms, model))
 
 
@@ -60,10 +61,11 @@ def _marked(text: str, terms: Keys, model: Model) -> Marked:
     cut = read = 0
     for number, matches in zip(tokens.spelling.tolist(), is_match.tolist(), strict=True):
         word = tokens.spellings[number]
-        if (start := text.find(word, read)) < 0:  # the tokenizer has respelt it
+        overlap = len(word) if has_han(word) else 0  # a Chinese word follows its own parts
+        if (start := text.find(word, max(read - overlap, 0))) < 0:  # the tokenizer has respelt it
             continue
         read = start + len(word)
-        if matches:
+        if matches and start >= cut:
             pieces += [text[cut:start], word]
             cut = read
     return [*pieces, text[cut:]]

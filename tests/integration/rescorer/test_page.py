@@ -229,6 +229,12 @@ def test_the_matching_passage_is_shown_with_its_words_marked(page):
     expect(hits(page, "engine").first.locator("mark")).to_have_text(["Leather", "leather"])
 
 
+def test_chinese_words_are_marked_between_overlapping_ones(page, live):
+    live.create([{"_id": "1", "text": "北京大学的医院就在北京大学里面。"}]).enrich()
+    visit(page, index=live.name, q="医院")
+    expect(hits(page).locator("mark")).to_have_text(["医院"])
+
+
 def test_a_hit_that_the_lexicon_found_says_so(page):
     visit(page, q="stripey")
     expect(hits(page).locator(".move")).to_have_text(["new", "new"])
