@@ -39,6 +39,8 @@ BOOSTED = {
 }
 BASIC = "Basic YW5uOnNlY3JldA=="  # ann:secret
 
+expect.set_options(timeout=30_000)  # on a fresh install, a search may wait for Numba to compile
+
 
 @pytest.fixture(scope="module")
 def browser():
