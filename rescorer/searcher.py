@@ -5,7 +5,7 @@ import logging
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
@@ -94,7 +94,15 @@ class Hit:
     raw_source: Source  # each field's JSON, as stored
     explanation: Explanation | None
     index: str
-    passage: str | None = None  # the sentence of a long document that best matches the query
+    find_passage: Callable[[], str | None] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def passage(self) -> str | None:
+        """The sentence of a long document that best matches the query. It takes a moment."""
+        return self.find_passage() if self.find_passage else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"passage": self.passage, **vars(self), "find_passage": None}  # without the model
 
     @cached_property
     def source(self) -> dict[str, Any]:
@@ -138,7 +146,8 @@ class IndexSearcher:
         query = outcome.task.query
         if query and not len(query.terms) and not outcome.page:
             raise UnusableQuery(why_unusable(text))
-        return [self._with_passage(hit, outcome.ranking) for hit in outcome.page]
+        target = self.target()
+        return [_with_passage(hit, outcome.ranking, target) for hit in outcome.page]
 
     def search_each(
         self, queries: Mapping[str, str], options: SearchOptions
@@ -173,14 +182,6 @@ class IndexSearcher:
         text = self.target().index(hits[0].index).fields.text_of(hits[0].source)
         outcome = self._run(partial(self._similar_task, key, text, options))
         return outcome if isinstance(outcome, list) else list(map(_hit_of, outcome.page))
-
-    def _with_passage(self, page_hit: PageHit, ranking: Ranking | None) -> Hit:
-        """Return a hit of the page, with its best passage if it is long."""
-        hit, row = _hit_of(page_hit), page_hit.window_row
-        if ranking is None or row is None or ranking.window.documents.lengths[row] <= SHORT_WORDS:
-            return hit
-        text = self.target().index(hit.index).fields.text_of(hit.raw_source)
-        return replace(hit, passage=best_passage(ranking.window.query, text, ranking.window.model))
 
     def _search_task(
         self, given: str | Query, options: SearchOptions, target: Target, max_clauses: int
@@ -273,6 +274,21 @@ def _read(text: str, target: Target, ranker: Ranker) -> Query:
         raise UnusableQuery(str(query))
     return (
         replace(query, synonyms=ranker.synonyms(query.terms, model)) if ranker.synonyms else query
+    )
+
+
+def _with_passage(page_hit: PageHit, ranking: Ranking | None, target: Target) -> Hit:
+    """Return a hit of the page that, if it is long, can show its best passage."""
+    hit, row = _hit_of(page_hit), page_hit.window_row
+    if ranking is None or row is None or ranking.window.documents.lengths[row] <= SHORT_WORDS:
+        return hit
+    query, model, fields = (
+        ranking.window.query,
+        ranking.window.model,
+        target.index(hit.index).fields,
+    )
+    return replace(
+        hit, find_passage=lambda: best_passage(query, fields.text_of(hit.raw_source), model)
     )
 
 
