@@ -13,7 +13,7 @@ from synthetic import real_documents, real_queries, saved
 
 import senserank
 from senserank.indexer.readers.corpus import open_corpus
-from senserank.indexer.readers.input_files import ReadOptions
+from senserank.indexer.readers.records import ReadOptions
 from senserank.semantics.similarity import MEASURE_NAMES
 
 HEADER = ("what", "senserank", "plain", "ratio")

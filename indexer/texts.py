@@ -1,16 +1,18 @@
 """Reads a whole input into memory, for the commands that need no cluster."""
 
+import logging
 from pathlib import Path
 
 from senserank.indexer.readers.corpus import Document, Input, open_corpus
-from senserank.indexer.readers.input_files import ReadOptions
-from senserank.indexer.readers.records import MAX_CHARACTERS, TOO_LONG, Problem
+from senserank.indexer.readers.records import MAX_CHARACTERS, TOO_LONG, Problem, ReadOptions
 from senserank.indexer.readers.text_stream import check_utf_8, open_text
 from senserank.indexer.sampler import Sampler
 from senserank.mappings.fields import Fields
 from senserank.semantics.errors import InputError
 from senserank.semantics.profiles import Sample, Text
 from senserank.semantics.similarity.feature_selection import Training
+
+log = logging.getLogger(__name__)
 
 MAX_DOCUMENTS = 100_000
 MAX_TOTAL_CHARACTERS = 200_000_000
@@ -29,7 +31,10 @@ def read_documents(
     with open_corpus(given) as corpus:
         for item in corpus.read(ReadOptions(fields.names, id_field)):
             if isinstance(item, Problem):
-                raise InputError(str(item))
+                if not item.is_left_out:
+                    raise InputError(str(item))
+                log.warning("%s", item)
+                continue
             key = item.id if item.has_own_id else item.place.rpartition(" ")[2]
             if key in documents:
                 raise InputError(f"{item.place}: an earlier document has the id {key!r}")

@@ -11,7 +11,7 @@ from senserank.mappings.model_store import FORMAT, Manifest, Store, cached_path
 from senserank.semantics.errors import InputError
 
 _MARK_SECONDS = {"saving": 600, "pruning": 120}  # after which its process counts as dead
-_KINDS_OF_AN_INDEX = ("index", "checkpoint", "progress", "copy")  # the last two are of format 1
+_KINDS_OF_AN_INDEX = ("index", "checkpoint", "origins", "progress", "copy")  # the last 2: format 1
 
 
 class _Mark(msgspec.Struct):

@@ -34,7 +34,7 @@ def evaluate_retrieval(
     parameters: Parameters = DEFAULTS,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
-    id_field: str = "_id",
+    id_field: str | None = None,
     plot: PathName | None = None,
     progress: bool = False,
     client: OpenSearch | None = None,
@@ -58,7 +58,7 @@ def evaluate_retrieval(
     :param fields: The text fields. Default: those that the index was enriched with, else title and
         text.
     :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
-    :param id_field: The field that holds a document's id.
+    :param id_field: The field that holds a document's id. Default: _id, else id.
     :param plot: A .png, .svg or .pdf file to draw the result in.
     :param progress: Whether to show a progress bar on standard error.
     :param client: An opensearch-py client of the cluster. Give this or `url`.

@@ -21,7 +21,8 @@ def index(
     pwf_fields: Sequence[str] | None = None,
     language: str | None = None,
     encoder: str | None = None,
-    id_field: str = "_id",
+    id_field: str | None = None,
+    folder_name: str | None = None,
     encoding: str | None = None,
     broker: str | None = None,
     rate: float | None = None,
@@ -43,7 +44,8 @@ def index(
         chosen before, else that of the fields' analyzer, else that of a sample of the documents.
     :param encoder: An ONNX encoder, as a folder or a name on Hugging Face, whose vectors add a
         signal; or "none". Default: that which was chosen before, else none.
-    :param id_field: The field that holds a document's id.
+    :param id_field: The field that holds a document's id. Default: _id, else id.
+    :param folder_name: What the ids of a folder's pages begin with. Default: the folder's name.
     :param encoding: The encoding of files that have no byte order mark. Default: UTF-8.
     :param broker: The URL of a Redis whose workers do the work. Default: this process does it.
     :param rate: The most documents to process in a second. Default: no limit.
@@ -55,6 +57,8 @@ def index(
     """
     indexes.check_name(index)
     run = run_options(broker, rate, rejects, progress)
-    options = IndexOptions(fields, pwf_fields, id_field, run, encoding, language, encoder)
+    options = IndexOptions(
+        fields, pwf_fields, id_field, run, encoding, language, encoder, folder_name
+    )
     with open_corpus(documents) as corpus:
         return IndexJob(connect(client, url, may_install=True), index, corpus, options).run()

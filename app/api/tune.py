@@ -23,7 +23,7 @@ def tune(
     split: str | None = None,
     fields: Sequence[str] | None = None,
     pwf_fields: Sequence[str] | None = None,
-    id_field: str = "_id",
+    id_field: str | None = None,
     progress: bool = False,
     client: OpenSearch | None = None,
     url: str | None = None,
@@ -40,7 +40,7 @@ def tune(
     :param fields: The text fields. Default: those that the index was enriched with, else title and
         text.
     :param pwf_fields: The text fields in which a word counts more. Default: as enriched, or title.
-    :param id_field: The field that holds a document's id.
+    :param id_field: The field that holds a document's id. Default: _id, else id.
     :param progress: Whether to show a progress bar on standard error.
     :param client: An opensearch-py client of the cluster. Give this or `url`.
     :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.

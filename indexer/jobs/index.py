@@ -13,6 +13,7 @@ from senserank.indexer.encoder_choice import changes_encoder, chosen_encoder
 from senserank.indexer.field_checks import why_unreadable
 from senserank.indexer.jobs.deleted_indexes import remove_entries_of_deleted_indexes
 from senserank.indexer.jobs.dispatcher import Dispatcher
+from senserank.indexer.jobs.earlier_loads import EarlierLoads
 from senserank.indexer.jobs.rejects import Rejects, open_rejects
 from senserank.indexer.jobs.runner import Runner, RunOptions, unfinished
 from senserank.indexer.language_choice import (
@@ -22,8 +23,7 @@ from senserank.indexer.language_choice import (
     with_language,
 )
 from senserank.indexer.readers.corpus import Corpus, Document
-from senserank.indexer.readers.input_files import ReadOptions
-from senserank.indexer.readers.records import Problem
+from senserank.indexer.readers.records import Problem, ReadOptions
 from senserank.indexer.readers.text_stream import check_encoding
 from senserank.indexer.sampler import Sampler
 from senserank.indexer.workers.batches import Batch, BatchResult, Load
@@ -40,6 +40,8 @@ from senserank.semantics.profiles import Sample
 
 log = logging.getLogger(__name__)
 
+_COMPARED_DOCUMENTS = 50  # with the stored ones that have their ids
+
 
 @dataclass(frozen=True)
 class IndexOptions:
@@ -47,11 +49,12 @@ class IndexOptions:
 
     fields: Sequence[str] | None = None
     pwf_fields: Sequence[str] | None = None
-    id_field: str = "_id"
+    id_field: str | None = None
     run: RunOptions = field(default_factory=RunOptions)
     encoding: str | None = None
     language: str | None = None
     encoder: str | None = None
+    folder_name: str | None = None
 
     def __post_init__(self) -> None:
         check_encoding(self.encoding)
@@ -74,6 +77,7 @@ class IndexReport:
     without_id: int = 0
     in_older_index: int = 0  # written, while another index of the alias has the id too
     repeated_ids: int = 0  # replaced by a later document
+    left_out: int = 0  # rows that are no documents, such as one of totals
     updated_to_model: int = 0  # documents of earlier runs
     rejected: int = 0
     rejects_file: str | None = None
@@ -123,13 +127,19 @@ class IndexJob:
             )
         self._encoder = chosen_encoder(self._options.encoder, model)
         sampler = None if model and model.sample_was_full else Sampler()
-        total = self._survey(sampler)
+        if self._states:
+            self._cluster.refresh(self._index)
+        self._earlier = EarlierLoads(self._cluster, self._index, self._states, self._fields)
+        self._earlier.name_folders(self._corpus, self._options.folder_name)
+        total, implied = self._survey(sampler)
+        self._earlier.check_pages(self._corpus, self._wanted)
+        self._earlier.check_implied_ids(implied, self._corpus.sources)
         with open_rejects(self._index, place) as rejects:
-            if self._states:
-                self._cluster.refresh(self._index)
             stored = sum(state.count(self._cluster) for state in self._states)
             record = self._settle_model(model, sampler, stored, total)
             report.model = record.model
+            if self._corpus.is_from_files:
+                self._earlier.save(self._corpus.sources, has_implied_ids=bool(implied))
             with unfinished(lambda: f"{report.written:,} of {total:,} documents", rejects):
                 self._load(record, total, bool(stored), rejects)
                 self._update_stale()
@@ -137,22 +147,26 @@ class IndexJob:
         report.rejects_file = rejects.written_to
         return report
 
-    def _survey(self, sampler: Sampler | None) -> int:
+    def _survey(self, sampler: Sampler | None) -> tuple[int, list[Document]]:
         """Read the input once to sample and count it, before anything is written.
 
-        The wrong file, or the wrong field names, must not leave an index behind.
+        The wrong file, or the wrong field names, must not leave an index behind. Returns the count,
+        and the first documents that have implied ids.
         """
         has_fields = bool(self._record) and not self._corpus.is_from_files
-        total, has_ids = 0, self._options.id_field == "_id"
+        total, has_ids = 0, self._wanted.id_name == "_id"
+        implied: list[Document] = []
         problem, other_keys = None, set[str]()
         for item in self._runner.bar(self._corpus.survey(self._wanted), "reading"):
             if isinstance(item, Problem):
-                problem = problem or item
+                problem = problem or (None if item.is_left_out else item)
                 continue
             total += 1
+            if item.has_implied_id and len(implied) < _COMPARED_DOCUMENTS:
+                implied.append(item)
             has_ids = has_ids or item.has_own_id
             has_fields = has_fields or self._fields.any_in(item.source)
-            other_keys = other_keys or set(item.source) - {self._options.id_field}
+            other_keys = other_keys or set(item.source) - {self._wanted.id_name}
             if sampler and sampler.wants(item.id):
                 sampler.offer(item.id, self._fields.text_of(item.source))
         found = f"(found: {', '.join(sorted(other_keys)[:10])})"
@@ -167,7 +181,7 @@ class IndexJob:
             )
         if not has_ids:
             raise InputError(f"no document has an id in {self._options.id_field!r} {found}")
-        return total
+        return total, implied
 
     def _settle_model(
         self, old: Model | None, sampler: Sampler | None, stored: int, given: int
@@ -247,7 +261,7 @@ class IndexJob:
         report, earlier = self._report, self._index if may_exist else None
 
         def loads() -> Iterator[tuple[Batch, list[Document]]]:
-            documents = self._good_input(rejects)
+            documents = self._earlier.with_stored_ids(self._good_input(rejects))
             for part in batches(documents, attrgetter("size"), self._runner.max_batch_size):
                 ids, sources = [item.id for item in part], [item.source for item in part]
                 yield Load(index, ids, sources, routing, earlier, makes_entries), part
@@ -269,7 +283,10 @@ class IndexJob:
     def _good_input(self, rejects: Rejects) -> Iterator[Document]:
         """Yield the documents to write, and account for the bad and the replaced ones."""
         for item in self._corpus.documents(self._wanted):
-            if isinstance(item, Problem):
+            if isinstance(item, Problem) and item.is_left_out:
+                self._report.left_out += 1
+                log.warning("%s", item)
+            elif isinstance(item, Problem):
                 rejects.add(item)
             elif item.is_replaced:
                 self._report.repeated_ids += 1

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -13,14 +13,17 @@ from typing import Any
 import msgspec
 from xxhash import xxh3_128_hexdigest
 
-from senserank.indexer.readers import json_files
-from senserank.indexer.readers.input_files import InputFile, ReadOptions, input_files_of
+from senserank.indexer.readers import exports, json_files
+from senserank.indexer.readers.input_files import InputFile, input_files_of
 from senserank.indexer.readers.records import (
+    IMPLIED_ID,
     RECORD_ERRORS,
     ParsedRecord,
     Problem,
+    ReadOptions,
     id_from,
     member_named,
+    plain_id,
     reason_for,
 )
 from senserank.indexer.readers.text_stream import open_text
@@ -31,7 +34,7 @@ PathName = str | os.PathLike[str]
 Input = PathName | Iterable[PathName] | Iterable[Mapping[str, Any]]
 
 _IDS_PER_INSERT = 10_000
-_INSERT = "INSERT INTO ids VALUES (?)"
+_INSERT = "INSERT INTO ids VALUES (?, ?)"
 _CONTENT_ID_LENGTH = 24  # hexadecimal digits
 # For each document whose id is not unique: its position, its id, which occurrence of the id it is,
 # and how many there are.
@@ -39,6 +42,10 @@ _REPEATS = """
     SELECT rowid, id, row_number() OVER (PARTITION BY id ORDER BY rowid), count(*) OVER same
     FROM ids WHERE id IN (SELECT id FROM ids GROUP BY id HAVING count(*) > 1)
     WINDOW same AS (PARTITION BY id) ORDER BY rowid
+"""
+_REPEATED_IMPLIED = """
+    SELECT id FROM ids WHERE EXISTS (SELECT 1 FROM ids WHERE is_implied)
+    GROUP BY id HAVING count(*) > 1 AND max(is_implied) LIMIT 1
 """
 
 
@@ -52,6 +59,8 @@ class Document:
     size: int  # in characters
     has_own_id: bool  # or else its id is made from its content
     is_replaced: bool = False  # by a later one with its id
+    has_implied_id: bool = False  # from the field `IMPLIED_ID`, which the user has not named
+    may_have_twin: bool = False  # the index may have it under an id made from its content
 
 
 class _DictsFile(InputFile):
@@ -59,7 +68,7 @@ class _DictsFile(InputFile):
 
     def records(self, options: ReadOptions) -> Iterator[ParsedRecord | Problem]:
         with open_text(self.path) as stream:
-            yield from json_files.read_lines(stream, "document ")
+            yield from exports.documents_in(json_files.read_lines(stream, "document "), options)
 
 
 class Corpus:
@@ -74,17 +83,27 @@ class Corpus:
         return not isinstance(self.sources[0], _DictsFile)
 
     def survey(self, options: ReadOptions) -> Iterator[Document | Problem]:
-        """Yield every document and problem, and note the ids for `documents`."""
-        self._ids.executescript("DROP TABLE IF EXISTS ids; CREATE TABLE ids (id TEXT)")
-        ids: list[tuple[str | None]] = []
+        """Yield every document and problem, and note the ids for `documents`.
+
+        Raises InputError at the end if an id that the user has not asked for is repeated.
+        """
+        self._ids.executescript("DROP TABLE IF EXISTS ids; CREATE TABLE ids (id TEXT, is_implied)")
+        ids: list[tuple[str | None, bool]] = []
         for item in self.read(options):
             # A problem gets a row too, so that a row's number is the item's position.
-            ids.append((item.id if isinstance(item, Document) else None,))
+            ids.append(
+                (item.id, item.has_implied_id) if isinstance(item, Document) else (None, False)
+            )
             if len(ids) == _IDS_PER_INSERT:
                 self._ids.executemany(_INSERT, ids)
                 ids.clear()
             yield item
         self._ids.executemany(_INSERT, ids)
+        if repeated := self._ids.execute(_REPEATED_IMPLIED).fetchone():
+            raise InputError(
+                f"several documents have the {IMPLIED_ID} {repeated[0]!r}; name a unique field "
+                "with --id-field, or give --id-field _id to keep them all"
+            )
 
     def documents(self, options: ReadOptions) -> Iterator[Document | Problem]:
         """Yield every document and problem again after `survey`, with repeated ids resolved.
@@ -106,29 +125,53 @@ class Corpus:
                 repeat = repeats.fetchone()
             yield item
 
-    def read(self, options: ReadOptions) -> Iterator[Document | Problem]:
-        """Yield every document and problem, without checking for repeated ids."""
-        for source in self.sources:
+    def read(
+        self, options: ReadOptions, sources: list[InputFile] | None = None
+    ) -> Iterator[Document | Problem]:
+        """Yield every document and problem, of some `sources` or of all. Ids may be repeated."""
+        for source in self.sources if sources is None else sources:
             for record in source.records(options):
                 if isinstance(record, Problem):
                     yield record
                     continue
                 try:
-                    yield _document(record, options.id_field)
+                    yield _document(record, options)
                 except RECORD_ERRORS as error:
                     yield Problem(record.place, reason_for(error), record.members)
 
 
-def _document(record: ParsedRecord, id_field: str) -> Document:
-    """Make a document of a record, with the id in `id_field` or else one made from its content."""
+def _document(record: ParsedRecord, options: ReadOptions) -> Document:
+    """Make a document of a record, with its own id or else one made from its content."""
     source = without_old_values(record.members)  # which an export of an old index has
-    key = member_named(source, id_field)
-    own_id = None if key is None else id_from(source[key])
+    key = member_named(source, options.id_name)
+    stated = None if key is None else id_from(source[key])
     if key is not None and key.lower() == "_id":
         del source[key]
-    # Made from the content, so that loading a file again adds nothing.
-    chosen = own_id or xxh3_128_hexdigest(msgspec.json.encode(source))[:_CONTENT_ID_LENGTH]
-    return Document(record.place, chosen, source, record.size, own_id is not None)
+    implied = implied_id(source) if stated is None and options.id_field is None else None
+    own_id = stated or implied
+    is_from_column = implied or (stated and options.id_name.lower() == IMPLIED_ID)
+    return Document(
+        record.place,
+        own_id or content_id(source),
+        source,
+        record.size,
+        has_own_id=own_id is not None,
+        has_implied_id=implied is not None,
+        may_have_twin=bool(is_from_column) or record.has_id_around,
+    )
+
+
+def content_id(source: dict[str, msgspec.Raw]) -> str:
+    """Make an id from a document's content, so that loading a file again adds nothing."""
+    return xxh3_128_hexdigest(msgspec.json.encode(source))[:_CONTENT_ID_LENGTH]
+
+
+def implied_id(source: dict[str, msgspec.Raw]) -> str | None:
+    """Return what a document has in its field `IMPLIED_ID`, if that can be an id."""
+    with suppress(*RECORD_ERRORS):
+        key = member_named(source, IMPLIED_ID)
+        return (key and plain_id(id_from(source[key]) or "")) or None
+    return None
 
 
 @contextmanager

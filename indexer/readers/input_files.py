@@ -11,15 +11,16 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from senserank.indexer.readers import json_files, pages, records, tables
+from senserank.indexer.readers import exports, json_files, pages, records, tables
 from senserank.indexer.readers.records import (
     TOO_LONG,
     ParsedRecord,
     Problem,
-    member_named,
+    ReadOptions,
     record_of,
 )
 from senserank.indexer.readers.text_stream import check_utf_8, open_text, rewound
+from senserank.indexer.readers.totals import without_totals
 from senserank.semantics.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -27,26 +28,9 @@ log = logging.getLogger(__name__)
 _HEAD_CHARACTERS = 256 * 1024  # the start of a file, by which its format is told
 _ZIP_SIGNATURE = "PK\3\4"  # as of an .xlsx or .docx file
 _JSON_START = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*["}]')
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """The fields to look for in the files, and their encoding if the user stated it."""
-
-    fields: Sequence[str]
-    id_field: str = "_id"
-    encoding: str | None = None
-
-    def found_in(self, item: ParsedRecord | Problem) -> set[str]:
-        """Return those of the text fields and the id field that a record has."""
-        members = item.members if isinstance(item, ParsedRecord) else {}
-        return {
-            name
-            for name in (*self.fields, self.id_field)
-            if member_named(members, name) or member_named(members, name.partition(".")[0])
-        }
 
 
 @dataclass(frozen=True)
@@ -56,6 +40,21 @@ class InputFile:
     path: Path  # can be read twice
     name: str  # as the user gave it
     folder: Path | None = None  # the one that the user named, if any
+    folder_name: str | None = None  # that a page's id begins with; by default, that of `root`
+
+    @property
+    def root(self) -> Path:
+        """The folder that the user named, or else the file's own."""
+        return self.folder or self._whole_path.parent
+
+    @property
+    def may_be_page(self) -> bool:
+        """Whether its name is that of a file which is one document."""
+        return self.suffix in pages.SUFFIXES
+
+    @property
+    def _whole_path(self) -> Path:
+        return Path(os.path.abspath(self.name.removesuffix(".gz")))  # noqa: PTH100 (links stay)
 
     @property
     def suffix(self) -> str:
@@ -64,7 +63,7 @@ class InputFile:
 
     def records(self, options: ReadOptions) -> Iterator[ParsedRecord | Problem]:
         """Yield each record of the file, and a problem for each one that can't be read."""
-        if self.folder or (self.suffix in pages.SUFFIXES and self.suffix != ".txt"):
+        if self.folder or (self.may_be_page and self.suffix != ".txt"):
             yield self._read_page(options)
             return
         with open_text(self.path, options.encoding) as stream:
@@ -95,13 +94,10 @@ class InputFile:
         else:
             items = json_files.read_lines(stream, f"{self.name}, line ")
         first = list(islice(items, 2))
-        if len(first) == 1 and isinstance(only := first[0], ParsedRecord):
-            inner = list(json_files.unwrapped(only) or [])
-            outer = options.found_in(only)
-            # The object is a wrapper if it has no id, and its list has fields that it lacks.
-            if inner and options.id_field not in outer and options.found_in(inner[0]) - outer:
-                return iter(inner)
-        return chain(first, items)
+        is_in_array = head.lstrip("\ufeff \t\n").startswith("[")
+        if len(first) == 1 and isinstance(only := first[0], ParsedRecord) and not is_in_array:
+            first = exports.unwrapped(only, options, is_a_line=self.suffix in _LINES_SUFFIXES)
+        return exports.documents_in(chain(first, items), options)
 
     def _read_table(
         self, stream: TextIO, head: str, options: ReadOptions
@@ -112,7 +108,7 @@ class InputFile:
                 f"{self.name} is not a text file; give JSON Lines, JSON, CSV, TSV, text, Markdown "
                 "or HTML, and --encoding if it is UTF-16 with no byte order mark"
             )
-        layout = tables.find_layout(head, [*options.fields, options.id_field])
+        layout = tables.find_layout(head, [*options.fields, options.id_name])
         if layout is None:
             check_utf_8(head.partition("\n")[0], self.name)
             raise InputError(
@@ -122,7 +118,10 @@ class InputFile:
         if layout.separator == "\t":
             layout = tables.with_quoting_settled(layout, stream)
             stream = rewound(stream)
-        return tables.read_rows(stream, layout, self.name, options.id_field)
+        above = tables.lines_above(head, layout, self.name)
+        return chain(
+            above, without_totals(tables.read_rows(stream, layout, self.name, options.id_name))
+        )
 
     def _read_page(self, options: ReadOptions) -> ParsedRecord | Problem:
         """Read the whole file as one document.
@@ -139,18 +138,20 @@ class InputFile:
             return Problem(self.name, TOO_LONG)
         if "\0" in content:
             return Problem(self.name, records.reason_for(UnicodeError()))
-        path = Path(os.path.abspath(self.name.removesuffix(".gz")))  # noqa: PTH100 (links stay)
-        key = path.relative_to((self.folder or path.parent).parent).as_posix()
-        title, text = pages.title_and_text(content, self.suffix)
-        return record_of(self.name, {"_id": key, "title": title or path.stem, "text": text})
+        path = self._whole_path
+        key = Path(self.folder_name or self.root.name, path.relative_to(self.root)).as_posix()
+        members = pages.fields_of(content, self.suffix)
+        return record_of(
+            self.name, {"_id": key} | members | {"title": members["title"] or path.stem}
+        )
 
 
 def _is_tsv_saved_as_txt(head: str, options: ReadOptions) -> bool:
     """Tell whether a .txt file is a table, as a spreadsheet's "Unicode Text" is."""
-    layout = tables.find_layout(head, [*options.fields, options.id_field])
+    layout = tables.find_layout(head, [*options.fields, options.id_name])
     if layout is None or layout.separator != "\t" or len(layout.names) < 2:
         return False
-    return layout.header_line == 1 or len({*layout.names} & {*options.fields, options.id_field}) > 1
+    return layout.header_line == 1 or len({*layout.names} & {*options.fields, options.id_name}) > 1
 
 
 def input_files_of(paths: Sequence[Path], scratch: Path) -> list[InputFile]:
@@ -181,7 +182,7 @@ def input_files_of(paths: Sequence[Path], scratch: Path) -> list[InputFile]:
 
 
 def _pages_in(folder: Path) -> list[InputFile]:
-    """List the text, Markdown and HTML files under a folder, and warn of the other files."""
+    """List the pages under a folder, and warn of the other files."""
 
     def fail(error: OSError) -> None:
         raise error
@@ -194,13 +195,15 @@ def _pages_in(folder: Path) -> list[InputFile]:
         skipped += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
         for path in (Path(parent, name) for name in sorted(files) if not name.startswith(".")):
             source = InputFile(path, str(path), whole)
-            if source.suffix in pages.SUFFIXES and path.is_file():
+            if source.may_be_page and path.is_file():
                 found.append(source)
             else:
                 skipped.append(path)
     if not found:
         hint = f"; name files such as {skipped[0]} one by one" if skipped else ""
-        raise InputError(f"the folder {folder} has no text, Markdown or HTML files{hint}")
+        raise InputError(
+            f"the folder {folder} has no text, Markdown, reStructuredText or HTML files{hint}"
+        )
     if skipped:
         log.warning(f"Skipped {len(skipped):,} other files or linked folders, such as {skipped[0]}")
     return found

@@ -96,14 +96,16 @@ def read_values(stream: TextIO, name: str) -> Iterator[ParsedRecord | Problem]:
         at = end
 
 
-def unwrapped(only: ParsedRecord) -> Iterator[ParsedRecord | Problem] | None:
-    """Return the documents in an object such as {"count": 2, "items": [{…}, {…}]}, or None."""
-    lists = [raw for raw in only.members.values() if re.match(rb"\[\s*\{", bytes(raw))]
-    if len(lists) != 1:
-        return None
-    items = msgspec.json.decode(lists[0], type=list[msgspec.Raw])
-    label = f"{only.place.rpartition(', ')[0]}, item "
-    return (_record(bytes(raw).decode(), f"{label}{at}") for at, raw in enumerate(items, 1))
+def only_list_in(outer: ParsedRecord) -> tuple[str, list[ParsedRecord | Problem]]:
+    """Return the name and the items of an object's list of objects, if it has just one."""
+    names = [name for name, raw in outer.members.items() if re.match(rb"\[\s*\{", bytes(raw))]
+    if len(names) != 1:
+        return "", []
+    items = msgspec.json.decode(outer.members[names[0]], type=list[msgspec.Raw])
+    label = f"{outer.place.rpartition(', ')[0]}, item "
+    return names[0], [
+        _record(bytes(raw).decode(), f"{label}{at}") for at, raw in enumerate(items, 1)
+    ]
 
 
 def _record(text: str, place: str) -> ParsedRecord | Problem:

@@ -1,4 +1,4 @@
-"""Reads a text, Markdown or HTML file as one document with a title and a text."""
+"""Reads a text, Markdown, reStructuredText or HTML file as one document with a title and a text."""
 
 import re
 from html.parser import HTMLParser
@@ -8,35 +8,48 @@ from senserank.semantics.analysis.markup import HIDDEN_TAGS, INLINE_TAGS, PARAGR
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
-SUFFIXES = (".txt", ".text", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES)
+RST_SUFFIXES = (".rst", ".rest")
+SUFFIXES = (".txt", ".text", *MARKDOWN_SUFFIXES, *RST_SUFFIXES, *HTML_SUFFIXES)
 
-_FRONT_MATTER = re.compile(r"---\n.*?\n---\n", re.DOTALL)
-_TITLE_KEY = re.compile(r"^title: *(\S.*)", re.MULTILINE | re.IGNORECASE)
+# YAML or TOML. Its first key tells it from text between two horizontal rules.
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n"
+    r"((?:(?:#.*)?\n)*+[\w\"'-]++ *[:=](?s:.*?)\n|)"
+    r"(?:\1|\.\.\.)[ \t]*(?:\n+|\Z)"
+)
+_TITLE_KEY = re.compile(r"^title *[:=] *(\S.*)", re.MULTILINE | re.IGNORECASE)
 _FENCE = re.compile(r"^(?:```|~~~)", re.MULTILINE)
 _HEADING = re.compile(r"^#+[ \t]+(\S.*)|^(\S.*)\n=+[ \t]*$", re.MULTILINE)
+_RST_HEADING = re.compile(r"^(.*\n)([=~^#*+`'\"-])\2{2,}[ \t]*$", re.MULTILINE)
 
 
-def title_and_text(content: str, suffix: str) -> tuple[str, str]:
-    """Return a file's title, which is empty if it states none, and its text."""
+def fields_of(content: str, suffix: str) -> dict[str, str]:
+    """Return a file's title, which is empty if it states none, its text and any front matter."""
     if suffix in HTML_SUFFIXES:
         page = _Page()
         page.feed(content)
         page.close()
         title = " ".join("".join(page.title).split()) or page.heading
-        return title, PARAGRAPH.join(page.blocks)
+        return {"title": title, "text": PARAGRAPH.join(page.blocks)}
     if suffix in MARKDOWN_SUFFIXES:
-        return _markdown_title(content), content
-    return "", content
+        return _markdown_fields(content)
+    underlined = _RST_HEADING.finditer(content) if suffix in RST_SUFFIXES else ()
+    return {
+        "title": next(filter(None, (line[1].strip() for line in underlined)), ""),
+        "text": content,
+    }
 
 
-def _markdown_title(content: str) -> str:
-    """Return the title in the front matter, or else the first heading before any code block."""
+def _markdown_fields(content: str) -> dict[str, str]:
+    """Take the title from the front matter, or else from the first heading before any code."""
     front = _FRONT_MATTER.match(content)
-    if front and (stated := _TITLE_KEY.search(front[0])):
-        return stated[1].strip("\"' ")
-    before_code = _FENCE.split(content[front.end() if front else 0 :], maxsplit=1)[0]
-    heading = _HEADING.search(before_code)
-    return (heading[1] or heading[2]).rstrip("# \t") if heading else ""
+    matter, text = (front[2], content[front.end() :]) if front else ("", content)
+    if stated := _TITLE_KEY.search(matter):
+        title = stated[1].strip("\"' ")
+    else:
+        heading = _HEADING.search(_FENCE.split(text, maxsplit=1)[0])
+        title = (heading[1] or heading[2]).rstrip("# \t") if heading else ""
+    return {"title": title, "text": text} | ({"front_matter": matter} if matter else {})
 
 
 class _Page(HTMLParser):

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from senserank.indexer.readers.corpus import open_corpus
-from senserank.indexer.readers.input_files import ReadOptions
-from senserank.indexer.readers.records import Problem
+from senserank.indexer.readers.records import Problem, ReadOptions
 from senserank.mappings.fields import Fields
 from senserank.semantics.errors import InputError
 
@@ -18,7 +17,7 @@ def read_query_file(path: Path) -> tuple[dict[str, str], list[Problem]]:
     with open_corpus(path) as corpus:
         for item in corpus.read(ReadOptions(_TEXT.names)):
             if isinstance(item, Problem):
-                problems.append(item)
+                problems += [] if item.is_left_out else [item]
             elif not item.has_own_id or not _TEXT.any_in(item.source):
                 found = ", ".join(["_id", *item.source] if item.has_own_id else item.source)
                 problems.append(

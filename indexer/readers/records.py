@@ -1,6 +1,7 @@
 """Defines what every reader yields: a record, or a problem in place of one."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -8,10 +9,12 @@ import msgspec
 from senserank.semantics.errors import InputError
 
 MAX_CHARACTERS = 20_000_000  # in one record
+IMPLIED_ID = "id"  # the field that gives the ids where none is named
 MAX_ID_BYTES = 512  # the engine's limit; past it, it refuses a whole bulk request
 TOO_LONG = f"longer than the limit of {MAX_CHARACTERS:,} characters"
 # Older releases of msgspec don't derive their errors from ValueError.
 RECORD_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
+_AS_TEXT = re.compile(r'="(.*)"')
 
 
 @dataclass(slots=True)
@@ -21,6 +24,7 @@ class ParsedRecord:
     place: str  # such as "corpus.jsonl, line 7"
     members: dict[str, msgspec.Raw]
     size: int  # in characters
+    has_id_around: bool = False  # its `_id` is that of a bulk action or a hit
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +35,33 @@ class Problem:
     reason: str
     content: str | Mapping[str, object] | None = None  # what was read, or the document
     id: str | None = None
+    is_left_out: bool = False  # nothing is wrong, but it is no document
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.reason}"
+        return f"{self.place}: {'left out ' * self.is_left_out}{self.reason}"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The fields to look for in the files, and their encoding if the user stated it."""
+
+    fields: Sequence[str]
+    id_field: str | None = "_id"  # None takes "_id", or else `IMPLIED_ID`
+    encoding: str | None = None
+
+    @property
+    def id_name(self) -> str:
+        """The field whose id comes first."""
+        return self.id_field or "_id"
+
+    def found_in(self, item: ParsedRecord | Problem) -> set[str]:
+        """Return those of the text fields and the id field that a record has."""
+        members = item.members if isinstance(item, ParsedRecord) else {}
+        return {
+            name
+            for name in (*self.fields, self.id_name)
+            if member_named(members, name) or member_named(members, name.partition(".")[0])
+        }
 
 
 def record_of(place: str, values: Mapping[str, str]) -> ParsedRecord | Problem:
@@ -65,6 +93,11 @@ def member_named(members: dict[str, msgspec.Raw], name: str) -> str | None:
     if name in members:
         return name
     return next((key for key in members if key.lower() == name.lower()), None)
+
+
+def plain_id(cell: str) -> str:
+    """Return an id without padding, and without the ="…" that keeps a spreadsheet's zeros."""
+    return _AS_TEXT.sub(r"\1", cell.strip())
 
 
 def id_from(raw: msgspec.Raw) -> str | None:

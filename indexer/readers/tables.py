@@ -9,14 +9,13 @@ from itertools import islice
 from typing import Any, NamedTuple, TextIO
 
 from senserank.indexer.readers import records
-from senserank.indexer.readers.records import TOO_LONG, ParsedRecord, Problem, record_of
+from senserank.indexer.readers.records import TOO_LONG, ParsedRecord, Problem, plain_id, record_of
 from senserank.semantics.errors import InputError
 
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_ROWS = 30  # above the header
 _MAX_SHOWN_COLUMNS = 10
 _MAX_SHOWN_NAME_LENGTH = 30
-_AS_TEXT = re.compile(r'="(.*)"')  # how a spreadsheet is told to keep leading zeros
 
 
 @dataclass(frozen=True)
@@ -112,6 +111,13 @@ def with_quoting_settled(layout: Layout, stream: TextIO) -> Layout:
     return replace(layout, is_quoted=not (joins_lines and are_all_whole))
 
 
+def lines_above(head: str, layout: Layout, name: str) -> Iterator[Problem]:
+    """Yield a note for each line of text above the header, since it is not read."""
+    for number, line in enumerate(head.split("\n", layout.header_line - 1)[:-1], 1):
+        if line.strip(f'{_SEPARATORS} "') and not line.startswith("sep="):
+            yield Problem(f"{name}, line {number}", "a line above the header", is_left_out=True)
+
+
 def read_rows(
     stream: TextIO, layout: Layout, name: str, id_field: str
 ) -> Iterator[ParsedRecord | Problem]:
@@ -143,10 +149,12 @@ def read_rows(
         if any(map(str.strip, row[len(names) :])):
             reason = f"{len(row)} cells under {len(names)} columns; quote text with a separator"
             yield Problem(place, reason, "".join(row_lines[first - reader.line_num :]))
-        elif any(map(str.strip, row)) and not _repeats_header(header, row):
+        elif _repeats_header(header, row):
+            yield Problem(place, "a repeated header", is_left_out=True)
+        elif any(map(str.strip, row)):
             values = {key: cell for key, cell in zip(names, row, strict=False) if cell}
             if id_field in values:
-                values[id_field] = _AS_TEXT.sub(r"\1", values[id_field].strip())
+                values[id_field] = plain_id(values[id_field])
             yield record_of(place, values)
 
 

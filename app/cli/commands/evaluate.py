@@ -11,11 +11,11 @@ import senserank
 from senserank.cli.commands.options import (
     PATH,
     comma_list,
-    field_options,
     format_option,
     index_option,
     measure_options,
     rescoring_options,
+    stored_field_options,
     url_option,
 )
 from senserank.evaluation.papers import EXPERIMENT_NAMES
@@ -44,7 +44,7 @@ def evaluate() -> None:
 @rescoring_options
 @click.option("--split", help="The file of judgments in qrels/. Default: test, else dev.")
 @measure_options(MEASURE_NAMES)
-@field_options
+@stored_field_options
 @click.option("--plot", type=PATH, help="A .png, .svg or .pdf file. Default: a new file here.")
 @click.option("--no-plot", is_flag=True, help="Write no plot.")
 @format_option("json")
@@ -147,7 +147,7 @@ def _weights(_context: Any, _option: Any, values: tuple[str, ...]) -> dict[str, 
 @index_option("The index to tune; made if absent. Default: only report, store nothing.")
 @_template_option
 @click.option("--split", help="The file of judgments in qrels/. Default: train, dev, else test.")
-@field_options
+@stored_field_options
 @click.option(
     "--set",
     "weights",

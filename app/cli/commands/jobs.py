@@ -13,9 +13,9 @@ from senserank.cli.commands.options import (
     Decorator,
     combined,
     encoder_option,
-    field_options,
     format_option,
     index_option,
+    stored_field_options,
     text_field_options,
     url_option,
 )
@@ -69,15 +69,16 @@ def _run(
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @index_option("The index to create or add to.", required=True)
-@field_options
+@stored_field_options
 @_language_option
 @encoder_option
+@click.option("--folder-name", metavar="NAME", help="What the ids of a folder's pages begin with.")
 @click.option("--encoding", help="Of files with no byte order mark. Default: utf-8.")
 @_job_options
 def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None:
     """Store the documents of files and folders, and enrich them.
 
-    Reads JSON Lines, JSON, CSV and TSV, gzipped or not; folders of text, Markdown and HTML; and
+    Reads JSON Lines, JSON, bulk requests, dumps, CSV and TSV, gzipped or not; folders of pages; and
     standard input as "-". Fits a model if the index has none. A bad document goes to a file with
     its reason, the rest are stored, and the exit status is 1.
     """

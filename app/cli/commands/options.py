@@ -101,6 +101,12 @@ field_options = combined(
     click.option("--id-field", default="_id", show_default=True, help="The field with the id."),
 )
 
+# For the commands that store documents, where a missing id would lead to duplicates.
+stored_field_options = combined(
+    text_field_options,
+    click.option("--id-field", help="The field with the id. Default: _id, else id."),
+)
+
 hit_options = combined(
     click.option("--size", default=10, show_default=True, help="Hits to show."),
     click.option("--window", default=100, show_default=True, help="Candidates to rescore."),

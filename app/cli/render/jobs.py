@@ -20,6 +20,7 @@ def index_summary(report: "IndexReport") -> str:
         "with no text": report.empty,
         "with an id made from the content (see --id-field)": report.without_id,
         "replaced by a later one with a repeated id": report.repeated_ids,
+        "left out as no document": report.left_out,
         "from earlier runs moved to this model": report.updated_to_model,
     }
     line = f"Indexed {_counted(report.written, 'document')} into {report.index} {_model(report)}"

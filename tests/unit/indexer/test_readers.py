@@ -12,21 +12,22 @@ from saved_documents import DOCUMENTS, OBJECTS, ONE, ROWS, TWO, table
 import senserank
 from senserank.indexer.readers import json_files, records
 from senserank.indexer.readers.corpus import open_corpus
-from senserank.indexer.readers.input_files import ReadOptions
 from senserank.indexer.readers.query_file import read_query_file
-from senserank.indexer.readers.records import Problem
+from senserank.indexer.readers.records import Problem, ReadOptions
 from senserank.mappings.fields import Fields
 
 EXPECTED = {"1": "café", "2": "a\u2028b\x85c"}  # neither character ends a line
 
 
-def read(path, fields=("title", "text"), **wanted):
-    """The sources by id, and the problems."""
+def read(path, fields=("title", "text"), left_out=False, **wanted):
+    """The sources by id, and the problems or else the notes on what was left out."""
     with open_corpus(path) as corpus:
         items = list(corpus.read(ReadOptions(fields, **wanted)))
     good = [item for item in items if not isinstance(item, Problem)]
     sources = {item.id: json.loads(msgspec.json.encode(item.source)) for item in good}
-    return sources, [str(item) for item in items if isinstance(item, Problem)]
+    return sources, [
+        str(item) for item in items if isinstance(item, Problem) and item.is_left_out == left_out
+    ]
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,7 @@ def test_documents_and_queries_read_the_same(saved, content):
     assert read_query_file(path) == (EXPECTED, [])
 
 
+HITS = [{"_index": "a", "_id": k, "_score": 1, "_source": v} for k, v in DOCUMENTS.items()]
 FORMS = {
     "lines.txt": "\n".join(map(json.dumps, OBJECTS)),
     "lines.json": "\n".join(map(json.dumps, OBJECTS)),
@@ -57,6 +59,16 @@ FORMS = {
     "wrapped-with-a-title.json": json.dumps({"title": "Export", "items": OBJECTS}),
     "wrapped-on-a-line.json": json.dumps({"count": 2, "items": OBJECTS}),
     "powershell.json": json.dumps(OBJECTS, ensure_ascii=False).encode("utf-16"),
+    "bulk.ndjson": "".join(
+        f"{json.dumps({action: {'_index': 'a', '_id': key}})}\n{json.dumps(source)}\n"
+        for action, (key, source) in zip(("index", "create"), DOCUMENTS.items(), strict=True)
+    ),
+    "elasticdump.json": "\n".join(map(json.dumps, HITS)),
+    "hits.json": json.dumps(HITS, indent=1),
+    "totals.csv": table([*ROWS, ["Total:", "", "2 rows"]]),
+    "subtotals.csv": table(
+        [*ROWS[:2], ["SUB-TOTAL", "1"], ROWS[2], *[["Grand total", "$1,200.50"]] * 3]
+    ),
     "clean.csv": table(),
     "no-suffix": table(),
     "excel.CSV": "\ufeff" + table(delimiter=";").replace("then,\n", "then,\r\n"),
@@ -158,7 +170,7 @@ def test_a_folder_gives_a_document_for_each_page(saved, tmp_path, caplog):
     assert read(tmp_path / "site")[0] == {
         "site/a/page.HTML": {"title": "A & B", "text": "automobile\n\nx"},
         "site/word.htm": {"title": "Café", "text": "Café"},
-        "site/guide.md": {"title": "Rivers", "text": markdown},
+        "site/guide.md": {"title": "Rivers", "text": markdown[19:], "front_matter": "author: me\n"},
         "site/notes.txt": {"title": "notes", "text": "plain é"},
     }
     assert "Skipped 1 other" in caplog.text
@@ -213,3 +225,78 @@ def test_one_document_with_a_list_of_objects_stays_one(saved):
         len(read(saved("a.json", json.dumps({"text": "a", "replies": [{"text": "b"}] * 2})))[0])
         == 1
     )
+
+
+ARTICLE = {"title": "Post", "text": "the article", "comments": [{"_id": "c1", "text": "nice"}]}
+UNTITLED = {"title": "Post", "comments": [{"_id": "c1", "text": "nice"}]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.jsonl", ARTICLE), ("a.json", ARTICLE), ("a.jsonl", UNTITLED), ("a.json", [UNTITLED])],
+)
+def test_a_lone_document_is_not_taken_for_the_wrapper_of_its_list(saved, name, content):
+    expected = content if isinstance(content, list) else [content]
+    assert [*read(saved(name, json.dumps(content)))[0].values()] == expected
+
+
+def test_an_object_that_may_be_either_is_refused(saved):
+    with pytest.raises(senserank.InputError, match="text both in title and in the list 'comments'"):
+        read(saved("a.json", json.dumps(UNTITLED)))
+
+
+def test_whatever_is_left_out_is_reported(saved):
+    rows = [["Stock", "", ""], [], ["_id", "title", "price"], ["1", "Oil", "5"]]
+    rows += [rows[2], ["Total", "", "5"], ["2", "Total", "5"]]
+    sources, notes = read(saved("a.csv", table(rows)), left_out=True)
+    assert [*sources] == ["1", "2"]
+    assert [note.partition("a.csv, ")[2] for note in notes] == [
+        "line 1: left out a line above the header",
+        "line 5: left out a repeated header",
+        "line 6: left out a row of totals (Total)",
+    ]
+    (note,) = read(saved("a.json", FORMS["wrapped-with-a-title.json"]), left_out=True)[1]
+    assert note.endswith("left out what is around the list 'items': title")
+
+
+def test_a_thing_called_total_is_a_document(saved):
+    rows = "title,text,price\nTotal,,5\nA,a,1\nB,b,2\nTotal,Engine oil,5\nTotal Recall,,9\nSum,,\n"
+    assert len(read(saved("a.csv", rows))[0]) == 6
+
+
+def test_a_bulk_line_that_cannot_be_carried_out_costs_only_itself(saved):
+    lines = [
+        *('{"delete": {"_id": "1"}}', '{"update": {"_id": "2"}}', '{"doc": {"text": "b"}}'),
+        *('{"index": {"_id": "3"}}', "{broken", '{"index": {"_id": broken', '{"text": "whose?"}'),
+        *('{"index": {"_id": 5}}', '{"text": "e"}', '{"index": {}}'),
+    ]
+    sources, problems = read(saved("a.ndjson", "\n".join(lines)))
+    assert sources == {"5": {"text": "e"}}
+    assert [int(problem.split("line ")[1].split(":")[0]) for problem in problems] == [
+        1,
+        3,
+        5,
+        6,
+        7,
+        10,
+    ]
+
+
+def test_a_field_named_like_a_bulk_action_is_a_field(saved):
+    documents = [{"index": {"text": "a"}}, {"text": "b", "_source": {"name": "web"}}]
+    assert [*read(saved("a.jsonl", "\n".join(map(json.dumps, documents))))[0].values()] == documents
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.md", "---\ntitle: 'T'\n---\n\nBody", ("T", "Body", "title: 'T'\n")),
+        ("a.md", '+++ \n# note\ntitle = "T"\n+++\nBody', ("T", "Body", '# note\ntitle = "T"\n')),
+        ("a.md", "---\n---\n# T", ("T", "# T")),
+        ("a.md", "---\nA rule\n---\nBody", ("a", "---\nA rule\n---\nBody")),
+        ("a.rst", "T 1\n===\n\nBody", ("T 1", "T 1\n===\n\nBody")),
+        ("a.RST", ".. _a:\n\n####\n T\n####\n", ("T", ".. _a:\n\n####\n T\n####\n")),
+    ],
+)
+def test_a_page_has_a_title_and_no_front_matter_in_its_text(saved, name, content, expected):
+    assert [tuple(page.values()) for page in read(saved(name, content))[0].values()] == [expected]
