@@ -21,7 +21,7 @@ class EngineHit(msgspec.Struct, gc=False):
     id: str = msgspec.field(name="_id", default="")
     score: float | None = msgspec.field(name="_score", default=None)
     source: dict[str, msgspec.Raw] = msgspec.field(name="_source", default_factory=dict)
-    fields: dict[str, list[str]] = {}
+    fields: dict[str, list[Any]] = {}
     routing: str | None = msgspec.field(name="_routing", default=None)
     seq_no: int = msgspec.field(name="_seq_no", default=0)
     primary_term: int = msgspec.field(name="_primary_term", default=0)

@@ -15,11 +15,11 @@ from senserank.engine.search import search_whole
 from senserank.evaluation.metrics import DEPTH
 from senserank.rescorer.dsl.incoming import Request
 from senserank.rescorer.dsl.rescorer import RESCORED, Rescorer
-from senserank.rescorer.dsl.widen import Widening
+from senserank.rescorer.dsl.widen import FALLBACK, Widening
 from senserank.rescorer.fetch import Found
 from senserank.rescorer.pipeline import Ranking
 from senserank.rescorer.plans import Declined, drive_on
-from senserank.rescorer.request import BESIDES, SHOWING
+from senserank.rescorer.request import BESIDES, SHOWING, USUAL_SIZE
 from senserank.rescorer.request_template import RequestTemplate
 from senserank.semantics.errors import InputError
 from senserank.semantics.ranking.window import CORE
@@ -68,6 +68,7 @@ def answers_of(
 
     def answers(key: str) -> Answers:
         body = {k: v for k, v in own.template.body(queries[key]).items() if k not in _NOT_SENT}
+        page = str(body.get("size"))
         body |= {"size": DEPTH, "_source": False}
         try:
             by_engine = [hit.id for hit in search_whole(cluster, index, body)]
@@ -76,8 +77,13 @@ def answers_of(
                 raise
             refusals.append(f"{queries[key]!r}: {error}")
             return Answers([], [], REFUSED)
+        request = Request(path, {}, wire.encode(body))
+        if own.widen == FALLBACK and len(by_engine) >= (
+            int(page) if page.isdigit() else USUAL_SIZE
+        ):
+            request = request.switched(widen=False)  # the application's own page is full
         try:
-            rescored = drive_on(cluster, rescorer.rescore(Request(path, {}, wire.encode(body))))
+            rescored = drive_on(cluster, rescorer.rescore(request))
         except Declined as declined:
             return Answers(by_engine, by_engine, str(declined))
         except EngineError as error:

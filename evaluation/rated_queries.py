@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from senserank.evaluation.judgments import (
@@ -19,9 +20,17 @@ from senserank.semantics.errors import InputError
 
 _SEPARATORS = ",\t;|"
 # The usual names of each column, those that leave the least doubt first.
-_QUERY = ("querytext|querystring", "query|queries|q|question|search(term|query)?s?|keywords?|text")
+_QUERY = (
+    "querytext|querystring",
+    "query|queries|q|question|search(term|query)?s?|keywords?|terms?|text",
+)
 _DOCUMENT = ("(doc|document|corpus)id", "(product|item)?id|doc|document|sku")
 _GRADE = ("rating|grade|judge?ment|relevanc[ey]|rel|label", "score")
+_NO_JUDGE = "|rank|pos(ition)?|clicks?|count|title|name|url"
+_NO_SEPARATOR = ""
+_MAX_HEADER = 10_000  # characters
+_GRADE_CELL = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
+_DECIMALS = re.compile(r"(?<=\d)[.,]\d+\Z")
 _KEPT_AS_TEXT = re.compile(r"\A'(?=[=+\-@\t\r])")  # the apostrophe that keeps a cell from running
 
 
@@ -30,7 +39,7 @@ class _Layout(NamedTuple):
 
     start: int  # the number of lines above its rows
     separator: str
-    columns: tuple[int, ...]  # of the query; and of the document and the grade, if it has both
+    columns: tuple[int, ...]  # of the query; and of the document and the grades, if it has both
 
 
 def read_rated_queries(path: Path) -> Judgments:
@@ -42,27 +51,37 @@ def read_rated_queries(path: Path) -> Judgments:
         lines = list(stream)
     for number, line in enumerate(lines, 1):
         check_utf_8(line, f"{path}, line {number}")
-    layout = _layout(lines)
-    if layout is None:  # a query on each line
-        return {query: {} for line in lines if (query := " ".join(line.split()))}
+    layout = _layout(lines, is_table=path.suffix.lower() in (".csv", ".tsv"))
+    if layout.separator == _NO_SEPARATOR:  # a query on each line
+        return {query: {} for line in lines[layout.start :] if (query := _unquoted(line))}
     judgments: Judgments = {}
     for number, (query, *rest) in _rows(lines, layout, path):
-        document, written = rest or ("", "")
-        grade = read_grade(written)
-        if not query or (written and (grade is None or not document)):
+        document, *written = rest or [""]
+        grades = [read_grade(_DECIMALS.sub("", cell)) for cell in written if cell]
+        if not query or (grades and (None in grades or not document)):
             raise InputError(
-                f"{path}, line {number}: expected a query, a document id and a whole number up to "
+                f"{path}, line {number}: expected a query, a document id and a grade up to "
                 f"{MAX_GRADE}"
             )
         judgments.setdefault(query, {})
-        if grade is not None:  # Quepid also lists the hits that nobody has rated
-            add_judgment(judgments, query, document, grade, f"{path}, line {number}")
+        if grades:  # Quepid also lists the hits that nobody has rated
+            mean = fmean(max(float(cell.replace(",", ".")), 0) for cell in written if cell)
+            add_judgment(judgments, query, document, int(mean + 0.5), f"{path}, line {number}")
     return judgments
+
+
+def _unquoted(line: str) -> str:
+    """Return a line's words, without the quotation marks that a spreadsheet puts around a comma."""
+    words = " ".join(line.split())
+    is_cell = len(words) > 1 and words[0] == words[-1] == '"' and ("," in words or '""' in words)
+    return words[1:-1].replace('""', '"') if is_cell else words
 
 
 def _rows(lines: list[str], layout: _Layout, path: Path) -> Iterator[tuple[int, list[str]]]:
     """Yield the line number and the wanted cells of each row that has any."""
-    reader = csv.reader(lines[layout.start :], delimiter=layout.separator, skipinitialspace=True)
+    reader = csv.reader(
+        lines[layout.start :], delimiter=layout.separator, skipinitialspace=True, strict=True
+    )
     try:
         for cells in reader:
             wanted = [cells[at].strip() if at < len(cells) else "" for at in layout.columns]
@@ -74,38 +93,45 @@ def _rows(lines: list[str], layout: _Layout, path: Path) -> Iterator[tuple[int, 
         raise InputError(f"{path}, line {layout.start + reader.line_num}: {error}") from None
 
 
-def _layout(lines: list[str]) -> _Layout | None:
-    """Work out the layout from a header, or else from a first row of three cells."""
+def _layout(lines: list[str], *, is_table: bool) -> _Layout:
+    """Work out the layout from a header, or else from first rows that have three cells."""
     first = [at for at, line in enumerate(lines) if line.strip(_SEPARATORS + ' "\r\n')]
-    readings = [
-        (
-            at,
-            separator,
-            next(csv.reader([lines[at][: csv.field_size_limit()]], delimiter=separator)),
-        )
-        for at in first[:MAX_TITLE_LINES]
+    first = first[:MAX_TITLE_LINES]
+    rows = {
+        (at, separator): next(csv.reader([lines[at][:_MAX_HEADER]], delimiter=separator))
+        for at in first
         for separator in _SEPARATORS
-    ]
-    headers = [(at, sep, cells, _named_columns(cells)) for at, sep, cells in readings]
-    for at, separator, _, columns in headers:
+    }
+    headers = {place: _named_columns(cells) for place, cells in rows.items()}
+    for (at, separator), columns in headers.items():
         if len(columns) > 1:
             return _Layout(at + 1, separator, columns)
-    for at, separator, cells, columns in headers:
-        if columns and len(cells) > 1:
-            return _Layout(at + 1, separator, columns)
-    for at, separator, cells in readings[: len(_SEPARATORS)]:
-        if len(cells) == 3 and read_grade(cells[-1]) is not None:
-            return _Layout(at, separator, (0, 1, 2))
-    if headers and headers[0][3]:  # one column, so that any separator is part of a query
-        return _Layout(headers[0][0] + 1, "\x1f", (0,))
-    return None
+    for separator in _SEPARATORS:
+        widths = [len(rows[at, separator]) for at in first]
+        for place, at in enumerate(first if is_table else first[:1]):
+            is_widest = widths[place] > max(widths[:place], default=1)
+            if headers[at, separator] and is_widest and min(widths[place:]) > 1:
+                return _Layout(at + 1, separator, headers[at, separator])
+        graded = [
+            c for at in first if len(c := rows[at, separator]) == 3 and _GRADE_CELL.fullmatch(c[2])
+        ]
+        if 2 * len(graded) > len(first):
+            return _Layout(first[0], separator, (0, 1, 2))
+    has_header = bool(first) and bool(_named_columns([lines[first[0]]]))
+    return _Layout(first[0] + 1 if has_header else 0, _NO_SEPARATOR, (0,))
 
 
 def _named_columns(cells: list[str]) -> tuple[int, ...]:
-    """Return the positions of the three columns in a header, else of the query's, else none."""
+    """Return the positions of query, document and grades in a header; else the query's, or none."""
     names = list(map(plain_heading, cells))
-    found = [
+    query, document, grade = (
         next((at for kind in kinds for at, n in enumerate(names) if re.fullmatch(kind, n)), -1)
         for kinds in (_QUERY, _DOCUMENT, _GRADE)
-    ]
-    return tuple(found) if min(found) >= 0 else tuple(found[:1]) if found[0] >= 0 else ()
+    )
+    if min(query, document, grade) >= 0:
+        return query, document, grade
+    # Quepid exports a book with a column for each judge.
+    judges = [at for at, name in enumerate(names) if at > 1 and not re.fullmatch(_NO_JUDGE, name)]
+    if judges and (query, document) == (0, 1) and names[1] == "docid":
+        return query, document, *judges
+    return (query,) if query >= 0 else ()

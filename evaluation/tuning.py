@@ -107,6 +107,9 @@ def tune(
         zip(SIGNAL_NAMES, fit(list(windows)).round(_WEIGHT_DECIMALS).tolist(), strict=True)
     )
     if store and is_better:
+        if earlier := searcher.target().leading.weights:
+            listed = ",".join(f"{name}={weight:g}" for name, weight in earlier.items())
+            log.warning(f"These replace the index's own weights; to go back: --set {listed}")
         store_weights(cluster, index, weights)
     return Tuning(
         split=collection.split,

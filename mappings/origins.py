@@ -22,7 +22,5 @@ def read_origins(store: Store, index: str) -> Origins:
 
 def save_origins(store: Store, index: str, origins: Origins) -> None:
     """Store the latest of an index's origins."""
-    folders, files = (
-        list(dict.fromkeys(paths))[-MAX_KEPT:] for paths in (origins.folders, origins.files)
-    )
-    store.write(f"origins:{index}", Origins(folders, files))
+    folders, files = [*dict.fromkeys(origins.folders)], [*dict.fromkeys(origins.files)]
+    store.write(f"origins:{index}", Origins(folders[-MAX_KEPT:], files[-MAX_KEPT:]))

@@ -24,7 +24,7 @@ from senserank.rescorer.explain import Explanation, explain_search
 from senserank.rescorer.fetch import Envelope, Fetcher, Found, Moved, Shown, needs_query
 from senserank.rescorer.index_synonyms import read_synonyms
 from senserank.rescorer.plans import Declined, Plan, Refused, together
-from senserank.rescorer.profile_cache import ProfileCache, join, split
+from senserank.rescorer.profile_cache import Profile, ProfileCache, join, split
 from senserank.rescorer.profile_lookup import Outdated, ProfileLookup, ProfileSources
 from senserank.rescorer.request import BESIDES, Search
 from senserank.rescorer.schema import Searched
@@ -52,6 +52,8 @@ from senserank.semantics.similarity.comparison import Scoring
 
 SETTLED_SECONDS = 1  # after a sign of change, since during a refit every search would see one
 _ATTEMPTS = 3
+_LONG_QUERY = 1000  # characters
+_MUCH_PROFILE = 1_000_000  # bytes of features in a window; 100 abstracts have a tenth of that
 _TRUST_IN_PLAIN_QUERY = 0.5  # against an application's, which has been tuned
 _PHRASE = "senserank-phrase"  # the name of a query
 
@@ -208,10 +210,13 @@ class _Attempt:
             ProfileLookup, target=target, fetcher=fetcher, sources=sources, is_recent=is_recent
         )
         self._reading: object = task.query
+        self._is_long = len(task.text) > _LONG_QUERY
 
     def run(self) -> Plan[Outcome]:
         """Run the query phase, score the window, and fetch the page."""
         task, search = self._task, self._task.search
+        if self._is_long:  # reading it would block an event loop
+            yield self._read_query
         (envelope, found), rest, stretches = yield from together(
             self._query_phase(),
             None if search.after else self._rest(search.start),
@@ -287,16 +292,23 @@ class _Attempt:
         rows = np.array([row for row, profile in enumerate(profiles) if profile], np.int64)
         if not len(rows):
             raise Declined("no-text")
-        documents, sense_vectors = join(
-            [profile for profile in profiles if profile], target.stored.model
-        )
         exact = None
         if task.name_fields and not query.wordings:  # one spelling must not outrank its synonyms
             exact = yield from self._exact_matches(found, rows, lookup)
+        known = [profile for profile in profiles if profile]
+        score = partial(self._scored, query, found, rows, known, exact)
+        is_much = sum(len(profile.features) for profile in known) > _MUCH_PROFILE or self._is_long
+        # Much work, or an encoder's, would block an event loop.
+        return (yield score) if is_much or target.stored.model.encoder.name else score()
+
+    def _scored(
+        self, query: Query, found: list[Found], rows: Ints, known: list[Profile], exact: Ints | None
+    ) -> Ranking:
+        """Score those `rows` of the hits whose profiles are `known`."""
+        task, target = self._task, self._target
+        documents, sense_vectors = join(known, target.stored.model)
         window = Window(query, documents, target.stored.model, exact)
         window.sense_vectors = sense_vectors
-        if window.documents.encoded.size:  # the encoder would block an event loop
-            yield lambda: window.encoded_query
         if task.rules is None:
             if task.evidence:
                 window.engine_scores = named_scores([found[row] for row in rows.tolist()], EVIDENCE)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Generator, Sequence
+from concurrent.futures import Executor
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode
@@ -126,8 +127,10 @@ def drive(plan: Plan[T], send: Callable[[Call], Reply]) -> T:
             resume, value = plan.throw, error
 
 
-async def drive_async(plan: Plan[T], send: Callable[[Call], Awaitable[Reply]]) -> T:
-    """Run a plan in an event loop, with blocking work on other threads."""
+async def drive_async(
+    plan: Plan[T], send: Callable[[Call], Awaitable[Reply]], threads: Executor | None = None
+) -> T:
+    """Run a plan in an event loop, with blocking work on the loop's threads or on these."""
     resume: Callable[[Any], Step] = plan.send
     value: Any = None
     while True:
@@ -141,8 +144,10 @@ async def drive_async(plan: Plan[T], send: Callable[[Call], Awaitable[Reply]]) -
                 soon(soon, step.meanwhile)  # two turns of the loop, in which the request goes out
             if isinstance(step, list):
                 value = await _side_by_side(step, send)
+            elif isinstance(step, Call):
+                value = await send(step)
             else:
-                value = await (send(step) if isinstance(step, Call) else asyncio.to_thread(step))
+                value = await asyncio.get_running_loop().run_in_executor(threads, step)
             resume = plan.send
         except Exception as error:
             resume, value = plan.throw, error

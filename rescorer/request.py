@@ -11,6 +11,7 @@ from senserank.mappings.indexes import as_list
 from senserank.rescorer import response_format
 from senserank.rescorer.plans import Declined, OverLimit
 from senserank.rescorer.response_format import is_on
+from senserank.rescorer.size_limits import check_size
 
 MAX_DEPTH = 200
 USUAL_SIZE = 10
@@ -69,6 +70,7 @@ class Search:
 
 def read_object(content: bytes) -> dict[str, Any]:
     """Decode a JSON object. Raises Declined if it is none, and OverLimit if it is too deep."""
+    check_size(content)
     try:
         body = wire.decode_exactly(content) if content.strip() else {}
     except (msgspec.DecodeError, UnicodeError):

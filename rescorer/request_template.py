@@ -23,7 +23,9 @@ class RequestTemplate:
             raise InputError("the template has no {{query}} to put the user's words in")
         try:
             self.body("words")
-        except (Declined, OverLimit):
+        except (Declined, OverLimit) as error:
+            if str(error) != "not-json":
+                raise InputError("the template is too large or too deep to be rescored") from None
             raise InputError(
                 'the template is not a JSON object; write "{{query}}" inside quotes'
             ) from None

@@ -10,7 +10,7 @@ from msgspec import Raw
 from senserank.engine import wire
 from senserank.rescorer.dsl.explanations import explanation_tree, kept_place_tree
 from senserank.rescorer.explain import Explanation
-from senserank.rescorer.fetch import Envelope, Shown
+from senserank.rescorer.fetch import Envelope
 from senserank.rescorer.pipeline import Outcome, PageHit, Ranking
 from senserank.rescorer.plans import Headers
 from senserank.rescorer.request import Search
@@ -29,7 +29,7 @@ class Rescored:
     kept_order: str | None = None  # the reason, if it was only widened
     top_score: float | None = None  # of all rescored hits, on any page
     start: int = 0  # of the page among all hits
-    engine_ranks: Sequence[int | None] = ()  # of its first hits; None if only widening finds one
+    engine_ranks: Sequence[int | None] = ()  # of its first hits, for `query`
     ranking: Ranking | None = None
     query: Any = None  # as the engine got it
 
@@ -65,17 +65,6 @@ def answer_from(outcome: Outcome, started: float) -> Rescored:
         ranking=outcome.ranking,
         query=outcome.task.search.body["query"],
     )
-
-
-def with_engine_ranks(rescored: Rescored) -> Rescored:
-    """Let each hit say where the engine had put it."""
-    if not rescored.engine_ranks:
-        return rescored
-    hits: list[dict[str, Any]] = wire.decode(wire.encode(rescored.hits), list[Shown])
-    for hit, rank in zip(hits, rescored.engine_ranks, strict=False):
-        hit["_engine_rank"] = rank
-    about_hits = rescored.answer["hits"] | {"hits": hits}
-    return replace(rescored, answer=rescored.answer | {"hits": about_hits})
 
 
 def in_engines_order(envelope: Envelope, search: Search) -> Rescored:

@@ -70,7 +70,6 @@ def _joined(strict: Rescored, shown: slice, loose: Rescored) -> Rescored:
         headers=[*loose.headers, WIDENED],
         explanations=[*explanations, *loose.explanations],
         start=min(shown.start or 0, len(strict.hits)) + loose.start,
-        engine_ranks=[*strict.engine_ranks[shown], *[None] * len(loose.hits)],
     )
 
 

@@ -12,6 +12,7 @@ from senserank.rescorer.dsl.widen import FALLBACK, Widening
 from senserank.rescorer.dsl.wrappers import unwrapped
 from senserank.rescorer.plans import Declined, OverLimit
 from senserank.rescorer.request import read_object, read_search
+from senserank.rescorer.size_limits import check_multi_search
 
 # As the parameter senserank_NAME or the header X-Senserank-NAME.
 SWITCHES = {
@@ -68,6 +69,7 @@ class Request:
 
     def line_pairs(self) -> list[tuple[bytes, bytes]]:
         """Return the header and the body of each search of a multi-search. Raises Declined."""
+        check_multi_search(self.body)
         *lines, last = self.body.split(b"\n")
         if last.strip() or not lines or len(lines) % 2 or not lines[0].strip():
             raise Declined("not-json")

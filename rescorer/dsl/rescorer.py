@@ -1,8 +1,8 @@
 """The one entry point of the proxy and of wrapped clients: a search or multi-search in."""
 
 import logging
+import re
 import time
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -20,8 +20,8 @@ from senserank.rescorer.dsl.answers import (
     answer_from,
     as_count,
     in_engines_order,
-    with_engine_ranks,
 )
+from senserank.rescorer.dsl.engine_ranks import with_engine_ranks
 from senserank.rescorer.dsl.fallback import with_fallback
 from senserank.rescorer.dsl.incoming import Request
 from senserank.rescorer.dsl.query_text import QueryText
@@ -43,6 +43,10 @@ log = logging.getLogger(__name__)
 RESCORED, FAILED, ENGINE_ERROR = "rescored", "failed", "engine-error"
 MAX_WINDOW = 1000
 
+_LARGE_ANSWER = 500_000  # bytes; filtering one would block an event loop
+_QUOTED = re.compile(
+    r"[\[\"'].*", re.DOTALL
+)  # where the engine's reason may repeat the user's words
 _EMPTY_TEMPLATE = b'{"source":{"size":0,"query":{"match_none":{}}}}'
 
 
@@ -62,6 +66,9 @@ class Attempt:
             return [ENGINE_ERROR]
         is_bug = not isinstance(self.failure, Refused | EngineError | InputError | OSError)
         cause = str(self.failure) or repr(self.failure)
+        if isinstance(self.failure, Refused):
+            log.debug(cause)
+            cause = _QUOTED.sub("…", cause)
         log.warning(f"Rescoring failed: {cause}", exc_info=self.failure if is_bug else None)
         return [FAILED]
 
@@ -100,9 +107,9 @@ class Rescorer:
                 )
             if answer is None:
                 return Attempt(reasons)
-            body = response_format.formatted(
-                hide_old_values(wire.encode(answer)), request.parameters
-            )
+            body = hide_old_values(wire.encode(answer))
+            formatted = partial(response_format.formatted, body, request.parameters)
+            body = (yield formatted) if len(body) > _LARGE_ANSWER else formatted()
             return Attempt(reasons, Reply(200, body, headers))
         except OverLimit:
             raise
@@ -113,35 +120,34 @@ class Rescorer:
         """Rescore one search. Raises Declined where the engine's own answer has to stand."""
         if not request.switches.get("rescore", True):
             raise Declined("switched-off")
-        rescored = yield from self._rescored(request)
-        return with_engine_ranks(rescored) if request.switches.get("ranks") else rescored
-
-    def _rescored(self, request: Request) -> Plan[Rescored]:
-        """Answer a search, a search by a template, or a count."""
         path, parameters, body = without_template(request.path), request.parameters, request.body
         widen = request.switches.get("widen", self._widen)
         if path.endswith("_count"):
             try:
                 search = read_count(path, parameters, body)
-            except Declined:
-                raise Declined("no-hits-asked") from None
-            return as_count((yield from self._search(search, widen, request.caller)))
+            except Declined as declined:
+                raise (declined if widen else Declined("no-hits-asked")) from None
+            return as_count((yield from self._search(search, widen, request)))
         if path == request.path.rstrip("/"):
             search = read_search(path, parameters, body)
-            return (yield from self._search(search, widen, request.caller))
+            return (yield from self._search(search, widen, request))
         search = read_search(path, *(yield from rendered(parameters, body, self._cluster)))
-        rescored = yield from self._search(search, widen, request.caller)
+        rescored = yield from self._search(search, widen, request)
         return replace(rescored, answer=rescored.answer | {"status": 200})
 
-    def _search(self, search: Search, widen: Widening, caller: Hashable) -> Plan[Rescored]:
+    def _search(self, search: Search, widen: Widening, request: Request) -> Plan[Rescored]:
         """Answer a plain search, widened in this way."""
-        scope = Scope(search.path, search.parameters, search.body.get("pit"), caller)
+        scope = Scope(search.path, search.parameters, search.body.get("pit"), request.caller)
         if search.keeps_order and not widen and not (yield from self._is_steered(scope, search)):
             raise Declined(search.keeps_order)
         search = _with_words(search)
         if widen == FALLBACK:
-            return (yield from with_fallback(search, partial(self._answer, scope)))
-        return (yield from self._answer(scope, search, add_synonyms if widen else None))
+            rescored = yield from with_fallback(search, partial(self._answer, scope))
+        else:
+            rescored = yield from self._answer(scope, search, add_synonyms if widen else None)
+        if request.switches.get("ranks"):
+            rescored = yield from with_engine_ranks(rescored, search, self.window)
+        return rescored
 
     def _is_steered(self, scope: Scope, search: Search) -> Plan[bool]:
         """Whether the index's lexicon lets a search that keeps its order match more."""

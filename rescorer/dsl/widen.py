@@ -30,6 +30,8 @@ SYNONYM_BOOST, TYPO_BOOST = 0.8, 0.6
 MAX_MISSING = "-50%"  # of the words, rounded down
 MAX_SPELLINGS = 10  # that a typo may stand for
 _TYPOS = {"fuzziness": "AUTO", "prefix_length": 1, "max_expansions": MAX_SPELLINGS}
+_AT_LEAST = "minimum_should_match"
+_SYNTAX = re.compile(r"[^\w.']")  # what may be an operator in a query string
 _NOT_REWORDED = ("boost", "default_field", "fuzziness", "_name")
 _MATCHES = ("match", "multi_match", "combined_fields", "query_string", "simple_query_string")
 
@@ -124,18 +126,19 @@ def _rewordings(clause: TextClause, found: list[Synonyms], fields: Searched) -> 
     options = {k: v for k, v in clause.options.items() if k not in _NOT_REWORDED}
     options |= {"fields": clause.fields} if clause.fields else {}
     kind = "multi_match" if clause.kind == "match" else clause.kind
-    if "minimum_should_match" in options:  # another number of words would change what it asks
-        found = [item.with_as_many_words() for item in found]
-    found = [item for item in found if item.forms]
     for count in range(1, len(found) + 1):
         for changed in combinations(found, count):
             for forms in product(*(item.forms for item in changed)):
                 text = clause.text
                 for item, form in zip(changed, forms, strict=True):
                     written = r"\W+".join(map(re.escape, item.words))
-                    text = re.sub(rf"\b{written}\b", form, text)
+                    plain = _SYNTAX.sub(" ", form.lower()) if "string" in kind else form
+                    text = plain.join(re.split(rf"\b{written}\b", text))
+                reworded = options | {"query": text}
+                if len(text.split()) != len(clause.text.split()) and _AT_LEAST in options:
+                    reworded[_AT_LEAST] = "100%"  # a share of other words might ask for less
                 present = [match(form, fields, type="phrase") for form in forms]
-                yield {"bool": {"must": {kind: options | {"query": text}}, "filter": present}}
+                yield {"bool": {"must": {kind: reworded}, "filter": present}}
 
 
 def _add(clause: TextClause, others: Node) -> None:

@@ -3,7 +3,10 @@
 import asyncio
 import gc
 import logging
+import sys
 import time
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 from urllib.parse import unquote
@@ -22,6 +25,7 @@ from senserank.rescorer.dsl.routes import REASONS, RESCORABLE, Route, route_of
 from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply, drive_async
 from senserank.rescorer.proxy import page, page_comparison, page_indexes
 from senserank.rescorer.proxy import rerank as reranking
+from senserank.rescorer.proxy.capacity import MAX_LARGE_BODIES, MAX_RERANKS, MAX_RESCORED, Capacity
 from senserank.rescorer.proxy.exchange import JSON, Abandoned, Exchange, error_reply
 from senserank.rescorer.proxy.reports import Reports
 from senserank.rescorer.proxy.rollout import Held, held_back
@@ -36,6 +40,7 @@ log = logging.getLogger(__name__)
 OUR_PATH = "/_senserank"
 _HEALTH_SECONDS = 5
 _GC_ALLOCATIONS = 20_000  # a search makes thousands of objects, and hardly any cycle
+_SWITCH_SECONDS = 0.0002  # the longest that another thread's Python code keeps a request waiting
 _OUR_PARAMETERS = tuple(f"senserank_{name}" for name in SWITCHES)
 
 
@@ -52,11 +57,15 @@ class Application:
         self._metrics = self._reports.metrics
         self._shadow: Shadow | None = None
         self._upstream: Upstream
+        self._memory = Capacity(MAX_LARGE_BODIES * settings.max_body, "large requests")
+        self._searches = Capacity(MAX_RESCORED, "searches")
+        self._reranks = Capacity(MAX_RERANKS, "requests to rerank")
+        self._rerank_thread = ThreadPoolExecutor(1)  # so that reranks take turns, batch by batch
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         if scope["type"] == "lifespan":
             return await self._live(receive, send)
-        exchange, start = Exchange(scope, receive, send), time.perf_counter()
+        exchange, start = Exchange(scope, receive, send, self._memory), time.perf_counter()
         is_ours = exchange.path in reranking.PATHS or f"{exchange.path}/".startswith(f"{OUR_PATH}/")
         route = route_of(exchange.method, exchange.path)
         try:
@@ -68,6 +77,8 @@ class Application:
             await exchange.respond(error_reply(error.status, str(error)))
         except (aiohttp.ClientError, OSError, EngineError, InputError) as error:
             await self._fail(exchange, error)
+        finally:
+            exchange.close()
         kind = "own" if is_ours else route.name.lower()
         return self._reports.finished(exchange, kind, time.perf_counter() - start)
 
@@ -83,6 +94,7 @@ class Application:
             log.warning(f"No model is loaded yet: {error}")
         gc.freeze()  # or each full collection would go through all of Numba's objects
         gc.set_threshold(_GC_ALLOCATIONS)
+        sys.setswitchinterval(_SWITCH_SECONDS)
         await send({"type": "lifespan.startup.complete"})
         await receive()
         if self._shadow:
@@ -108,25 +120,32 @@ class Application:
         request = self._request(exchange, body)
         searches = (request or Request(exchange.path, {}, b"")).searches()
         user = exchange.headers.get(self._settings.sticky_header.lower())
-        held = None
-        if exchange.is_signed:
-            attempt = Attempt(["aws-signature"])
-        elif request is None:
-            attempt = Attempt(["not-json"])
-        elif is_foreign(exchange.headers.get("accept", "")):
-            attempt = Attempt(["format"])
-        elif held := held_back(request, user, self._settings):
-            attempt = Attempt([held.value] * len(searches))
-        else:
-            attempt = await self._drive(exchange, self._rescorer.attempt(request))
-        if (reply := attempt.reply) is None:
-            reply = await self._upstream.fetch(exchange, body, is_search=True)
-            reply = reply._replace(body=hide_old_values(reply.body))
+        held = request and held_back(request, user, self._settings)
+        async with exchange.while_caller_waits():
+            attempt = await self._attempt(exchange, request, [held] * len(searches) if held else [])
+            if (reply := attempt.reply) is None:
+                reply = await self._upstream.fetch(exchange, body, is_search=True)
+                reply = reply._replace(body=hide_old_values(reply.body))
         reasons = attempt.settled(reply.status)
         outcome = self._reports.outcomes(exchange, searches, reasons, reply.status)
         await exchange.respond(reply, outcome)
-        if self._shadow and request and held is Held.SHADOW and reply.status == 200:
+        if self._shadow and request and Held.SHADOW in reasons and reply.status == 200:
             self._shadow.follow(request, partial(self._upstream.call, identity_of(exchange)))
+
+    async def _attempt(
+        self, exchange: Exchange, request: Request | None, held: list[Held]
+    ) -> Attempt:
+        """Try to rescore a request, unless the rollout has `held` its searches back."""
+        if exchange.is_signed:
+            return Attempt(["aws-signature"])
+        if request is None:
+            return Attempt(["not-json"])
+        if is_foreign(exchange.headers.get("accept", "")):
+            return Attempt(["format"])
+        if held or self._searches.is_full:
+            return Attempt([reason.value for reason in held] or ["busy"])
+        with self._searches.one():
+            return await self._drive(exchange, self._rescorer.attempt(request))
 
     def _request(self, exchange: Exchange, body: bytes) -> Request | None:
         """Unpack a search for the rescorer. Returns None if its body is not JSON."""
@@ -144,7 +163,8 @@ class Application:
         """Answer a request for the page, for reranking, or for health and metrics."""
         settings, rescorer, name = self._settings, self._rescorer, exchange.path[len(OUR_PATH) :]
         plan: Plan[Reply]
-        if exchange.path in reranking.PATHS and exchange.method == "POST":
+        is_rerank = exchange.path in reranking.PATHS
+        if is_rerank and exchange.method == "POST":
             body = await exchange.body(settings.max_body)
             content = exchange.json_in(body, settings.max_body) or body
             plan = reranking.rerank(content, rescorer.catalog, settings.index)
@@ -154,7 +174,7 @@ class Application:
             template = await exchange.body(settings.max_body)
             caller = caller_of(identity_of(exchange))
             plan = page_comparison.compare(rescorer, exchange.parameters, template, caller)
-        elif exchange.path in reranking.PATHS or exchange.method not in ("GET", "HEAD"):
+        elif is_rerank or exchange.method not in ("GET", "HEAD"):
             raise OverLimit(f"{exchange.method} is not allowed here", 405)
         elif name == "/":
             plan = page.page(exchange.parameters.get("index") or settings.index)
@@ -165,9 +185,13 @@ class Application:
         else:
             return await exchange.respond(await self._without_caller(name, exchange.query))
         try:
-            return await exchange.respond(await self._drive(exchange, plan))
+            with self._reranks.one() if is_rerank else nullcontext():
+                async with exchange.while_caller_waits():
+                    threads = self._rerank_thread if is_rerank else None
+                    reply = await self._drive(exchange, plan, threads)
         except Refused as refusal:  # with its challenge, so that a browser asks for the password
-            return await exchange.respond(refusal.reply)
+            reply = refusal.reply
+        return await exchange.respond(reply)
 
     async def _without_caller(self, name: str, query: str) -> Reply:
         """Answer those of our paths that need no credential."""
@@ -186,9 +210,11 @@ class Application:
             return error_reply(503, "the model store does not answer")
         return self._health()
 
-    async def _drive(self, exchange: Exchange, plan: Plan[Any]) -> Any:
+    async def _drive(
+        self, exchange: Exchange, plan: Plan[Any], threads: Executor | None = None
+    ) -> Any:
         """Run a plan, with the caller's headers on each of its calls."""
-        return await drive_async(plan, partial(self._upstream.call, identity_of(exchange)))
+        return await drive_async(plan, partial(self._upstream.call, identity_of(exchange)), threads)
 
     def _health(self) -> Reply:
         """Say whether any index has stopped being rescored. Its searches are still answered."""

@@ -3,12 +3,14 @@
 import asyncio
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl
 
 from senserank.engine import wire
 from senserank.rescorer.plans import Headers, OverLimit, Reply
+from senserank.rescorer.proxy.capacity import SMALL_BODY, Capacity
 
 UPLOAD_SECONDS = 60  # of silence
 JSON = ("content-type", "application/json; charset=UTF-8")
@@ -33,7 +35,9 @@ class Exchange:
         scope: dict[str, Any],
         receive: Callable[[], Awaitable[Any]],
         send: Callable[[Any], Awaitable[None]],
+        memory: Capacity,
     ) -> None:
+        self._memory, self._held_bytes, self._taken_bytes = memory, 0, 0
         self._receive, self._send = receive, send
         self.method: str = scope["method"]
         self.path: str = scope["raw_path"].decode("latin-1")
@@ -80,7 +84,39 @@ class Exchange:
         async for chunk in self.chunks():
             body += chunk
             _check_size(len(body), limit)
+            self._hold(len(chunk))
         return bytes(body)
+
+    def _hold(self, size: int) -> None:
+        """Account for more bytes of the body in memory."""
+        self._held_bytes += size
+        if (due := self._held_bytes - SMALL_BODY - self._taken_bytes) > 0:
+            self._memory.take(due)
+            self._taken_bytes += due
+
+    def close(self) -> None:
+        """Give back the memory that its body took."""
+        self._memory.give_back(self._taken_bytes)
+
+    @asynccontextmanager
+    async def while_caller_waits(self) -> AsyncIterator[None]:
+        """Cancel the work within, and raise Abandoned, if the caller goes. Read the body first."""
+
+        async def watch() -> None:
+            while (await self._receive())["type"] != "http.disconnect":
+                pass
+            scope.reschedule(0)
+
+        watcher = asyncio.create_task(watch())
+        try:
+            async with asyncio.timeout(None) as scope:
+                yield
+        except TimeoutError:
+            if scope.expired():
+                raise Abandoned from None
+            raise
+        finally:
+            watcher.cancel()
 
     def json_in(self, body: bytes, limit: int) -> bytes | None:
         """Unpack a JSON body. Returns None for anything else, which the engine must judge."""
@@ -95,6 +131,7 @@ class Exchange:
         except zlib.error:
             return None
         _check_size(len(unpacked), limit)
+        self._hold(len(unpacked))
         return unpacked if unpacker.eof and not unpacker.unused_data else None
 
     async def respond(self, reply: Reply, more: Headers = ()) -> None:

@@ -16,6 +16,7 @@ from senserank.rescorer.proxy.exchange import JSON
 from senserank.rescorer.proxy.page import search_path
 from senserank.rescorer.target import Target
 from senserank.semantics.arrays import Floats
+from senserank.semantics.model import Model
 from senserank.semantics.no_corpus import model_without_corpus
 from senserank.semantics.profiles import Text
 from senserank.semantics.ranking.queries import MAX_QUERY_CHARACTERS, Query, read_queries
@@ -25,6 +26,9 @@ from senserank.semantics.ranking.steering import steered
 PATHS = ("/v1/rerank", "/v2/rerank", "/_senserank/rerank")
 MAX_DOCUMENTS = 1000
 MAX_CHARACTERS = 50_000  # that are read of each title and text
+MAX_RANK_FIELDS = 100
+MAX_VALUES = 500_000  # in the JSON; commas within strings count too
+_BATCH_CHARACTERS, _DOCUMENT_CHARACTERS = 100_000, 500  # each document costs so many more
 _DECIMALS = 8  # OpenSearch's `rerank` processor throws on a longer number
 
 
@@ -33,18 +37,20 @@ class _RerankRequest(msgspec.Struct):
     documents: Annotated[list[str | dict[str, msgspec.Raw]], msgspec.Meta(max_length=MAX_DOCUMENTS)]
     model: str | None = None
     top_n: Annotated[int, msgspec.Meta(ge=0)] | None = None
-    rank_fields: list[str] | None = None
+    rank_fields: Annotated[list[str], msgspec.Meta(max_length=MAX_RANK_FIELDS)] | None = None
     return_documents: bool | None = False
 
 
 def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply]:
     """Answer a request to rank the given documents for a query."""
+    if body.count(b",") > MAX_VALUES:
+        raise OverLimit(f"the request has more than {MAX_VALUES:,} values or commas", 413)
     try:
         request = wire.decode(body, _RerankRequest)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise OverLimit(f"not a rerank request: {error}") from None
     target = yield from _target_for(request.model, usual_index, catalog)
-    scores = yield partial(_scores, request, target)
+    scores = yield from _scores(request, target)
     results: list[dict[str, Any]] = [
         {"index": row, "relevance_score": float(scores[row])}
         for row in np.argsort(-scores, kind="stable")[: request.top_n or None].tolist()
@@ -77,16 +83,25 @@ def _target_for(name: str | None, usual_index: str | None, catalog: Catalog) -> 
     raise OverLimit(f"the proxy's --index {usual_index!r} is not enriched")
 
 
-def _scores(request: _RerankRequest, target: Target | None) -> Floats:
-    """Rate each of the given documents by itself."""
-    texts = [Text(*(part[:MAX_CHARACTERS] for part in text)) for text in _texts(request)]
-    model = target.stored.model if target else model_without_corpus()
-    query = next(read_queries([request.query], model))
-    if not isinstance(query, Query) or not texts:
+def _scores(request: _RerankRequest, target: Target | None) -> Plan[Floats]:
+    """Rate each of the given documents by itself, so many at a time that others get their turn."""
+    model = target.stored.model if target else (yield model_without_corpus)
+    texts = yield lambda: [Text(*(part[:MAX_CHARACTERS] for part in t)) for t in _texts(request)]
+    query = yield partial(_query, request.query, target, model)
+    if query is None or not texts:
         return np.zeros(len(texts))
-    if target:
-        query = steered(query, [], target.lexicon, model)
-    return relevance(query, texts, model).round(_DECIMALS)
+    ends = np.cumsum([text.size + _DOCUMENT_CHARACTERS for text in texts]) // _BATCH_CHARACTERS
+    scores = []
+    for rows in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(ends)) + 1):
+        scores.append((yield partial(relevance, query, [texts[row] for row in rows], model)))
+    return np.concatenate(scores).round(_DECIMALS)
+
+
+def _query(text: str, target: Target | None, model: Model) -> Query | None:
+    query = next(read_queries([text], model))
+    if not isinstance(query, Query):
+        return None
+    return steered(query, [], target.lexicon, model) if target else query
 
 
 def _texts(request: _RerankRequest) -> Iterator[Text]:

@@ -9,6 +9,7 @@ from senserank.rescorer.dsl.incoming import Request
 from senserank.rescorer.proxy.settings import Settings
 
 _BUCKETS = 10_000  # so a share may be as small as 0.01%
+_MAX_HASHED_BYTES = 100_000
 _DIGITS = re.compile(rb"\d+")
 
 
@@ -37,4 +38,4 @@ def _same_on_each_page(request: Request) -> bytes:
     """Return what stands for a user who has no name, so that all pages are in one order."""
     if words := next(filter(None, (search.words for search in request.searches())), None):
         return words.encode(errors="replace")
-    return _DIGITS.sub(b"", request.body)
+    return _DIGITS.sub(b"", request.body[:_MAX_HASHED_BYTES])

@@ -1,7 +1,6 @@
 """Rescoring searches after they have been answered, to log what would have moved."""
 
 import asyncio
-import sys
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -11,13 +10,12 @@ from senserank.rescorer.dsl.answers import Rescored
 from senserank.rescorer.dsl.incoming import Request
 from senserank.rescorer.dsl.rescorer import RESCORED, Rescorer, given_up
 from senserank.rescorer.fetch import Found
-from senserank.rescorer.plans import Call, Reply, drive
+from senserank.rescorer.plans import Call, Refused, Reply, drive
 from senserank.rescorer.proxy.reports import Reports
 
 MAX_WAITING = 32  # searches; more are left out
 MAX_WAITING_BYTES = 100_000  # in the body of each
 BUSY = "busy"
-_SWITCH_SECONDS = 0.0002  # the longest that the shadow's Python code keeps a request waiting
 
 Sender = Callable[[Call], Awaitable[Reply]]
 
@@ -29,7 +27,6 @@ class Shadow:
         self._rescorer, self._reports = rescorer, reports
         self._loop, self._thread = asyncio.get_running_loop(), ThreadPoolExecutor(1)
         self._waiting: set[asyncio.Future[Any]] = set()
-        sys.setswitchinterval(_SWITCH_SECONDS)
 
     def follow(self, request: Request, send: Sender) -> None:
         """Queue the searches of a request that has been answered. `send` speaks for its caller."""
@@ -54,10 +51,12 @@ class Shadow:
             return asyncio.run_coroutine_threadsafe(call(step), self._loop).result()
 
         try:
-            rescored = drive(self._rescorer.rescore(search), on_loop)
+            rescored = drive(self._rescorer.rescore(search.switched(ranks=True)), on_loop)
             outcome, moves = rescored.kept_order or RESCORED, _moves(rescored)
         except Exception as error:
-            (outcome,), moves = given_up(error).settled(200), {}
+            # One search of a multi-search may be wrong, though the whole was answered.
+            is_callers = isinstance(error, Refused) and error.reply.status in (400, 403, 404)
+            (outcome,), moves = given_up(error).settled(400 if is_callers else 200), {}
         self._loop.call_soon_threadsafe(self._reports.shadowed, search, outcome, moves)
 
 

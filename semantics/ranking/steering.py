@@ -29,9 +29,7 @@ def steered(
     """Apply the `stretches` that the index's analyzer has found, and then the lexicon."""
     text, notes = lexicon.read(typed.text.body), []
     if found_in(text, lexicon.matches) or (stretches and found_in(text, lexicon.never)):
-        stretches = [
-            part for ways in stretches or [[typed.text.body]] for part in _cut(ways, text, lexicon)
-        ]
+        stretches = _stretches_of(text, stretches, lexicon)
     query = with_index_synonyms(typed, stretches, model) if stretches else typed
     query = query if query is typed else replace(query, synonyms=typed.synonyms)
     if not text.key:
@@ -84,25 +82,18 @@ def steered_synonyms(
     return [Synonyms(list(words), list(own)) for words, own in forms.items() if own]
 
 
-def _cut(ways: Stretch, typed: Phrase, lexicon: IndexLexicon) -> list[Stretch]:
-    """Apply the lexicon's groups and pairs to one stretch of the `typed` text."""
-    phrases = [lexicon.read(way) for way in ways]
-    if len(ways) == 1:
-        parts = list(cut_at(phrases[0], lexicon.matches))
-        if not any(has_entry for _, has_entry in parts):
-            return [ways]
-        return [
-            [*lexicon.matches[part.key]][:MAX_WAYS] if has_entry else [part.text]
-            for part, has_entry in parts
-        ]
-    asked = [phrase.key for phrase in phrases if found_in(typed, {phrase.key})]
-    kept = [
-        way
-        for way, phrase in zip(ways, phrases, strict=True)
-        if phrase.key in asked or not any(lexicon.bars(key, phrase.key) for key in asked)
+def _stretches_of(text: Phrase, given: Sequence[Stretch], lexicon: IndexLexicon) -> list[Stretch]:
+    """Cut a text anew, by the lexicon's groups and the synonyms that the analyzer has `given`."""
+    groups = {phrase.key: lexicon.matches[phrase.key] for phrase in found_in(text, lexicon.matches)}
+    for ways in (ways for ways in given if len(ways) > 1):
+        phrases = {way: lexicon.read(way) for way in ways}
+        for key in (phrase.key for phrase in phrases.values()):
+            allowed = {way: own for way, own in phrases.items() if not lexicon.bars(key, own.key)}
+            groups[key] = groups.get(key, {}) | allowed
+    return [
+        [*groups[part.key]][: 2 * MAX_WAYS] if has_ways else [part.text]
+        for part, has_ways in cut_at(text, groups)
     ]
-    added = [way for key in asked for way in lexicon.matches.get(key, ())]
-    return [[*dict.fromkeys([*kept, *added])][: 2 * MAX_WAYS]]
 
 
 def _rows_of(phrase: Phrase, query: Query) -> Ints:

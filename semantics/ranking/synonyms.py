@@ -35,10 +35,6 @@ class Synonyms(NamedTuple):
     words: list[str]
     forms: list[str]
 
-    def with_as_many_words(self) -> "Synonyms":
-        """Return only the forms that have as many words as the text's."""
-        return Synonyms(self.words, [f for f in self.forms if len(f.split()) == len(self.words)])
-
 
 def true_synonyms(text: str, model: Model, is_stemmed: bool) -> list[Synonyms]:
     """Return what a text's words may be replaced by with hardly any risk of another meaning.

@@ -96,6 +96,16 @@ def test_without_judgments_it_lists_the_queries_that_change_most(
     assert run_on_cluster(*command).out.splitlines()[4].endswith(most["text"])
 
 
+def test_a_full_page_gets_no_fallback_and_hits_may_be_collapsed(shop, table):
+    def metrics(**options):
+        template = {"query": words("{{query}}"), "size": 1, "collapse": {"field": "stock"}}
+        return senserank.evaluate_retrieval(
+            table, INDEX, template=template, url=shop.url, **options
+        )
+
+    assert metrics(widen="fallback") == metrics()
+
+
 def test_tuning_measures_what_evaluating_does(shop, table, monkeypatch):
     monkeypatch.setattr("senserank.evaluation.tuning.MAX_P_VALUE", -1)  # so that it stores nothing
     options = {"template": TEMPLATE, "url": shop.url}

@@ -202,3 +202,35 @@ def test_it_outlasts_a_refit_a_swap_of_the_alias_and_unenrich(live):
     senserank.unenrich(live.name, url=live.url)
     live.enrich()
     assert senserank.lexicon(live.name, url=live.url) == kept
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"match": {"title": {"query": "velvet couch", "minimum_should_match": "2<75%"}}},
+        {"query_string": {"query": "velvet couch", "default_operator": "and"}},
+    ],
+)
+def test_a_longer_phrase_meets_a_strict_query_and_any_entry_stays_text(store, steer, query):
+    steer(match=[["couch", "love seat", r"pipe\tube\d", "1/2 (AND lamp"]])
+    answer = senserank.wrap(OpenSearch(store.url)).search(index=store.name, body={"query": query})
+    assert (ids(answer["hits"]), senserank.last_outcomes()) == (["seat"], ["rescored"])
+
+
+def test_the_engines_ranks_are_those_without_the_lexicon(store, steer):
+    steer(match=[["couch", "zibbet"]])
+    body = {"query": {"match": {"title": "couch"}}}
+    client = senserank.wrap(OpenSearch(store.url))
+    hits = client.search(index=store.name, body=body, params={"senserank_ranks": "true"})["hits"]
+    ranks = {hit["_id"]: hit["_engine_rank"] for hit in hits["hits"]}
+    assert ranks == {"couch": 1, "chesterfield": None}
+
+
+def test_a_phrase_of_the_lexicon_may_hold_a_synonym_of_the_index(live):
+    rules = {"type": "synonym_graph", "synonyms": ["sofa, couch"]}
+    analyzer = {"tokenizer": "standard", "filter": ["lowercase", "rules"]}
+    settings = {"analysis": {"filter": {"rules": rules}, "analyzer": {"default_search": analyzer}}}
+    titles = ("Sofa bed", "Futon frame", "Dog bed", "Oak table")
+    live.create([{"_id": title, "title": title} for title in titles], settings=settings).enrich()
+    senserank.lexicon(live.name, url=live.url, match=[["sofa bed", "futon"]])
+    assert ids(asked(live, "sofa bed")) == live.found("sofa bed")[:3] == list(titles[:3])

@@ -74,6 +74,15 @@ def test_shadow_mode_answers_as_the_engine_without_waiting_and_logs_the_moves(
     assert entry["new_on_page"] == sum(hit["_engine_rank"] > 10 for hit in rescored)
 
 
+def test_a_wrong_search_in_shadow_is_the_callers_error_and_its_words_are_not_logged(shop):
+    wrong = {"query": {"query_string": {"query": "confidential AND ("}}}
+    with serving(shop.url, "--shadow") as (url, process):
+        send(url, "POST", "/shop/_msearch", multi_search(*[({}, wrong)] * 4))
+        lines = (line for line in process.stdout if "shadow" in line or "confidential" in line)
+        assert [json.loads(next(lines))["outcome"] for _ in range(4)] == ["engine-error"] * 4
+        assert send(url, "GET", "/_senserank/health").json() == {"status": "ok"}
+
+
 def is_callers(request):
     return request.path.endswith("/_search?stats=caller")
 

@@ -26,6 +26,8 @@ def read(tmp_path, text, encoding="utf-8"):
         f"My case\n\nquery_text,doc_id,rating\n{ROWS}query_text,doc_id,rating\n{ROWS}",
         f"query,docid,rating\n{ROWS}-ish café,unrated,\n".replace("\n-", "\n'-"),
         'RATING;ID;QUERY\n3,0;a1;27" screen, flat\n0;007;27" screen, flat\n1.0;b; -ish café\n',
+        'query,docid,Ann,Bo\n"27"" screen, flat",a1,2,3\n"27"" screen, flat",007,,0\n'
+        "-ish café,b,0.6,\n",
         "Case ID,Query Text,Doc ID,Title,Score,Rating\n"
         '9,"27"" screen, flat",a1,"two\nlines",0.7,3\n9,"27"" screen, flat",007,,0.1,0\n'
         "9,-ish café,b,x,0.2,1\n",
@@ -52,7 +54,7 @@ def test_queries_without_grades_are_read_as_that(tmp_path, text):
     ("row", "message"),
     [
         ("sofa,a,good", "line 3: expected a query"),
-        ("sofa,a,1.5", "line 3: expected a query"),
+        ('"sofa,a,1', "unexpected end of data"),
         (",a,1", "line 3: expected a query"),
         ("sofa,,1", "line 3: expected a query"),
         ("sofa,z,2", "line 3: an earlier line gives document 'z' another grade"),
@@ -61,6 +63,12 @@ def test_queries_without_grades_are_read_as_that(tmp_path, text):
 def test_a_bad_row_is_named(tmp_path, row, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, f"query,docid,rating\nsofa,z,1\n{row}\n")
+
+
+def test_a_list_of_queries_loses_none(tmp_path):
+    queries = ["screws, wood, 4", '"open quote', "sofa, red", "keywords, list", '"a phrase"']
+    assert [*read(tmp_path, "\n".join(queries))] == queries
+    assert [*read(tmp_path, "Top searches\nterm,count\nbike,5\n")] == ["bike"]
 
 
 def test_a_change_counts_most_at_the_top():
