@@ -1,12 +1,11 @@
 """Installs a server's packages from conda-forge."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rattler import VirtualPackage, install, solve
 
 from senserank.engine.errors import EngineError
+from senserank.semantics.coroutines import run_to_end
 
 
 def install_packages(title: str, packages: tuple[str, ...], prefix: Path) -> None:
@@ -17,8 +16,7 @@ def install_packages(title: str, packages: tuple[str, ...], prefix: Path) -> Non
         await install(records, prefix, show_progress=False)
 
     try:
-        with ThreadPoolExecutor(1) as thread:  # the caller's may run an event loop, as notebooks do
-            thread.submit(asyncio.run, run()).result()
+        run_to_end(run())
     except Exception as error:  # rattler's errors have no common base
         raise EngineError(
             f"cannot install {title} from conda-forge ({error}); check the network"

@@ -1,12 +1,10 @@
 """Obtaining WordNet 3.0 and SemCor: NLTK's local data, then its downloader, then conda-forge."""
 
-import asyncio
 import contextlib
 import logging
 import socket
 import zipfile
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +13,7 @@ import nltk
 from rattler import Client, Gateway
 from rattler.package_streaming import PackageArchive
 
+from senserank.semantics.coroutines import run_to_end
 from senserank.semantics.errors import WordNetError
 from senserank.semantics.wordnet.entries import WORDNET_FILES
 
@@ -24,6 +23,7 @@ _CORPORA = ("wordnet", "semcor")
 _SEMCOR_FILE_COUNT = 352
 _FILE_COUNT = len(WORDNET_FILES) + _SEMCOR_FILE_COUNT
 _TIMEOUT_SECONDS = 20
+_CHANNEL = "conda-forge"
 
 
 def obtain_files() -> dict[str, bytes]:
@@ -86,7 +86,7 @@ def _from_conda_forge() -> dict[str, bytes]:
     async def read() -> dict[str, bytes]:
         # Built only for Linux, but it holds nothing but data.
         found = await Gateway().query(
-            ["conda-forge"], ["linux-64"], ["nltk_data ==2022.05.27"], recursive=False
+            [_CHANNEL], ["linux-64"], ["nltk_data ==2022.05.27"], recursive=False
         )
         archive = await PackageArchive.from_url(Client(), found[0][0].url)
         files = {}
@@ -99,8 +99,7 @@ def _from_conda_forge() -> dict[str, bytes]:
         raise WordNetError("the package lacks some files")
 
     try:
-        with ThreadPoolExecutor(1) as thread:  # the caller's may run an event loop, as notebooks do
-            return thread.submit(asyncio.run, read()).result()
+        return run_to_end(read())
     except Exception as error:  # rattler's errors have no common base
         raise WordNetError(
             f"cannot download WordNet 3.0 from NLTK or conda-forge ({error}); without a network, "
