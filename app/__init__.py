@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from senserank.semantics.machine import place_compiled_code
+
 if TYPE_CHECKING:
     from senserank.api.changed_queries import changed_queries
     from senserank.api.cluster import cluster
@@ -83,6 +85,8 @@ _MODULES = {
     "last_outcomes": "rescorer.client",
     "wrap": "rescorer.client",
 }
+
+place_compiled_code()  # before any of our modules declares a Numba function
 
 
 def __getattr__(name: str) -> Any:

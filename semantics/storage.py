@@ -1,6 +1,5 @@
 """Dataclasses of arrays as named `.npy` files: data only, memory-mapped, never pickled."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
@@ -10,7 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
+
+from senserank.semantics.machine import cache_root
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ def cache_folder(name: str) -> Path:
 
     Only its owner may read it, since models hold the corpus's words.
     """
-    folder = Path(os.environ.get("SENSERANK_CACHE") or user_cache_path("senserank")) / name
+    folder = cache_root() / name
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 

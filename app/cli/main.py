@@ -67,3 +67,7 @@ def main() -> None:
         commands(prog_name="senserank")
     except (InputError, EngineError, WordNetError, OSError) as error:
         sys.exit(f"Error: {one_line(str(error))}")
+    except RuntimeError as error:
+        if "no locator available" not in str(error):  # Numba's words for it
+            raise
+        sys.exit("Error: cannot keep compiled code; set SENSERANK_CACHE to a writable folder")
