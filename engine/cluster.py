@@ -14,6 +14,7 @@ from senserank.engine import wire
 from senserank.engine.endpoint import Endpoint
 from senserank.engine.errors import BUSY_STATUSES, STOPPED, EngineError, Unreadable, reason_in
 from senserank.engine.senders import Sender, client_sender, own_sender
+from senserank.engine.serverless import check_not_serverless
 
 if TYPE_CHECKING:
     from opensearchpy import OpenSearch
@@ -58,15 +59,22 @@ class Cluster:
         """Return a copy that never retries."""
         return replace(self, pauses=())
 
+    def greeting(self) -> tuple[int, bytes]:
+        """Return any answer to `GET /`, but raise EngineError for a product that we can't use."""
+        status, answer = self._try("GET", "/", None, "application/json", _GREETING_SECONDS)
+        check_not_serverless(self.url, status, answer)
+        return status, answer
+
     def version(self) -> str:
         """Return the engine's name and version, and so check that an engine answers here."""
-        try:
-            with suppress(msgspec.DecodeError, KeyError, TypeError, AttributeError):
-                version = wire.decode(self._send("GET", "/", None, _GREETING_SECONDS))["version"]
-                return f"{version.get('distribution', 'elasticsearch')} {version['number']}"
-        except EngineError as error:
-            if error.status in (None, 401, 403, *BUSY_STATUSES):
-                raise
+        status, answer = self.greeting()
+        if status == 403:  # asking takes a cluster-wide right, which isn't worth demanding
+            return "version not shown to this credential"
+        if status in (401, *BUSY_STATUSES):
+            raise self.refusal(status, answer)
+        with suppress(msgspec.DecodeError, KeyError, TypeError, AttributeError):
+            version = wire.decode(answer)["version"]
+            return f"{version.get('distribution', 'elasticsearch')} {version['number']}"
         raise EngineError(f"{self.url} answers, but not as a search engine does")
 
     def retrying(self, work: Callable[[], T]) -> T:
@@ -90,7 +98,7 @@ class Cluster:
         """
         target = "/" + "/".join(quote(part, safe="") for part in path)
         target += f"?{urlencode(query)}" if query else ""
-        answer = self.retrying(partial(self._send, method, target, body, _REQUEST_SECONDS))
+        answer = self.retrying(partial(self._send, method, target, body))
         try:
             return wire.decode(answer, reply)
         except (msgspec.DecodeError, RecursionError) as error:
@@ -124,12 +132,12 @@ class Cluster:
         """Build the error for an answer with a failure status."""
         return EngineError(f"{self.url} answered {status}: {reason_in(answer)}", status)
 
-    def _send(self, method: str, target: str, body: Any, seconds: int) -> bytes:
+    def _send(self, method: str, target: str, body: Any) -> bytes:
         """Return the body of a successful answer, and raise EngineError for any other."""
         is_lines = isinstance(body, bytes)
         content = body if is_lines or body is None else wire.encode(body)
         kind = "application/x-ndjson" if is_lines else "application/json"
-        status, answer = self._try(method, target, content, kind, seconds)
+        status, answer = self._try(method, target, content, kind, _REQUEST_SECONDS)
         if status >= 300:
             raise self.refusal(status, answer)
         return answer

@@ -55,6 +55,8 @@ class Endpoint:
             raise EngineError(f"cannot use {self.ca_cert} as a CA certificate: {error}") from error
         if self.ca_cert is None:
             context.load_verify_locations(certifi.where())
+        # Python 3.13 sets this, which rejects Elasticsearch's own CA for naming no key usage.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         return context
 
 
@@ -69,4 +71,9 @@ def _authorization(
         return f"ApiKey {b64encode(key.encode()).decode() if ':' in key else key}"
     user = unquote(user) if user else environment.get("SENSERANK_USER")
     password = unquote(password) if password else environment.get("SENSERANK_PASSWORD", "")
-    return f"Basic {b64encode(os.fsencode(f'{user}:{password}')).decode()}" if user else None
+    return basic_authorization(f"{user}:{password}") if user else None
+
+
+def basic_authorization(login: str) -> str:
+    """Build the Authorization header for `user:password`."""
+    return f"Basic {b64encode(os.fsencode(login)).decode()}"

@@ -29,7 +29,6 @@ from senserank.semantics.profiles import Profiles
 
 PREFIX = "senserank-companion-"
 DOCUMENTS_PER_SHARD = 20_000_000
-_DELETIONS_PER_REQUEST = 100_000
 _WITH_ENTRIES: dict[str, Any] = {"_source": False, "docvalue_fields": ["entry"]}
 
 DocumentPlace = tuple[EnrichedIndex, str, str | None]  # a document's index, id and routing
@@ -47,8 +46,7 @@ def companion_name(name: str) -> str:
 
 def all_companions(cluster: Cluster) -> list[str]:
     """List the companions in a cluster."""
-    found = cluster.get(f"{PREFIX}*", "_settings", "index.uuid", expand_wildcards="all")
-    return sorted(found or {})
+    return indexes.matching(cluster, f"{PREFIX}*")
 
 
 def entries_of(index: EnrichedIndex) -> dict[str, Any]:
@@ -80,7 +78,7 @@ class Companion:
 
     def exists(self) -> bool:
         """Whether the index has been created."""
-        return bool(self.cluster.get(self.name, "_settings"))
+        return bool(indexes.matching(self.cluster, self.name))
 
     def create(self, documents: int) -> None:
         """Create the index, with enough shards for so many documents."""
@@ -184,23 +182,25 @@ class Companion:
         for start in range(0, len(keys), MAX_HITS):
             actions = [bulk.delete_action(_id=key) for key in keys[start : start + MAX_HITS]]
             outcomes = bulk.write(self.cluster, self._write_alias, actions)
+            if failure := next((outcome for outcome in outcomes if outcome.error), None):
+                raise EngineError(
+                    f"cannot delete from {self.name!r}: {failure.reason}", failure.status
+                )
             deleted += sum(outcome.status == 200 for outcome in outcomes)
         return deleted
 
     def delete_index(self, label: str) -> int:
         """Delete all entries of one index. Returns how many there were."""
-        body = {"query": {"term": {"index": label}}, "max_docs": _DELETIONS_PER_REQUEST}
-        options = {"conflicts": "proceed", "refresh": "true", **IF_IT_EXISTS}
+        # `_delete_by_query` would need more rights, and cluster-wide ones for its scroll.
+        body = {"query": {"term": {"index": label}}, "size": MAX_HITS, "sort": "_doc"}
+        body |= {"_source": False, "track_total_hits": False}
         deleted = 0
-        self.refresh()
         while True:
-            path = (self.name, "_delete_by_query")
-            reply = self.cluster.request("POST", path, body, reply=Any, **options)
-            if reply.get("failures"):
-                raise EngineError(f"cannot delete from {self.name!r}: {reply['failures'][0]}")
-            deleted += reply["deleted"]
-            if reply["deleted"] < _DELETIONS_PER_REQUEST:
+            self.refresh()
+            hits = search_whole(self.cluster, self.name, body, **IF_IT_EXISTS)
+            if not (gone := self.delete([hit.id for hit in hits])):
                 return deleted
+            deleted += gone
 
     def _search(self, query: Any, size: int) -> list[Entry]:
         # Loading stored fields would take longer than all the rest.

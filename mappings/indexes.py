@@ -1,5 +1,6 @@
 """Looking at indexes, and creating one."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -18,6 +19,8 @@ from senserank.mappings.fields import Fields
 from senserank.semantics.errors import InputError
 
 EVERYTHING: dict[str, Any] = {"match_all": {}}
+
+_ZONES = re.compile(r"multiple of total awareness attributes \[(\d+)\]")
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,11 @@ class IndexState:
     def history(self) -> str:
         """A value that changes when a snapshot is restored over it, as its uuid doesn't."""
         return self.settings.get("index.history.uuid", "")
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it has been closed, so that it can't be read or written."""
+        return self.settings.get("index.verified_before_close") == "true"
 
     @property
     def shard_count(self) -> int:
@@ -202,6 +210,16 @@ def resolve(cluster: Cluster, name: str) -> list[IndexState]:
     return states_in(cluster.get(name, flat_settings="true") or {}, name)
 
 
+def resolve_if_allowed(cluster: Cluster, name: str) -> list[IndexState] | None:
+    """Do what `resolve` does, but return None for a name that we may not see: it may well exist."""
+    try:
+        return resolve(cluster, name)
+    except EngineError as error:
+        if error.status != 403:
+            raise
+        return None
+
+
 def existing(cluster: Cluster, name: str) -> list[IndexState]:
     """Do what `resolve` does, but raise InputError if there is no such index."""
     if states := resolve(cluster, name):
@@ -226,8 +244,30 @@ def write_index(name: str, states: list[IndexState]) -> IndexState:
     raise InputError(f"the alias {name!r} has no write index; name one of its indexes")
 
 
+def matching(cluster: Cluster, pattern: str) -> list[str]:
+    """List the indexes, even hidden ones, that a name or pattern stands for."""
+    # Unlike `_settings`, this needs no right besides that of `resolve`.
+    found = cluster.get(pattern, filter_path="*.settings.index.uuid", expand_wildcards="all")
+    return sorted(found or {})
+
+
 def create(cluster: Cluster, name: str, body: Any) -> None:
-    """Create an index, unless it exists."""
+    """Create an index, unless it exists. Where zones must be balanced, each gets one copy."""
+    try:
+        _create(cluster, name, body)
+    except EngineError as error:
+        # Only the refusal tells us the number of zones without a cluster-wide right.
+        if not (zones := _ZONES.search(str(error))):
+            raise
+        settings, replicas = dict(body["settings"]), int(zones[1]) - 1
+        if "index.auto_expand_replicas" in settings:
+            settings["index.auto_expand_replicas"] = f"0-{replicas}"
+        else:
+            settings["index.number_of_replicas"] = replicas
+        _create(cluster, name, body | {"settings": settings})
+
+
+def _create(cluster: Cluster, name: str, body: Any) -> None:
     try:
         cluster.request("PUT", (name,), body)
     except EngineError as error:

@@ -189,12 +189,12 @@ class Store:
 
     def create(self) -> None:
         """Create the store, unless it exists."""
-        if not self.cluster.get(self.name, "_settings"):  # creating needs a right of its own
+        if not self._exists():  # creating needs a right of its own
             indexes.create(self.cluster, self.name, indexes.definition("store"))
 
     def save_ahead(self, wordnet: WordNet) -> None:
         """Store WordNet in a new store, which can be done while a model is being fitted."""
-        if not self.cluster.get(self.name, "_settings"):
+        if not self._exists():
             self.create()
             for _, array in named_arrays(wordnet):
                 self._save_array(array)
@@ -222,6 +222,9 @@ class Store:
         if analysis == 1:
             arrays = _NEW_IN_ANALYSIS_2 | arrays
         return StoredModel(model_id, from_arrays(Model, arrays.__getitem__), analysis)
+
+    def _exists(self) -> bool:
+        return bool(indexes.matching(self.cluster, self.name))
 
     def _save_array(self, array: NDArray[Any]) -> _Array:
         buffer = io.BytesIO()
@@ -285,7 +288,7 @@ class Store:
 
     def delete(self, names: Sequence[str]) -> None:
         """Delete documents by their ids."""
-        if self.cluster.get(self.name, "_settings"):  # a bulk request might create it
+        if self._exists():  # a bulk request might create it
             bulk.write(self.cluster, self.name, [bulk.delete_action(_id=name) for name in names])
 
     def _damaged(self, what: str) -> InputError:

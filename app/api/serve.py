@@ -166,8 +166,10 @@ def _run(listener: socket.socket, workers: int) -> None:
 
 def _check_model_store(endpoint: Endpoint) -> None:
     """Raise EngineError now if the proxy would be unable to read models."""
+    cluster = Cluster.at(endpoint)
     try:
-        check_store(Cluster.at(endpoint))
+        cluster.greeting()
+        check_store(cluster)
     except EngineError as error:
         message = str(error)
         if error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):

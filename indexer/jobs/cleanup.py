@@ -66,10 +66,14 @@ def _names_to_forget(
     if alias and states[0].asked_as not in names:
         for name, record in records.items():
             is_sibling = record.uuid and record.companion == alias.companion and not record.is_named
-            if is_sibling and not any(s.other_names for s in indexes.resolve(cluster, name)):
-                names.add(name)
+            if is_sibling:
+                found = indexes.resolve_if_allowed(cluster, name)
+                if found is not None and not any(state.other_names for state in found):
+                    names.add(name)
     for name in {name for state in states for name in state.other_names} & records.keys():
-        others = (state.name for state in indexes.resolve(cluster, name) if state.name not in names)
+        if (found := indexes.resolve_if_allowed(cluster, name)) is None:
+            continue
+        others = (state.name for state in found if state.name not in names)
         if records.keys().isdisjoint(others):  # it leads to no index that stays enriched
             names.add(name)
     return names
@@ -117,7 +121,7 @@ def prune(cluster: Cluster, *, dry_run: bool) -> Pruning:
     store.refresh()
     with nullcontext() if dry_run else store_cleanup.pruning(store):
         records = store.all_records()
-        found = {name: indexes.resolve(cluster, name) for name in records}
+        found = {name: indexes.resolve_if_allowed(cluster, name) for name in records}
         used = {name: item for name, item in records.items() if _is_used(store, item, found[name])}
         gone = sorted(records.keys() - used.keys())
         if not dry_run:
@@ -126,8 +130,9 @@ def prune(cluster: Cluster, *, dry_run: bool) -> Pruning:
         size = store_cleanup.remove_models(store, models, dry_run=dry_run)
         profiles = _prune_companions(cluster, {item.companion for item in used.values()}, dry_run)
     for name, record in used.items():
-        if record.companion and record.uuid == found[name][0].uuid:
-            tracker = ChangeTracker(store, found[name][0], EnrichedIndex.of(found[name][0], record))
+        states = found[name]
+        if states and record.companion and record.uuid == states[0].uuid:
+            tracker = ChangeTracker(store, states[0], EnrichedIndex.of(states[0], record))
             for keys in _surplus(tracker):
                 profiles += len(keys) if dry_run else tracker.companion.delete(keys)
             if not dry_run:
@@ -135,8 +140,10 @@ def prune(cluster: Cluster, *, dry_run: bool) -> Pruning:
     return Pruning(models, size, gone, profiles)
 
 
-def _is_used(store: Store, record: Record, states: list[IndexState]) -> bool:
+def _is_used(store: Store, record: Record, states: list[IndexState] | None) -> bool:
     """Whether a record's name is an alias, or an index that goes by this record."""
+    if states is None:  # one that we may not see may well be
+        return True
     if not states:
         return False
     is_alias = states[0].name != states[0].asked_as

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from senserank.engine.errors import EngineError
 from senserank.mappings import indexes
 from senserank.mappings.companion import Companion
 
@@ -17,14 +16,9 @@ def labels_of_deleted_indexes(companion: Companion, alive: Collection[str] = ())
         if label in alive:
             continue
         name, _, uuid = label.partition("/")
-        try:
-            states = indexes.resolve(companion.cluster, name)
-        except EngineError as error:
-            if error.status != 403:  # one that we may not see may well exist
-                raise
-        else:
-            if uuid not in (state.uuid for state in states):
-                deleted.append(label)
+        states = indexes.resolve_if_allowed(companion.cluster, name)
+        if states is not None and uuid not in (state.uuid for state in states):
+            deleted.append(label)
     return deleted
 
 
