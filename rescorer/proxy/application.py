@@ -23,7 +23,7 @@ from senserank.rescorer.dsl.incoming import SWITCHES, Request, caller_of, switch
 from senserank.rescorer.dsl.rescorer import Attempt, Rescorer
 from senserank.rescorer.dsl.routes import REASONS, RESCORABLE, Route, route_of
 from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply, drive_async
-from senserank.rescorer.proxy import page, page_comparison, page_indexes
+from senserank.rescorer.proxy import bearer_keys, page, page_comparison, page_indexes
 from senserank.rescorer.proxy import rerank as reranking
 from senserank.rescorer.proxy.capacity import MAX_LARGE_BODIES, MAX_RERANKS, MAX_RESCORED, Capacity
 from senserank.rescorer.proxy.exchange import JSON, Abandoned, Exchange, error_reply
@@ -165,6 +165,7 @@ class Application:
         plan: Plan[Reply]
         is_rerank = exchange.path in reranking.PATHS
         if is_rerank and exchange.method == "POST":
+            exchange.pairs = bearer_keys.unwrapped(exchange.pairs)
             body = await exchange.body(settings.max_body)
             content = exchange.json_in(body, settings.max_body) or body
             plan = reranking.rerank(content, rescorer.catalog, settings.index)
