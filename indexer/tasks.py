@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+import billiard
 import msgspec
 from celery import shared_task
 from redis import RedisError
@@ -56,8 +57,7 @@ def use_client(make: "Callable[[], OpenSearch]") -> None:
 @shared_task(name=leases.TASK, bind=True, ignore_result=True, **_OPTIONS)  # type: ignore[untyped-decorator]
 def perform(task: Any, key: str, cluster_id: str, batch_format: int) -> None:
     """Do one batch of a running job, and post the answer for its producer."""
-    settings, host = task.app.conf, socket.gethostname()
-    redis = _redis(os.getpid(), settings.broker_read_url)
+    redis, host = _redis(os.getpid(), task.app), socket.gethostname()
     if not redis.exists(key):
         return
     answer = Answer(key, host)
@@ -99,7 +99,9 @@ def enrich_documents(index: str, ids: list[str], routing: str | None = None) -> 
     records = records_of(store, states)
     if records.leading is None:
         raise no_model(index)
-    chosen = with_companions(states, records)
+    # Behind a rollover alias old indexes may be closed, and the newest may still be empty.
+    written_to = [state for state in states if state.mapping and not state.is_closed]
+    chosen = with_companions(written_to, records)
     adopt(store, [pair for pair in chosen if records.own.get(pair[0].name) != pair[1]])
     written, rejected = 0, dict[str, str]()
     for state, record in chosen:
@@ -114,10 +116,14 @@ def run_worker(broker: str, concurrency: int | None) -> None:
     """Run a Celery worker for our queue until it is told to stop."""
     app = leases.celery_app(broker)
     app.conf.worker_hijack_root_logger = False
+    app.conf.imports = [__name__]  # a spawned process starts with no tasks
+    # Only a fork or a thread can share a client, which may hold locks and keys.
+    needs_threads = _make_client is not None and billiard.get_start_method() != "fork"
     logging.getLogger("senserank").propagate = False  # Celery would print each message again
     app.Worker(
         hostname=f"senserank-{os.getpid()}@{socket.gethostname()}",
         concurrency=concurrency or cores(),
+        pool_cls="threads" if needs_threads else "prefork",
         loglevel="WARNING",
         quiet=True,
         without_gossip=True,
@@ -137,15 +143,15 @@ def _cluster(_process: int) -> Cluster:
 
 
 @cache
-def _redis(_process: int, broker: str) -> Any:
-    return leases.redis_at(broker)
+def _redis(_process: int, app: Any) -> Any:
+    return leases.redis_of(app)
 
 
 def _identity(cluster: Cluster) -> str | None:
     """Return the cluster's uuid, or None while it is down or starting."""
 
     def ask() -> str:
-        found = cluster.once().request("GET", ())["cluster_uuid"]
+        found = leases.cluster_id(cluster.once())
         if found == "_na_":
             raise EngineError(f"{cluster.url} is starting")
         return found

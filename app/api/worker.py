@@ -26,7 +26,8 @@ def worker(
     :param broker: The URL of the Redis to take tasks from.
     :param concurrency: The number of processes. Default: one for each core.
     :param check: Whether to only check that the cluster and the broker answer, and return.
-    :param client: An opensearch-py client of the cluster. Give this or `url`.
+    :param client: An opensearch-py client of the cluster. Give this or `url`. Where processes are
+        spawned, as on macOS, the worker runs threads instead, so that they can share it.
     :param url: The cluster's URL. Default: SENSERANK_URL.
     """
     from senserank.indexer import tasks
@@ -36,7 +37,8 @@ def worker(
     if cluster is None:
         raise InputError("a worker needs its cluster's URL: give --url or SENSERANK_URL")
     greet(cluster)
-    leases.greet_broker(broker)
+    leases.cluster_id(cluster)  # which takes a right that greeting doesn't
+    leases.redis_at(broker)
     log.info(f"Broker: {leases.shown(broker)}")
     if check:
         return

@@ -83,7 +83,7 @@ class LocalRedis(Server):
         return [self.folder / "env" / "bin" / "redis-server", self._marker, "--port", str(port)], {}
 
     def _is_ready(self, url: str) -> bool:
-        from senserank.indexer.workers.leases import greet_broker
+        from senserank.indexer.workers.leases import redis_at
 
-        greet_broker(url)
+        redis_at(url)
         return True

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import msgspec
-from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from senserank.engine.cluster import Cluster
@@ -26,7 +25,6 @@ _ROUND_SECONDS = 0.5
 _REFUSED_SECONDS = 10
 _IDLE_SECONDS = 600
 _OUTAGE_SECONDS = 120
-_BROKER_ERRORS = (RedisError, OperationalError)
 
 T = TypeVar("T")
 
@@ -47,16 +45,16 @@ class Producer:
 
     def __init__(self, cluster: Cluster, broker: str) -> None:
         self.broker = leases.checked_url(broker)
-        leases.greet_broker(self.broker)
+        self._redis = leases.redis_at(self.broker)
         log.info(f"Broker: {leases.shown(self.broker)}")
-        self.cluster_id = cluster.request("GET", ())["cluster_uuid"]
+        self.cluster_id = leases.cluster_id(cluster)
 
     def run(
         self, batches: Iterable[tuple[Batch, T]]
     ) -> Generator[tuple[T, BatchResult], None, None]:
         """Yield each batch's result once, as it comes. Closing this withdraws the open batches."""
-        with leases.celery_app(self.broker) as app, leases.redis_at(self.broker) as redis:
-            pending: _OpenBatches[T] = _OpenBatches(self, app, redis)
+        with leases.celery_app(self.broker) as app:
+            pending: _OpenBatches[T] = _OpenBatches(self, app, self._redis)
             try:
                 for batch, note in batches:
                     pending.add(batch, note)
@@ -67,6 +65,7 @@ class Producer:
                     yield from pending.collect(_ROUND_SECONDS)
             finally:
                 pending.withdraw()
+                self._redis.connection_pool.disconnect()
 
 
 class _OpenBatches(Generic[T]):
@@ -76,6 +75,7 @@ class _OpenBatches(Generic[T]):
         self._producer, self._app, self._redis = producer, app, redis
         self._prefix, self._count = f"senserank:{uuid.uuid4().hex}", 0
         self._answers = leases.answers_key(f"{self._prefix}:0")
+        self._queue_key = leases.key_prefix(producer.broker) + QUEUE
         self.open: dict[str, _Open[T]] = {}
         self.room = MIN_OPEN
         self._inspected = self._active = time.monotonic()
@@ -101,7 +101,7 @@ class _OpenBatches(Generic[T]):
             if time.monotonic() - self._inspected >= _ROUND_SECONDS:
                 yield from self._inspect()
             self._outage = None
-        except _BROKER_ERRORS as error:
+        except leases.BROKER_ERRORS as error:
             place = leases.shown(self._producer.broker)
             if self._outage is None:
                 self._outage = time.monotonic()
@@ -146,7 +146,7 @@ class _OpenBatches(Generic[T]):
         questions = self._redis.pipeline()
         for key in self.open:
             questions.expire(key, BATCH_SECONDS).exists(claim_key(key))
-        *states, queued, answered = questions.llen(QUEUE).llen(self._answers).execute()
+        *states, queued, answered = questions.llen(self._queue_key).llen(self._answers).execute()
         if answered:  # they come first
             return
         patience = BATCH_SECONDS if queued else CLAIM_SECONDS

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 from dataclasses import replace
 
@@ -13,11 +14,14 @@ from corpora import EVERYDAY, random_documents
 from gateway import refusal
 from helpers import SENSERANK, private_stack, refusing_url, started, wait_until, write_lines
 from live import Live
+from opensearchpy import OpenSearch
 from redis import Redis
+from roles import Roles, as_user
+from tls_tunnel import tls_tunnel
 
 import senserank
 from senserank.engine import cluster as cluster_module
-from senserank.indexer import batch_size
+from senserank.indexer import batch_size, tasks
 from senserank.indexer.workers import leases, producer
 from senserank.local_stack.services import LocalRedis
 
@@ -215,22 +219,81 @@ def test_a_request_that_is_too_large_is_split(modelled, gateway):
     assert (report.written, report.rejected, modelled.count()) == (99, 1, 249)
 
 
-def test_a_users_own_celery_application_can_run_the_tasks(modelled, broker, tmp_path):
-    application = f"""
-        import celery, senserank.indexer.tasks
-        app = celery.Celery("shop", broker={broker!r})
-    """
-    write_lines(tmp_path / "shop.py", [line.strip() for line in application.splitlines()])
+def test_a_users_own_celery_application_can_run_the_tasks_with_its_broker_settings(
+    modelled, broker, gateway, tmp_path
+):
+    gateway.hook, ca = Roles(modelled.name), tmp_path / "ca.pem"
+    url = as_user(gateway, "search+enrich+index")
     command = (sys.executable, "-m", "celery", "-A", "shop", "worker", "-Q", "senserank", "-c", 1)
-    with started(*command, SENSERANK_URL=modelled.url, PYTHONPATH=str(tmp_path)):
+    with tls_tunnel(broker, ca) as port:
+        application = f"""
+            import celery, ssl, senserank.indexer.tasks
+            app = celery.Celery("shop", broker="redis://127.0.0.1:{port}")
+            app.conf.broker_use_ssl = dict(ssl_cert_reqs=ssl.CERT_REQUIRED, ssl_ca_certs="{ca}")
+            app.conf.broker_transport_options = dict(global_keyprefix="shop:")
+        """
+        write_lines(tmp_path / "shop.py", [line.strip() for line in application.splitlines()])
+        ours = f"rediss://127.0.0.1:{port}?global_keyprefix=shop:"
+        with pytest.raises(senserank.EngineError, match="verify failed"):
+            senserank.worker(ours, check=True, url=url)
+        ours += f"&ssl_cert_reqs=CERT_REQUIRED&ssl_ca_certs={ca}"
+        senserank.worker(ours, check=True, url=url)
+        with pytest.raises(senserank.EngineError, match="cluster:monitor/main"):
+            senserank.worker(ours, check=True, url=as_user(gateway, "search"))
+        with started(*command, SENSERANK_URL=url, PYTHONPATH=str(tmp_path)):
+            assert senserank.index(MANY[:5], modelled.name, url=url, broker=ours).written == 5
+            modelled.add(EVERYDAY[:1])
+            call = f"tasks.enrich_documents.delay({modelled.name!r}, ['automobile'])"
+            program = f"import shop; from senserank.indexer import tasks; {call}"
+            subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+            wait_until(lambda: modelled.counts() == (156, 0, 0))
+
+
+@pytest.mark.parametrize("cluster", ["client=OpenSearch(url)", "url=url"])
+def test_a_worker_keeps_its_cluster_where_processes_are_spawned(
+    modelled, broker, gateway, monkeypatch, cluster
+):
+    monkeypatch.setattr(producer, "_IDLE_SECONDS", 60)
+    program = f"""
+        import billiard, senserank
+        from opensearchpy import OpenSearch
+        billiard.set_start_method("spawn")
+        url = {gateway.url!r}
+        senserank.worker({broker!r}, concurrency=1, {cluster})
+    """
+    with started(sys.executable, "-c", textwrap.dedent(program)) as process:
         assert (
             senserank.index(MANY[:5], modelled.name, url=modelled.url, broker=broker).written == 5
         )
-        modelled.add(EVERYDAY[:1])
-        call = f"tasks.enrich_documents.delay({modelled.name!r}, ['automobile'])"
-        program = f"import shop; from senserank.indexer import tasks; {call}"
-        subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
-        wait_until(lambda: modelled.counts() == (156, 0, 0))
+        process.terminate()
+        assert process.wait(30) == 0
+    assert gateway.to(f"{modelled.name}/_bulk")
+
+
+def test_the_task_enriches_documents_in_every_index_of_a_rollover_alias(live, gateway, monkeypatch):
+    first = live.named(f"{live.name}-000001")
+    first.create(EVERYDAY[2:], aliases={live.name: {"is_write_index": True}})
+    live.enrich()
+    monkeypatch.setattr(tasks, "_make_client", None)
+    tasks.use_client(lambda: OpenSearch(gateway.url))
+    try:
+        for document in EVERYDAY[:2]:
+            live.call("POST", "_rollover")
+            assert tasks.enrich_documents(live.name, [document["_id"]])["written"] == 0
+            live.add([document])
+            assert tasks.enrich_documents(live.name, [document["_id"]])["written"] == 1
+        live.call("POST", "_rollover")
+        first.add([{"_id": "late", "text": "A physician"}])
+        live.add([{"_id": "new", "text": "A surgeon"}])
+        report = tasks.enrich_documents(live.name, ["late", "new", "absent"])
+        assert report == {"written": 2, "rejected": {}}
+        assert live.enrich().written == 0
+        first.call("POST", "_close")
+        live.add([{"_id": "last", "text": "A nurse"}])
+        assert tasks.enrich_documents(live.name, ["last"])["written"] == 1
+    finally:
+        tasks._cluster.cache_clear()
+        first.call("DELETE", "")
 
 
 def test_a_broker_that_cannot_be_used_is_named_without_its_password(run_on_cluster, run, broker):
