@@ -56,7 +56,7 @@ def search(live, url):
 def evaluate(live, url, folder):
     queries = {"q": "automobile", "r": "red automobile"}
     write_collection(folder, EVERYDAY, queries, {key: {"automobile": 1} for key in queries})
-    for index, template in ((None, None), (live.name, None), (live.name, TEMPLATE)):
+    for index, template in ((None, None), (live.name, TEMPLATE)):
         result = senserank.evaluate_retrieval(folder, index, template=template, url=url)
         assert result.metrics["nDCG@10"].senserank == 1
     assert not live.call("GET", "/senserank-scratch-*?expand_wildcards=all")

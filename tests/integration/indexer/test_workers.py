@@ -287,6 +287,7 @@ def test_the_task_enriches_documents_in_every_index_of_a_rollover_alias(live, ga
         live.add([{"_id": "new", "text": "A surgeon"}])
         report = tasks.enrich_documents(live.name, ["late", "new", "absent"])
         assert report == {"written": 2, "rejected": {}}
+        live.companion.refresh()  # the task leaves that to the engine
         assert live.enrich().written == 0
         first.call("POST", "_close")
         live.add([{"_id": "last", "text": "A nurse"}])
