@@ -23,7 +23,7 @@ HOST = "127.0.0.1"
 _START_SECONDS = 180
 _STOP_SECONDS = 60
 _POLL_SECONDS = 0.1
-_COMMAND_LINE_TRIES = 3
+_COMMAND_LINE_TRIES = 250  # on a busy machine that instant is long
 _COMMAND_LINE_PAUSE_SECONDS = 0.02
 
 
@@ -148,6 +148,8 @@ class Server(ABC):
             for _ in range(_COMMAND_LINE_TRIES):
                 if arguments := process.cmdline():
                     return process if self._marker in arguments else None
+                if process.status() == psutil.STATUS_ZOMBIE:
+                    break
                 time.sleep(_COMMAND_LINE_PAUSE_SECONDS)
         return None
 

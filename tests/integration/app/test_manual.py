@@ -103,7 +103,7 @@ def check(command, shown):
         command.startswith(("senserank status", "grep")) or "q=bike" in command
     ):  # these take a moment
         with suppress(AssertionError):  # the check below says what differs
-            wait_until(lambda: is_as_shown(run_in_shell(command), shown), seconds=30)
+            wait_until(lambda: is_as_shown(run_in_shell(f"{command} || true"), shown), seconds=30)
             return
     printed = run_in_shell(command)
     assert shown is None or is_as_shown(printed, shown), f"$ {command}\n{printed}\nnot\n{shown}"

@@ -51,7 +51,9 @@ def test_the_command_prints_a_report_and_never_overwrites_a_plot(
 ):
     (mine := tmp_path / f"senserank-{folder.name}.png").write_text("mine")
     out = run_on_cluster("evaluate", "retrieval", folder, "--index", everyday_index).out
-    assert "nDCG@10 0.3333 0.6667 +100.0%" in " ".join(out.split())
+    assert "Baseline: a multi_match on title, text\n" in out
+    # This index keeps stop words, so the engine has the pie fourth for "of the".
+    assert f"nDCG@10 {(1 + 1 / log2(5)) / 3:.4f} 0.6667 +39.8%" in " ".join(out.split())
     assert "+1.000 (0.000 to 1.000)  synonym: car" in out
     assert mine.read_text() == "mine"
     assert (tmp_path / f"senserank-{folder.name}-2.png").read_bytes().startswith(b"\x89PNG")
