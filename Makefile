@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := $(shell find app engine evaluation indexer mappings rescorer semantics -name '*.py' -o -name '*.json' -o -name '*.html' -o -name '*.css' -o -name '*.js')
 
-.PHONY: demo test test-unit lint install
+.PHONY: demo test test-unit test-integration test-containers lint install
 
 demo: install
 	$(BIN)/senserank demo
@@ -12,6 +12,12 @@ test: install
 
 test-unit: install
 	$(BIN)/pytest tests/unit
+
+test-integration: install
+	$(BIN)/pytest tests/integration
+
+test-containers: install
+	images=$$(.ci/images) && env $$images $(BIN)/pytest tests/containers
 
 lint: install
 	$(BIN)/ruff check .

@@ -6,6 +6,8 @@ x-senserank: &senserank
   build:
     context: ..
     dockerfile: docker/Dockerfile
+    args:
+      SENSERANK_PYTHON_IMAGE: ${SENSERANK_PYTHON_IMAGE:-python:3.12-slim}
   environment:
     SENSERANK_URL: http://opensearch:9200
     SENSERANK_BROKER: redis://redis:6379
@@ -17,13 +19,13 @@ x-senserank: &senserank
 
 services:
   opensearch:
-    image: opensearchproject/opensearch:3.5.0
+    image: ${SENSERANK_OPENSEARCH_IMAGE:-opensearchproject/opensearch:3.5.0}
     environment:
       discovery.type: single-node
       DISABLE_INSTALL_DEMO_CONFIG: "true"
       DISABLE_SECURITY_PLUGIN: "true"
     ports:
-      - 127.0.0.1:9200:9200
+      - 127.0.0.1:${SENSERANK_OPENSEARCH_PORT:-9200}:9200
     volumes:
       - data:/usr/share/opensearch/data
     healthcheck:
@@ -32,10 +34,11 @@ services:
       retries: 36
 
   redis:
-    image: redis:8-alpine
+    image: ${SENSERANK_REDIS_IMAGE:-redis:8-alpine}
     command: [redis-server, --save, "", --appendonly, "no"] # a job sends again what is lost
     ports:
-      - 127.0.0.1:6379:6379
+      - 127.0.0.1:${SENSERANK_REDIS_PORT:-6379}:6379
+    networks: [broker]
     healthcheck:
       test: [CMD, redis-cli, ping]
       interval: 5s
@@ -43,12 +46,13 @@ services:
   worker:
     <<: *senserank
     command: [worker]
+    networks: [default, broker]
     depends_on:
       opensearch: { condition: service_healthy }
       redis: { condition: service_healthy }
     healthcheck:
       test: [CMD, senserank, worker, --check]
-      interval: 30s
+      interval: 15s
       start_period: 30s
 
   proxy:
@@ -57,7 +61,7 @@ services:
     depends_on:
       opensearch: { condition: service_healthy }
     ports:
-      - 127.0.0.1:9201:9201
+      - 127.0.0.1:${SENSERANK_PROXY_PORT:-9201}:9201
     healthcheck:
       test:
         - CMD
@@ -66,6 +70,9 @@ services:
         - import urllib.request as r; r.urlopen("http://127.0.0.1:9201/_senserank/health")
       interval: 10s
       start_period: 30s
+
+networks:
+  broker: # only the workers need Redis
 
 volumes:
   data:

@@ -2,9 +2,11 @@
 
 import itertools
 import os
-from contextlib import closing
+import uuid
+from contextlib import closing, contextmanager
 
 import pytest
+from containers import LOOPBACK, finally_running, published
 from corpora import EVERYDAY
 from gateway import gateway_to
 from helpers import OPENSEARCH, private_stack
@@ -13,33 +15,48 @@ from opensearchpy import OpenSearch
 from shop import WINDOW, open_shop, serving
 from testcontainers.community.elasticsearch import ElasticSearchContainer
 from testcontainers.community.opensearch import OpenSearchContainer
-from testcontainers.core.config import testcontainers_config
+from testcontainers.core.config import ConnectionMode, testcontainers_config
 
 import docker
 import senserank
 
-IMAGE = os.environ.get("SENSERANK_TEST_IMAGE")
+IMAGE = os.environ.get("SENSERANK_TEST_IMAGE") or os.environ.get("SENSERANK_OPENSEARCH_IMAGE")
+CONTAINER_SETTINGS = {
+    "discovery.type": "single-node",
+    "cluster.routing.allocation.disk.threshold_enabled": "false",
+    "path.data": "/scratch/data",
+    "path.repo": "/scratch/snapshots",
+}
 
 _index_numbers = itertools.count()
 
 
-def docker_has(*images):
-    """Whether Docker answers, and has these images or can pull them."""
+def docker_has(image):
+    """Whether Docker answers, and has this image or can pull it."""
     try:
         with closing(docker.from_env()) as engine:
-            for image in images:
-                if not engine.images.list(image):
-                    engine.images.pull(image)
+            if not engine.images.list(image):
+                engine.images.pull(image)
     except (docker.errors.DockerException, OSError):
         return False
     return True
 
 
-def container_of(image):
-    """Either comes with security turned off."""
-    if "elasticsearch" in image:
-        return ElasticSearchContainer(image).with_env("discovery.type", "single-node")
-    return OpenSearchContainer(image)
+@contextmanager
+def engine_in_container(image):
+    """Yields the URL of an engine that has security turned off, and its data in memory."""
+    testcontainers_config.ryuk_disabled = True
+    testcontainers_config.tc_host_override = LOOPBACK
+    testcontainers_config.connection_mode_override = ConnectionMode.docker_host
+    kind = ElasticSearchContainer if "elasticsearch" in image else OpenSearchContainer
+    name = f"senserank-test-{uuid.uuid4().hex[:12]}"
+    container = kind(image).with_name(name).with_envs(**CONTAINER_SETTINGS)
+    container.with_tmpfs_mount("/scratch")
+    container.ports = {"9200/tcp": (LOOPBACK, None)}  # a free port; the default is on 0.0.0.0
+    with finally_running("docker", "rm", "--force", "--volumes", name), container:
+        ((host, port),) = published(container.get_wrapped_container())
+        assert host == LOOPBACK
+        yield f"http://{host}:{port}"
 
 
 @pytest.fixture(scope="session")
@@ -48,9 +65,9 @@ def cluster_url(tmp_path_factory):
     image = IMAGE or f"opensearchproject/opensearch:{OPENSEARCH}"
     if url := os.environ.get("SENSERANK_TEST_URL"):  # one that the tests may fill and change
         yield url
-    elif IMAGE or docker_has(image, testcontainers_config.ryuk_image):
-        with container_of(image).with_env("path.repo", "/tmp") as container:
-            yield f"http://{container.get_container_host_ip()}:{container.get_exposed_port(9200)}"
+    elif IMAGE or docker_has(image):
+        with engine_in_container(image) as url:
+            yield url
     else:
         with private_stack(tmp_path_factory.mktemp("home")) as stack:
             yield stack.up()
