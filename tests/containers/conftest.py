@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from containers import LOOPBACK, finally_running, published
-from helpers import wait_until
 
 import docker
+from senserank.local_stack.installer import install_packages
 
-COMPOSE_FILE = Path(__file__).parents[2] / "docker" / "compose.yaml"
+ROOT = Path(__file__).parents[2]
 FREE_PORTS = {f"SENSERANK_{name}_PORT": "0" for name in ("OPENSEARCH", "REDIS", "PROXY")}
 
 
@@ -36,30 +36,37 @@ class Stack:
         (network,) = self._engine.networks.list(filters={"label": labels})
         return network
 
-    def is_healthy(self):
-        return all(container.health == "healthy" for container in self.containers())
+
+@pytest.fixture(scope="session")
+def compose_program(tmp_path_factory):
+    """Docker's own plugin, or else conda-forge's build of it. Debian 12's is too old."""
+    if subprocess.run(["docker", "compose", "version"], capture_output=True).returncode == 0:
+        return ["docker", "compose"]
+    prefix = tmp_path_factory.mktemp("compose")
+    install_packages("Docker Compose", ("docker-compose >=2",), prefix)
+    return [prefix / "bin" / "docker-compose"]
 
 
-def compose_command():
-    """Compose is a plugin of Docker's, or else a program of its own."""
-    has_plugin = not subprocess.run(
-        ["docker", "compose", "version"], capture_output=True
-    ).returncode
-    return ["docker", "compose"] if has_plugin else ["docker-compose"]
+def build_image(project):
+    """Builds our image once, where Compose would build it for each service."""
+    # The first name outlasts the stack, and so keeps the layers for the next run.
+    names = ("senserank-test", f"{project}-worker", f"{project}-proxy")
+    command = ["docker", "build", "--force-rm", "--file", "docker/Dockerfile"]
+    command += ["--build-arg", "SENSERANK_PYTHON_IMAGE", *(f"--tag={name}" for name in names), "."]
+    subprocess.run(command, cwd=ROOT, check=True, timeout=600)
 
 
 @pytest.fixture(scope="session")
-def running_stack():
+def running_stack(compose_program):
     project = f"senserank-test-{uuid.uuid4().hex[:12]}"
-    compose = [*compose_command(), "--file", COMPOSE_FILE, "--project-name", project]
+    compose = [*compose_program, "--file", ROOT / "docker/compose.yaml", "--project-name", project]
     environment = {**os.environ, **FREE_PORTS}
+    up = [*compose, "up", "--no-build", "--wait", "--scale", "worker=2"]
     down = [*compose, "down", "--volumes", "--rmi", "local", "--timeout", "0"]
     with closing(docker.from_env()) as engine, finally_running(*down, env=environment):
-        up = [*compose, "up", "--build", "--detach", "--scale", "worker=2"]
-        subprocess.run(up, env=environment, check=True, timeout=600)
-        stack = Stack(engine, project)
-        wait_until(stack.is_healthy, 180)
-        yield stack
+        build_image(project)
+        subprocess.run(up, env=environment, check=True, timeout=300)
+        yield Stack(engine, project)
 
 
 @pytest.fixture
