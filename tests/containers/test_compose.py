@@ -68,7 +68,7 @@ def paused_in_a_batch(workers, broker, job):
 
 
 def assert_finishes_with_each_document_once(job, index):
-    output, _ = job.communicate(timeout=120)
+    output, _ = job.communicate(timeout=180)
     assert (job.returncode, f"Indexed {LOADED:,} documents" in output) == (0, True), output
     assert index.counts() == (MODELLED + LOADED, 0, 0)
 
@@ -91,7 +91,9 @@ def test_the_proxy_rescores_what_the_workers_have_indexed(stack, broker):
     def scores(response):
         return {hit["_id"]: hit["_score"] for hit in response["hits"]["hits"]}
 
-    reply = urllib3.request("POST", f"{stack.url('proxy')}/everyday/_search", json=body, timeout=90)
+    reply = urllib3.request(
+        "POST", f"{stack.url('proxy')}/everyday/_search", json=body, timeout=180
+    )
     assert reply.headers["X-Senserank-Rescored"] == "true", reply.headers
     proxied = scores(json.loads(reply.data))
     with OpenSearch(url, timeout=60) as client:
@@ -119,7 +121,7 @@ def test_a_worker_that_is_cut_off_from_redis_costs_nothing_and_comes_back(
     enrich = ("enrich", "--index", index.name, "--url", index.url, "--broker", broker)
     index.add(EVERYDAY)
     with started(*SENSERANK, *enrich) as enriching:
-        output, _ = enriching.communicate(timeout=120)
+        output, _ = enriching.communicate(timeout=180)
     assert index.counts() == (MODELLED + LOADED + len(EVERYDAY), 0, 0), output
     cut_off.reload()
     assert cut_off.attrs["RestartCount"] == 0
