@@ -108,6 +108,7 @@ def test_a_worker_that_is_cut_off_from_redis_costs_nothing_and_comes_back(
     stack, workers, broker, index, job
 ):
     cut_off, network = paused_in_a_batch(workers, broker, job), stack.network("broker")
+    started_at = cut_off.attrs["State"]["StartedAt"]
     network.disconnect(cut_off)
     try:
         cut_off.unpause()  # it still reaches the cluster, so its batch is written twice
@@ -124,7 +125,7 @@ def test_a_worker_that_is_cut_off_from_redis_costs_nothing_and_comes_back(
         output, _ = enriching.communicate(timeout=180)
     assert index.counts() == (MODELLED + LOADED + len(EVERYDAY), 0, 0), output
     cut_off.reload()
-    assert cut_off.attrs["RestartCount"] == 0
+    assert cut_off.attrs["State"]["StartedAt"] == started_at
 
 
 def test_a_worker_that_is_killed_in_a_batch_costs_nothing(workers, broker, index, job):
