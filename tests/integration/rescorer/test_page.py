@@ -397,6 +397,8 @@ def test_behind_a_password_every_search_is_the_callers(browser, server):
     assert send(url, "GET", "/_senserank/").status == 401
     with tab(browser, url, http_credentials={"username": "ann", "password": "secret"}) as page:
         visit(page)
+        expect(page.locator("#examples button, #message:not(:empty)").first).to_be_visible()
+        expect(status(page)).to_be_empty()
         expect(page.locator("#examples button")).to_have_count(4)
         gateway.seen.clear()
         use_template(page, {"query": words("{{query}}")})
