@@ -1,20 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := $(shell find app engine evaluation indexer mappings rescorer semantics -name '*.py' -o -name '*.json' -o -name '*.html' -o -name '*.css' -o -name '*.js')
+INDEXING_TESTS := tests/integration/engine tests/integration/indexer
 
-.PHONY: demo test test-unit test-integration test-containers lint install
+.PHONY: demo test test-unit test-indexing test-searching test-containers lint install
 
 demo: install
 	$(BIN)/senserank demo
 
-test: install
-	$(BIN)/pytest
+# Each part has its own server, so `make -j2 test` runs them side by side.
+test: test-unit test-indexing test-searching
 
 test-unit: install
 	$(BIN)/pytest tests/unit
 
-test-integration: install
-	$(BIN)/pytest tests/integration
+test-indexing: install
+	$(BIN)/pytest $(INDEXING_TESTS)
+
+test-searching: install
+	$(BIN)/pytest tests/integration $(addprefix --ignore=,$(INDEXING_TESTS))
 
 test-containers: install
 	images=$$(.ci/images) && env $$images $(BIN)/pytest tests/containers
