@@ -74,6 +74,8 @@ def test_ctrl_c_stops_the_first_download_of_wordnet(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         silent.settimeout(60)
         program = (
+            # As in a terminal; a shell starts its background jobs with Ctrl-C ignored.
+            "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
             "from senserank.semantics.wordnet_compiler import download\n"
             f"download._CHANNEL = 'http://127.0.0.1:{silent.getsockname()[1]}/channel'\n"
             "download.obtain_files = download._from_conda_forge\n"
