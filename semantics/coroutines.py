@@ -1,12 +1,15 @@
 """Running a coroutine from ordinary code."""
 
 import asyncio
+import time
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+_SECONDS_TO_STOP = 0.5  # rattler's threads report back, and panic if Python has exited by then
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:
@@ -18,5 +21,7 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
         task = loop.create_task(work)
         try:
             return thread.submit(loop.run_until_complete, task).result()
-        finally:
+        except KeyboardInterrupt:
             loop.call_soon_threadsafe(task.cancel)  # or we would wait here for it to end
+            time.sleep(_SECONDS_TO_STOP)
+            raise

@@ -6,7 +6,7 @@ import sys
 import pytest
 from corpora import EVERYDAY, fitted, write_hownet
 from encoders import write_encoder
-from helpers import Outcome
+from helpers import JAVA_OPTIONS, Outcome
 
 import senserank
 from senserank.cli import main as cli
@@ -24,6 +24,7 @@ def private_environment(tmp_path_factory):
         for name in ("URL", "BROKER", "USER", "PASSWORD", "API_KEY", "CA_CERT"):
             patch.delenv(f"SENSERANK_{name}", raising=False)
         patch.setenv("SENSERANK_HOME", str(tmp_path_factory.mktemp("unused-home")))
+        patch.setenv("OPENSEARCH_JAVA_OPTS", JAVA_OPTIONS)
         patch.setenv("SENSERANK_CACHE", str(cache))
         yield
 

@@ -9,7 +9,7 @@ import pytest
 from containers import LOOPBACK, finally_running, published
 from corpora import EVERYDAY
 from gateway import gateway_to
-from helpers import OPENSEARCH, private_stack
+from helpers import JAVA_OPTIONS, OPENSEARCH, private_stack
 from live import Live
 from opensearchpy import OpenSearch
 from shop import WINDOW, open_shop, serving
@@ -22,6 +22,7 @@ import senserank
 
 IMAGE = os.environ.get("SENSERANK_TEST_IMAGE") or os.environ.get("SENSERANK_OPENSEARCH_IMAGE")
 CONTAINER_SETTINGS = {
+    "OPENSEARCH_JAVA_OPTS": JAVA_OPTIONS,
     "discovery.type": "single-node",
     "cluster.routing.allocation.disk.threshold_enabled": "false",
     "path.data": "/scratch/data",

@@ -21,6 +21,10 @@ SENSERANK = [sys.executable, "-m", "senserank"]
 OPENSEARCH = os.environ.get("SENSERANK_TEST_OPENSEARCH", "3.5.0")
 
 
+# A test's server ends before Java's optimising compiler pays back the half of the CPU that it takes.
+JAVA_OPTIONS = "-XX:TieredStopAtLevel=1"
+
+
 class Outcome(NamedTuple):
     status: int
     out: str

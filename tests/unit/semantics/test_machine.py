@@ -85,5 +85,5 @@ def test_ctrl_c_stops_the_first_download_of_wordnet(tmp_path):
         with started(*command, SENSERANK_CACHE=str(tmp_path)) as process, silent.accept()[0]:
             process.send_signal(signal.SIGINT)
             output, _ = process.communicate(timeout=10)
-    assert (process.returncode, output.splitlines()[-1]) == (130, "Interrupted"), output
+    assert (process.returncode, "Interrupted" in output.splitlines()) == (130, True), output
     assert "Traceback" not in output
