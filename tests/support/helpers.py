@@ -21,7 +21,7 @@ SENSERANK = [sys.executable, "-m", "senserank"]
 OPENSEARCH = os.environ.get("SENSERANK_TEST_OPENSEARCH", "3.5.0")
 
 
-# A test's server ends before Java's optimising compiler pays back the half of the CPU that it takes.
+# Java's optimising compiler would take half of a short-lived server's CPU time.
 JAVA_OPTIONS = "-XX:TieredStopAtLevel=1"
 
 
