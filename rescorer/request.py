@@ -1,6 +1,7 @@
 """A search request taken apart."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from senserank.rescorer.size_limits import check_size
 
 MAX_DEPTH = 200
 USUAL_SIZE = 10
+_PROBED_BYTES = 100_000  # of a request that is too large to be read
 
 _KEEPS_ORDER = {
     **{name: name for name in ("scroll", "rescore")},
@@ -70,7 +72,16 @@ class Search:
 
 def read_object(content: bytes) -> dict[str, Any]:
     """Decode a JSON object. Raises Declined if it is none, and OverLimit if it is too deep."""
-    check_size(content)
+    try:
+        check_size(content)
+    except Declined:
+        with suppress(Declined):
+            _decoded(content[:_PROBED_BYTES])  # which refuses it if its very start is too deep
+        raise
+    return _decoded(content)
+
+
+def _decoded(content: bytes) -> dict[str, Any]:
     try:
         body = wire.decode_exactly(content) if content.strip() else {}
     except (msgspec.DecodeError, UnicodeError):
