@@ -66,6 +66,9 @@ def main() -> None:
         serving("--url", suite.cluster.url, "--max-body", "12") as (url, process),
         ThreadPoolExecutor(4) as pool,
     ):
+        for start in range(0, 400, 4):  # as a proxy in use has its code loaded
+            usual = json.dumps(plain_query(" ".join(words[start : start + 4])))
+            http.request("POST", f"{url}/{index}/_search", usual, headers=HEADERS)
         for kind, (path, bodies) in heavy_requests(index, words).items():
             started, longest, memory = time.perf_counter(), 0.0, 0
             running = [

@@ -39,6 +39,8 @@ def without_old_values(source: dict[str, msgspec.Raw]) -> dict[str, msgspec.Raw]
 
 def hide_old_values(answer: bytes) -> bytes:
     """Cut old values out of an answer. Every other byte stays as the engine sent it."""
+    if _NAME[1:] not in answer:  # many times faster than the search below
+        return answer
     kept: list[bytes] = []
     at = 0
     # Inside a string the name's closing quotation mark would be escaped, so this finds only keys.

@@ -205,7 +205,8 @@ class Rescorer:
     def _one_of(self, request: Request, header: bytes, body: bytes) -> Plan[Rescored | Attempt]:
         """Rescore one search of a multi-search, given its header line and its body."""
         try:
-            return (yield from self.rescore(request.single(header, body)))
+            rescored = yield from self.rescore(request.single(header, body))
+            return replace(rescored, ranking=None)  # or all windows would stay in memory
         except OverLimit:
             raise
         except Exception as error:
