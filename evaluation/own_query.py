@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 from urllib.parse import quote
 
 from senserank.engine import wire
@@ -14,7 +13,7 @@ from senserank.engine.errors import EngineError
 from senserank.engine.search import search_whole
 from senserank.evaluation.metrics import DEPTH
 from senserank.rescorer.dsl.incoming import Request
-from senserank.rescorer.dsl.rescorer import RESCORED, Rescorer
+from senserank.rescorer.dsl.rescorer import FAILED, RESCORED, Rescorer
 from senserank.rescorer.dsl.widen import FALLBACK, Widening
 from senserank.rescorer.fetch import Found
 from senserank.rescorer.pipeline import Ranking
@@ -29,8 +28,6 @@ log = logging.getLogger(__name__)
 REFUSED = "refused"  # the outcome of a query that the engine takes for a bad request
 _THREADS = 3  # while one query is scored, others wait for the engine
 _NOT_SENT = SHOWING | BESIDES | {"from"}  # these do not change the order
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,8 @@ def answers_of(
 
     def answers(key: str) -> Answers:
         body = {k: v for k, v in own.template.body(queries[key]).items() if k not in _NOT_SENT}
-        page = str(body.get("size"))
+        size = str(body.get("size"))
+        page_size = int(size) if size.isdigit() else USUAL_SIZE
         body |= {"size": DEPTH, "_source": False}
         try:
             by_engine = [hit.id for hit in search_whole(cluster, index, body)]
@@ -78,9 +76,7 @@ def answers_of(
             refusals.append(f"{queries[key]!r}: {error}")
             return Answers([], [], REFUSED)
         request = Request(path, {}, wire.encode(body))
-        if own.widen == FALLBACK and len(by_engine) >= (
-            int(page) if page.isdigit() else USUAL_SIZE
-        ):
+        if own.widen == FALLBACK and len(by_engine) >= page_size:
             request = request.switched(widen=False)  # the application's own page is full
         try:
             rescored = drive_on(cluster, rescorer.rescore(request))
@@ -89,7 +85,7 @@ def answers_of(
         except EngineError as error:
             if error.status not in (400, 500):
                 raise
-            return Answers(by_engine, by_engine, "failed")
+            return Answers(by_engine, by_engine, FAILED)
         if keep and rescored.ranking:
             keep(key, rescored.ranking)
         hits = wire.decode(wire.encode(rescored.hits), list[Found])

@@ -44,9 +44,8 @@ RESCORED, FAILED, ENGINE_ERROR = "rescored", "failed", "engine-error"
 MAX_WINDOW = 1000
 
 _LARGE_ANSWER = 500_000  # bytes; filtering one would block an event loop
-_QUOTED = re.compile(
-    r"[\[\"'].*", re.DOTALL
-)  # where the engine's reason may repeat the user's words
+# Where the engine's reason may repeat the user's words.
+_QUOTED = re.compile(r"[\[\"'].*", re.DOTALL)
 _EMPTY_TEMPLATE = b'{"source":{"size":0,"query":{"match_none":{}}}}'
 
 
