@@ -16,8 +16,8 @@ from senserank.semantics.arrays import Floats
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles
 from senserank.semantics.ranking.blend import SIGNAL_NAMES, all_signals, first_signals, in_order
-from senserank.semantics.ranking.queries import Expansions, Query, Via, read_queries
-from senserank.semantics.ranking.query_side import query_side
+from senserank.semantics.ranking.expansions import Via
+from senserank.semantics.ranking.queries import Query, read_queries
 from senserank.semantics.ranking.weights import DEFAULT_WEIGHTS
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Comparison
@@ -45,16 +45,13 @@ class Variant:
 class WithoutWf(Window):
     @cached_property
     def comparison(self) -> Comparison:
-        full = query_side(self.query, self.documents, self.model, self.respelt)
+        full = super().comparison
         return replace(full, parts=full.parts / full.wf[:, None])
 
 
 def without_expansions(via: Via) -> Callable[[Query, Model], Query]:
     def change(query: Query, _model: Model) -> Query:
-        kept = query.expansions.via != via
-        return replace(
-            query, expansions=Expansions(*(part[kept] for part in vars(query.expansions).values()))
-        )
+        return replace(query, expansions=query.expansions.where(query.expansions.via != via))
 
     return change
 

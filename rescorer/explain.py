@@ -8,8 +8,8 @@ import numpy as np
 from senserank.semantics.feature_names import Sense, sense_at, spellings_by_feature
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, read
+from senserank.semantics.ranking.expansions import Via
 from senserank.semantics.ranking.passages import best_passage
-from senserank.semantics.ranking.queries import Via
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Scoring
 

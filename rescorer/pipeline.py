@@ -24,8 +24,9 @@ from senserank.rescorer.explain import Explanation, explain_search
 from senserank.rescorer.fetch import Envelope, Fetcher, Found, Moved, Shown, needs_query
 from senserank.rescorer.index_synonyms import read_synonyms
 from senserank.rescorer.plans import Declined, Plan, Refused, together
-from senserank.rescorer.profile_cache import Profile, ProfileCache, join, split
+from senserank.rescorer.profile_cache import ProfileCache
 from senserank.rescorer.profile_lookup import Outdated, ProfileLookup, ProfileSources
+from senserank.rescorer.profile_pieces import Profile, join, split
 from senserank.rescorer.request import BESIDES, Search
 from senserank.rescorer.schema import Searched
 from senserank.rescorer.score_merge import (
@@ -44,7 +45,7 @@ from senserank.semantics.encoder import has_runtime
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.ranking.index_synonyms import Stretch
-from senserank.semantics.ranking.queries import Query, read_queries
+from senserank.semantics.ranking.queries import Query, read_query
 from senserank.semantics.ranking.rankers import BLEND, Ranker
 from senserank.semantics.ranking.steering import steered
 from senserank.semantics.ranking.window import Window
@@ -53,7 +54,7 @@ from senserank.semantics.similarity.comparison import Scoring
 SETTLED_SECONDS = 1  # after a sign of change, since during a refit every search would see one
 _ATTEMPTS = 3
 _LONG_QUERY = 1000  # characters
-_MUCH_PROFILE = 1_000_000  # bytes of features in a window; 100 abstracts have a tenth of that
+_MUCH_PROFILE = 3_000_000  # bytes of cells in a window; 100 abstracts have a tenth of that
 _TRUST_IN_PLAIN_QUERY = 0.5  # against an application's, which has been tuned
 _PHRASE = "senserank-phrase"  # the name of a query
 
@@ -158,9 +159,8 @@ class Pipeline:
             profile_texts([Text("", text)], model, encodes=has_runtime())
         )
         profiles, _ = join(split(profile_codec.decode(encoded, model)[0], model), model)
-        for query in read_queries([text], model):
-            if isinstance(query, Query):
-                BLEND.score(Window(query, profiles, model), {})
+        if isinstance(query := read_query(text, model), Query):
+            BLEND.score(Window(query, profiles, model), {})
         self._is_warm = True
 
     def _run(
@@ -261,7 +261,7 @@ class _Attempt:
 
     def _read_query(self) -> None:
         if self._reading is None:
-            self._reading = next(read_queries([self._task.text], self._target.stored.model))
+            self._reading = read_query(self._task.text, self._target.stored.model)
 
     def _query(self, stretches: list[Stretch] | None) -> Query:
         """Return the user's words as a query, with the index's synonyms and lexicon."""
@@ -297,7 +297,7 @@ class _Attempt:
             exact = yield from self._exact_matches(found, rows, lookup)
         known = [profile for profile in profiles if profile]
         score = partial(self._scored, query, found, rows, known, exact)
-        is_much = sum(len(profile.features) for profile in known) > _MUCH_PROFILE or self._is_long
+        is_much = sum(len(profile.cells) for profile in known) > _MUCH_PROFILE or self._is_long
         # Much work, or an encoder's, would block an event loop.
         return (yield score) if is_much or target.stored.model.encoder.name else score()
 
@@ -306,9 +306,9 @@ class _Attempt:
     ) -> Ranking:
         """Score those `rows` of the hits whose profiles are `known`."""
         task, target = self._task, self._target
-        documents, sense_vectors = join(known, target.stored.model)
+        documents, derived = join(known, target.stored.model)
         window = Window(query, documents, target.stored.model, exact)
-        window.sense_vectors = sense_vectors
+        window.derived = derived
         if task.rules is None:
             if task.evidence:
                 window.engine_scores = named_scores([found[row] for row in rows.tolist()], EVIDENCE)

@@ -21,7 +21,8 @@ from senserank.mappings.companion import Companion
 from senserank.mappings.entries import Entry, hash_of
 from senserank.rescorer.fetch import Fetcher, Found, Moved
 from senserank.rescorer.plans import Declined, Plan
-from senserank.rescorer.profile_cache import Known, Profile, ProfileCache, split
+from senserank.rescorer.profile_cache import Known, ProfileCache
+from senserank.rescorer.profile_pieces import Profile, split
 from senserank.rescorer.target import Target
 from senserank.semantics.profiles import Text, profile_texts
 
@@ -74,22 +75,24 @@ class ProfileLookup:
         if not is_recent and not all(map(target.has, by_name)):  # as after a rollover
             raise Outdated
         self._indexes = [by_name[hit.index] for hit in hits]
-        self._keys = [
-            (index.basis, hit.id, hit.routing, hit.seq_no, hit.primary_term)
-            for index, hit in zip(self._indexes, hits, strict=True)
-        ]
-        self._view = target.caller, int(time.monotonic() / PRIVATE_SECONDS)
+        self._keys = [(by_name[hit.index].basis, hit.id, hit.routing) for hit in hits]
+        self._period = int(time.monotonic() / PRIVATE_SECONDS)
         self._model = target.stored.model
         self._known: list[Known | None] = []
         self._texts: dict[int, _Text] = {}  # by row
 
     def profiles(self) -> Plan[list[Profile | None]]:
         """Return each hit's profile, or None if it has no text that can be read."""
-        self._known = known = self._cache.get(self._keys)
+        self._known = known = [
+            item if item and item.write == (hit.seq_no, hit.primary_term) else None
+            for item, hit in zip(self._cache.get(self._keys), self._hits, strict=True)
+        ]
         missing = [row for row, item in enumerate(known) if item is None]
-        private = dict(
-            zip(missing, self._cache.get([*map(self._private_key, missing)]), strict=True)
-        )
+        kept = self._cache.get([*map(self._private_key, missing)])
+        private = {
+            row: item if item and item.write == self._private_write(row) else None
+            for row, item in zip(missing, kept, strict=True)
+        }
         missing = [row for row in missing if private[row] is None]
         stale = (yield partial(self._from_companions, missing)) if missing else {}
         yield from self._check_visibility()
@@ -109,7 +112,11 @@ class ProfileLookup:
 
     def _private_key(self, row: int) -> Hashable:
         """Return the cache key that only this caller's searches use for a hit."""
-        return self._keys[row], self._view
+        return self._keys[row], self._target.caller
+
+    def _private_write(self, row: int) -> tuple[int, ...]:
+        """Identify a hit's write, as the caller may read it just now."""
+        return self._hits[row].seq_no, self._hits[row].primary_term, self._period
 
     def _from_companions(self, rows: list[int]) -> dict[int, tuple[Entry, Known]]:
         """Take the entries that are of the hits' own writes, and return the others."""
@@ -128,7 +135,8 @@ class ProfileLookup:
             entries.items(), split(decoded, self._model), is_sound.tolist(), strict=True
         ):
             hit = self._hits[row]
-            known = Known(profile if entry.field_mask else None, entry.field_mask, entry.text_hash)
+            write, mask = (entry.seq_no, entry.primary_term), entry.field_mask
+            known = Known(write, profile if mask else None, mask, entry.text_hash)
             if sound and self._indexes[row].is_of_write(entry, hit.seq_no, hit.primary_term):
                 self._known[row] = known
                 current.append((self._keys[row], known))
@@ -156,10 +164,9 @@ class ProfileLookup:
         """
         seen = dict(self._target.seen_fields)
         witnesses = []
-        for row, known in enumerate(self._known):
-            name = self._hits[row].index
-            if known and known.field_mask & ~seen.get(name, 0):
-                seen[name] = seen.get(name, 0) | known.field_mask
+        for row, (hit, known) in enumerate(zip(self._hits, self._known, strict=True)):
+            if known and known.field_mask & ~seen.get(hit.index, 0):
+                seen[hit.index] = seen.get(hit.index, 0) | known.field_mask
                 witnesses.append(row)
         if witnesses:
             yield from self.texts(witnesses)
@@ -194,20 +201,21 @@ class ProfileLookup:
         if stale:
             entry, known = stale
             if entry.text_hash == hash_of(read.text):
-                self._known[row] = known
+                self._known[row] = known._replace(write=self._private_write(row))
                 return True
             is_same_write = (entry.seq_no, entry.primary_term) == (hit.seq_no, hit.primary_term)
             if is_same_write and read.is_of_hit and not self._target.knows_uuid_of(hit.index):
                 raise self._hidden_fields()
         if not read.field_mask:
-            self._known[row] = Known(None, 0, hash_of(read.text))
+            self._known[row] = Known(self._private_write(row), None, 0, hash_of(read.text))
         return not read.field_mask
 
     def _profile(self, rows: list[int]) -> None:
         texts = [self._texts[row] for row in rows]
         profiles = profile_texts([read.text for read in texts], self._model, encodes=False)
         for row, read, profile in zip(rows, texts, split(profiles, self._model), strict=True):
-            self._known[row] = Known(profile, read.field_mask, hash_of(read.text))
+            write = self._private_write(row)
+            self._known[row] = Known(write, profile, read.field_mask, hash_of(read.text))
 
     def _read(self, rows: list[int]) -> Plan[list[int]]:
         """Read the hits' texts as the caller. Returns the documents' sizes in bytes."""

@@ -41,10 +41,40 @@ class SparseRows(NamedTuple):
 
 def offsets_of(lengths: ArrayLike) -> Ints:
     """Return the offsets of a ragged table whose rows have these lengths."""
-    sizes = np.asarray(lengths, np.int64)
-    offsets = np.zeros(len(sizes) + 1, np.int64)
-    sizes.cumsum(out=offsets[1:])
-    return offsets
+    return _running_totals(np.ascontiguousarray(lengths, np.int64))
+
+
+# These three are compiled because a query's arrays are small, and each call of NumPy then costs
+# more than its work.
+@njit(cache=True, nogil=True)
+def _running_totals(sizes: Ints) -> Ints:
+    totals = np.zeros(len(sizes) + 1, np.int64)
+    for row, size in enumerate(sizes):
+        totals[row + 1] = totals[row] + size
+    return totals
+
+
+@njit(cache=True, nogil=True)
+def rows_of(offsets: Ints) -> Ints:
+    """Return the row of each cell of a ragged table."""
+    rows = np.empty(offsets[-1] - offsets[0], np.int64)
+    for row in range(len(offsets) - 1):
+        for cell in range(offsets[row], offsets[row + 1]):
+            rows[cell - offsets[0]] = row
+    return rows
+
+
+@njit(cache=True, nogil=True)
+def spans(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Return every position of every range `start:end`, and the ranges' offsets among them."""
+    offsets = np.zeros(len(starts) + 1, np.int64)
+    for row, start in enumerate(starts):
+        offsets[row + 1] = offsets[row] + max(ends[row] - start, 0)
+    positions = np.empty(offsets[-1], np.int64)
+    for row, start in enumerate(starts):
+        for step in range(ends[row] - start):
+            positions[offsets[row] + step] = start + step
+    return positions, offsets
 
 
 def offsets_of_rows(sorted_rows: Ints, row_count: int) -> Ints:
@@ -52,21 +82,9 @@ def offsets_of_rows(sorted_rows: Ints, row_count: int) -> Ints:
     return sorted_rows.searchsorted(np.arange(row_count + 1))
 
 
-def rows_of(offsets: Ints) -> Ints:
-    """Return the row of each cell of a ragged table."""
-    return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
-
-
 def rows_at(offsets: Ints, sorted_positions: Ints) -> Ints:
     """Return the rows of the cells at the given positions."""
     return rows_of(sorted_positions.searchsorted(offsets))
-
-
-def spans(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """Return every position of every range `start:end`, and the ranges' offsets among them."""
-    lengths = ends - starts
-    offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths), offsets
 
 
 def select_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
@@ -229,7 +247,8 @@ class Strings:
         return len(self.offsets) - 1
 
     def __getitem__(self, index: int) -> str:
-        return self.utf8[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
+        start, end = self.offsets.item(index), self.offsets.item(index + 1)
+        return self.utf8[start:end].tobytes().decode()
 
     def tolist(self) -> list[str]:
         """Decode all the strings."""

@@ -38,11 +38,12 @@ class Lookalikes:
         offsets, sizes = offsets_of_rows(rows, len(distinct)), np.bincount(terms, None, len(stems))
         return cls(*(array.astype(np.int32) for array in (distinct, offsets, terms, sizes)))
 
-    def nearest(self, stems: list[str]) -> tuple[Ints, Ints, Floats]:
-        """Pair each stem's position with each term that looks like it, and give their relevance."""
-        owners, runs = unpack(np.unique(pack(*_runs_of(stems))))
-        offsets = offsets_of_rows(owners, len(stems))
-        return _nearest(offsets, find(self.runs, runs), self.offsets, self.terms, self.sizes)
+    def nearest(self, stem: str) -> tuple[Ints, Floats]:
+        """Return the terms that look like a stem, the best first, and their relevance."""
+        runs = np.array(sorted({*_runs_of([stem])[1].tolist()}), np.int64)
+        terms, dice = _alike(find(self.runs, runs), self.offsets, self.terms, self.sizes)
+        best = (-dice).argsort(kind="stable")[:MAX_LOOKALIKES]
+        return terms[best], RELEVANCE * np.sqrt(dice[best])
 
 
 def _runs_of(stems: list[str]) -> tuple[Ints, Ints]:
@@ -60,26 +61,17 @@ def _is_word(stem: str) -> bool:
 
 
 @njit(cache=True, nogil=True)
-def _nearest(
-    stem_offsets: Ints, stem_runs: Ints, offsets: Ints, terms: Ints, sizes: Ints
-) -> tuple[Ints, Ints, Floats]:
-    """Rate each pair by Dice's coefficient of their runs, and more if one is inside the other."""
-    room = MAX_LOOKALIKES * (len(stem_offsets) - 1)
-    rows, found, relevance = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
-    size, shared = 0, np.zeros(len(sizes), np.uint8)
-    for row in range(len(stem_offsets) - 1):
-        runs = stem_runs[stem_offsets[row] : stem_offsets[row + 1]]
-        shared[:] = 0
-        for run in runs[runs >= 0]:
+def _alike(runs: Ints, offsets: Ints, terms: Ints, sizes: Ints) -> tuple[Ints, Floats]:
+    """Rate terms by Dice's coefficient with some `runs`, and more if one is inside the other."""
+    shared = np.zeros(len(sizes), np.uint8)
+    for run in runs:
+        if run >= 0:
             for term in terms[offsets[run] : offsets[run + 1]]:
                 shared[term] += 1
-        rivals = np.flatnonzero(shared > 1)
-        dice = 2.0 * shared[rivals] / (sizes[rivals] + len(runs))
-        shorter = np.minimum(sizes[rivals], len(runs))
-        is_part = (shared[rivals] + 1 >= shorter) & (shorter >= MIN_PART_RUNS)
-        dice = np.where(is_part, np.maximum(dice, MIN_DICE), dice)
-        alike = np.flatnonzero(dice >= MIN_DICE)
-        for at in alike[np.argsort(-dice[alike], kind="mergesort")[:MAX_LOOKALIKES]]:
-            rows[size], found[size], relevance[size] = row, rivals[at], RELEVANCE * dice[at] ** 0.5
-            size += 1
-    return rows[:size], found[:size], relevance[:size]
+    found, ratings, size = np.empty(len(sizes), np.int64), np.empty(len(sizes)), 0
+    for term, count in enumerate(shared):
+        if count > 1:
+            dice, shorter = 2.0 * count / (sizes[term] + len(runs)), min(sizes[term], len(runs))
+            if dice >= MIN_DICE or count + 1 >= shorter >= MIN_PART_RUNS:
+                found[size], ratings[size], size = term, max(dice, MIN_DICE), size + 1
+    return found[:size], ratings[:size]

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numba import njit
 
 from senserank.semantics.analysis.analyzer import Analysis
 from senserank.semantics.analysis.folding import fold_letters
 from senserank.semantics.analysis.languages import LANGUAGES, PLAIN_ENGLISH, Language
 from senserank.semantics.analysis.marks import LEMMA
 from senserank.semantics.analysis.pieces import pieces_of
-from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, find
+from senserank.semantics.arrays import Flags, Floats, Ints, Keys, Strings, locate
 from senserank.semantics.encoder import Encoder
 from senserank.semantics.lookalikes import Lookalikes
-from senserank.semantics.similar_words import SimilarWords
 from senserank.semantics.word_vectors import WordVectors
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wsd.disambiguation import SenseModel
@@ -83,15 +84,20 @@ class Vocabulary:
 
     def terms_of(self, keys: Keys) -> Ints:
         """Return the term number of each hashed stem, known or unseen."""
-        terms = (keys & _UNSEEN_HASH_MASK).astype(np.int64) + self.first_unseen
-        positions = find(self.keys, keys)
-        known = positions >= 0
-        terms[known] = self.key_terms[positions[known]]
-        return terms
+        return _terms_of(keys, self.keys, self.key_terms, self.first_unseen)
 
     def is_sense(self, features: Ints) -> Flags:
         """Tell, for each feature, whether it is a sense rather than a term."""
         return (features >= self.first_sense) & (features < self.first_unseen)
+
+
+@njit(cache=True, nogil=True)
+def _terms_of(keys: Keys, known_keys: Keys, key_terms: Ints, first_unseen: int) -> Ints:
+    terms = np.empty(len(keys), np.int64)
+    for row, key in enumerate(keys):
+        at = locate(known_keys, key) if len(known_keys) else -1
+        terms[row] = key_terms[at] if at >= 0 else first_unseen + np.int64(key & _UNSEEN_HASH_MASK)
+    return terms
 
 
 @dataclass(frozen=True)
@@ -140,9 +146,9 @@ class Model:
         return LANGUAGES[self.language_name] if self.language_name else PLAIN_ENGLISH
 
     @cached_property
-    def similar_words(self) -> SimilarWords:
-        """Finds the terms that are like a word."""
-        return SimilarWords(self.word_vectors, self.vocabulary.spellings)
+    def memory(self) -> dict[Any, Any]:
+        """The cache of each function that is `remembered`."""
+        return {}
 
     def idf(self, features: Ints) -> Floats:
         """Return the inverse document frequency of each feature. Unseen terms share one."""

@@ -14,6 +14,7 @@ from senserank.semantics.analysis.pieces import pieces_of
 from senserank.semantics.analysis.tokenizer import Tokens
 from senserank.semantics.analysis.units import names_of_unit
 from senserank.semantics.model import Model
+from senserank.semantics.remembering import remembered
 
 MAX_TOKENS = 32  # in a longer query one word matters too little
 MAX_CHARACTERS = 24  # of a token
@@ -30,6 +31,7 @@ _FIRST_UNSPACED = "\u0e00"  # Thai; analysis has cut up the scripts from there o
 
 # Folded words, and whether they are sure. If not, the corpus must have each of them.
 _Guess = tuple[tuple[str, ...], bool]
+_Positions = tuple[int, ...]  # among the words of a batch
 
 
 class Respelling(NamedTuple):
@@ -38,7 +40,19 @@ class Respelling(NamedTuple):
     replaced: tuple[int, ...]  # positions among the words of its text
     words: tuple[str, ...]
     terms: tuple[int, ...]  # of `words`
-    marks: int = 0  # that the first must have, in the place of a particle after it
+    marks: int  # that the first must have, in the place of a particle after it
+    idf: float  # of its terms together
+
+
+class _Spelling(NamedTuple):
+    """A guess that has been looked up in the model."""
+
+    words: tuple[str, ...]
+    terms: tuple[int, ...]
+    marks: int
+    idf: float
+    is_sure: bool
+    highest_idf: float  # of its terms; infinite if the corpus lacks one
 
 
 def respellings(analysis: Analysis, tokens: range, model: Model) -> list[Respelling]:
@@ -46,31 +60,57 @@ def respellings(analysis: Analysis, tokens: range, model: Model) -> list[Respell
     language, vocabulary = model.language, model.vocabulary
     if len(tokens) > MAX_TOKENS or language.is_plain:
         return []
-    guesses = list(_guesses(analysis.tokens, tokens, language.is_english))
-    distinct = list({word for _, group in guesses for words, _ in group for word in words})
-    terms = vocabulary.terms_of(term_keys_in(distinct, language, model.wordnet.lexicon))
-    term_of = dict(zip(distinct, terms.tolist(), strict=True))
-    idfs = np.where(terms < vocabulary.first_sense, model.idf(terms), inf)
-    idf_of = dict(zip(distinct, idfs.tolist(), strict=True))
+    of_words, of_pairs = _guesses(analysis.tokens, tokens)
+    spellings = [(replaced, _of_word(word, model)) for replaced, word in of_words]
+    looked_up = _looked_up([guesses for _, guesses in of_pairs], model)
+    spellings += zip((replaced for replaced, _ in of_pairs), looked_up, strict=True)
+    spellings = sorted((item for item in spellings if item[1]), key=lambda item: item[0][0])
+    if not spellings:
+        return []
 
     word_terms = vocabulary.word_terms(analysis)
     own_terms, own_idfs = word_terms.tolist(), model.idf(word_terms).tolist()
     first_word = int(np.count_nonzero(~analysis.tokens.is_stop[: tokens.start]))
     found = {}
-    for replaced, group in guesses:
+    for replaced, group in spellings:
         own, max_idf = tuple(own_terms[at] for at in replaced), own_idfs[replaced[0]] + MAX_RARITY
         positions = tuple(at - first_word for at in replaced)
-        for words, is_sure in group:
-            if not is_sure and idf_of[words[0]] == inf:
-                continue
-            marks = _particle_marks(words) if language.is_english else 0
-            needed = words[:1] if marks else words
-            new = tuple(term_of[word] for word in needed)
-            is_likely = len(words) == 1 or all(idf_of[word] < max_idf for word in needed)
+        for words, terms, marks, idf, is_sure, highest_idf in group:
+            is_likely = len(words) == 1 or highest_idf < max_idf
             # "Model S" is no way to write "models".
-            if new != own and (is_sure or (is_likely and set(new).isdisjoint(own))):
-                found[replaced, new, marks] = Respelling(positions, words, new, marks)
+            if terms != own and (is_sure or (is_likely and set(terms).isdisjoint(own))):
+                found[replaced, terms, marks] = Respelling(positions, words, terms, marks, idf)
     return list(found.values())
+
+
+@remembered()
+def _of_word(word: str, model: Model) -> list[_Spelling]:
+    """Return the other spellings that one folded word may have."""
+    return _looked_up([list(_of_one_word(word, model.language.is_english))], model)[0]
+
+
+def _looked_up(groups: list[list[_Guess]], model: Model) -> list[list[_Spelling]]:
+    """Find the terms of each group of guesses, and drop the guesses that the corpus rules out."""
+    language, vocabulary = model.language, model.vocabulary
+    distinct = list({word for group in groups for words, _ in group for word in words})
+    if not distinct:
+        return [[] for _ in groups]
+    terms = vocabulary.terms_of(term_keys_in(distinct, language, model.wordnet.lexicon))
+    term_of = dict(zip(distinct, terms.tolist(), strict=True))
+    idf_of = dict(zip(distinct, model.idf(terms).tolist(), strict=True))
+    first_unknown = vocabulary.first_sense
+
+    def spellings(group: list[_Guess]) -> Iterator[_Spelling]:
+        for words, is_sure in group:
+            if is_sure or term_of[words[0]] < first_unknown:
+                marks = _particle_marks(words) if language.is_english else 0
+                needed = words[:1] if marks else words
+                new, idfs = tuple(map(term_of.__getitem__, needed)), [idf_of[w] for w in needed]
+                highest_idf = max(idfs) if max(new) < first_unknown else inf
+                if is_sure or highest_idf < inf:
+                    yield _Spelling(words, new, marks, sum(idfs), is_sure, highest_idf)
+
+    return [list(spellings(group)) for group in groups]
 
 
 def _particle_marks(words: tuple[str, ...]) -> int:
@@ -81,27 +121,29 @@ def _particle_marks(words: tuple[str, ...]) -> int:
 
 
 def _guesses(
-    read: Tokens, tokens: range, is_english: bool
-) -> Iterator[tuple[tuple[int, ...], list[_Guess]]]:
-    """Yield the positions of each word and pair of words, with the spellings to look up."""
+    read: Tokens, tokens: range
+) -> tuple[list[tuple[_Positions, str]], list[tuple[_Positions, list[_Guess]]]]:
+    """List each word, and the spellings to look up for each pair of words, with their positions."""
     is_stop, position = read.is_stop.tolist(), ((~read.is_stop).cumsum() - 1).tolist()
-    words = {at: read.folded[read.spelling[at]] for at in tokens}
+    after_break, after_hyphen = read.after_break.tolist(), read.after_hyphen.tolist()
+    spelling = read.spelling.tolist()
+    words = {at: read.folded[spelling[at]] for at in tokens}
+    of_words, of_pairs = [], []
     for at, word in words.items():
         if len(word) > MAX_CHARACTERS:
             continue
         if not is_stop[at]:
-            pieces = range(max(at + 1 - len(pieces_of(word) or [word]), tokens.start), at + 1)
-            whole = pieces if word.isascii() else [at]  # "nodejs" is all of node, js and node.js
-            yield (
-                tuple(position[token] for token in whole if not is_stop[token]),
-                list(_of_one_word(word, is_english)),
-            )
-        if at + 1 in words and not read.after_break[at + 1]:
-            second, is_hyphenated = words[at + 1], bool(read.after_hyphen[at + 1])
+            count = 1 if word.isalnum() or not word.isascii() else len(pieces_of(word) or [word])
+            # "nodejs" is all of node, js and node.js.
+            whole = range(max(at + 1 - count, tokens.start), at + 1)
+            of_words.append((tuple(position[token] for token in whole if not is_stop[token]), word))
+        if at + 1 in words and not after_break[at + 1]:
+            second, is_hyphenated = words[at + 1], after_hyphen[at + 1]
             replaced = tuple(position[token] for token in (at, at + 1) if not is_stop[token])
             has_particle = not is_stop[at] and second in english.PARTICLES
             if len(replaced) == 2 or (replaced and (is_hyphenated or has_particle)):
-                yield replaced, list(_of_two_words(word, second, is_hyphenated))
+                of_pairs.append((replaced, list(_of_two_words(word, second, is_hyphenated))))
+    return of_words, of_pairs
 
 
 def _of_one_word(word: str, is_english: bool) -> Iterator[_Guess]:

@@ -1,8 +1,8 @@
 """General knowledge of English words, from WordLlama's pretrained table of static vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Self
@@ -13,6 +13,7 @@ from safetensors.numpy import load_file
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from senserank.semantics.arrays import (
+    EPSILON,
     Floats,
     Ints,
     SparseRows,
@@ -28,6 +29,7 @@ MAX_SEARCHED_TERMS = 20_000  # the commonest, among which similar words are look
 MAX_SIMILAR = 10  # for one word
 MIN_COSINE = 0.4  # below this, two words are alike only by chance
 
+_MAX_REMEMBERED_WORDS = 20_000
 _STEPS = 255  # in a length of 1; no part of a direction is above a half
 _TABLE = "wordllama/weights/l2_supercat_256.safetensors"
 _TOKENIZER = "wordllama/tokenizers/l2_supercat_tokenizer_config.json"
@@ -43,8 +45,7 @@ class Vectors:
     @classmethod
     def of(cls, vectors: Floats) -> Self:
         """Quantise some vectors."""
-        steps = np.rint(unit_rows(vectors) * _STEPS).clip(-127, 127).astype(np.int8)
-        return cls(steps, np.linalg.norm(vectors, axis=1).astype(np.float32))
+        return cls(*_quantised(vectors))
 
     def directions(self, rows: Ints | slice = slice(None)) -> Floats:
         """Return some of them at length 1, or 0 for a word that has no vector."""
@@ -86,10 +87,7 @@ class WordVectors:
         """
         if not len(self.tokenizer):
             return Vectors.of(np.zeros((len(words), DIMENSIONS), np.float32))
-        encode = self._compiled.encode
-        ids = [
-            encode(w.lower(), add_special_tokens=False).ids if _is_word(w) else [] for w in words
-        ]
+        ids = list(map(self._token_ids, words))
         tokens = np.array([token for own in ids for token in own], np.int64)
         weights = SparseRows(offsets_of(list(map(len, ids))), tokens, self.tokens.lengths[tokens])
         return Vectors.of(weighted_sums(weights, self.tokens.steps, DIMENSIONS) / _STEPS)
@@ -100,15 +98,49 @@ class WordVectors:
 
     def nearest(self, word: str) -> tuple[Ints, Floats]:
         """Return the terms that are nearest to a word, and their cosines."""
-        searched = np.arange(min(len(self.terms.lengths), MAX_SEARCHED_TERMS))
-        cosines = self.terms.cosines(searched, self.of([word]).directions())[:, 0]
-        terms = np.flatnonzero(cosines > MIN_COSINE)
-        terms = terms[np.argsort(-cosines[terms], kind="stable")[:MAX_SIMILAR]]
-        return terms, np.minimum(cosines[terms], 1)
+        own = self.of([word]).steps[0].astype(np.int16)
+        terms, cosines = _above(self.terms.steps[:MAX_SEARCHED_TERMS], own, MIN_COSINE)
+        best = (-cosines).argsort(kind="stable")[:MAX_SIMILAR]
+        return terms[best], np.minimum(cosines[best], 1)
 
     @cached_property
-    def _compiled(self) -> CompiledTokenizer:
-        return _compile(self.tokenizer[0])
+    def _token_ids(self) -> Callable[[str], list[int]]:
+        """Cuts a word into tokens, and remembers the latest words."""
+        encode = _compile(self.tokenizer[0]).encode
+
+        @lru_cache(_MAX_REMEMBERED_WORDS)
+        def token_ids(word: str) -> list[int]:
+            return encode(word.lower(), add_special_tokens=False).ids
+
+        return lambda word: token_ids(word) if _is_word(word) else []
+
+
+@njit(cache=True, nogil=True)
+def _quantised(vectors: Floats) -> tuple[Ints, Floats]:
+    """Return the fields of `Vectors`."""
+    steps, lengths = np.empty(vectors.shape, np.int8), np.empty(len(vectors), np.float32)
+    for row, vector in enumerate(vectors):
+        squares = 0.0
+        for value in vector:
+            squares += value * value
+        lengths[row] = np.sqrt(squares)
+        scale = _STEPS / max(lengths[row], EPSILON)
+        for dimension, value in enumerate(vector):
+            steps[row, dimension] = min(max(np.rint(value * scale), -127), 127)
+    return steps, lengths
+
+
+@njit(cache=True, nogil=True)
+def _above(steps: Ints, own: Ints, min_cosine: float) -> tuple[Ints, Floats]:
+    """Return the rows of `steps` that are so near to `own`, and their cosines."""
+    rows, cosines, size = np.empty(len(steps), np.int64), np.empty(len(steps), np.float32), 0
+    for row in range(len(steps)):
+        product = np.int32(0)  # in integers of 32 bits, this takes a third of the time
+        for dimension in range(DIMENSIONS):
+            product = np.int32(product + steps[row, dimension] * own[dimension])
+        if product > min_cosine * _STEPS**2:
+            rows[size], cosines[size], size = row, product / _STEPS**2, size + 1
+    return rows[:size], cosines[:size]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -128,7 +160,7 @@ def _products(steps: Ints, rows: Ints, directions: Floats) -> Floats:
 
 
 def _is_word(word: str) -> bool:
-    return len(word) <= MAX_LETTERS and not any(map(str.isdigit, word))
+    return len(word) <= MAX_LETTERS and (word.isalpha() or not any(map(str.isdigit, word)))
 
 
 @cache

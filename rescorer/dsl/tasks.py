@@ -16,7 +16,7 @@ from senserank.semantics.ranking.queries import (
     MAX_QUERY_CHARACTERS,
     Query,
     is_short_as_a_name,
-    read_queries,
+    read_query,
 )
 
 
@@ -61,5 +61,5 @@ def _has_whole_word(words: QueryText, model: Model) -> bool:
     beginnings = {word for clause in words.clauses for word in clause.beginnings}
     if not beginnings.issuperset(words.text.split()):
         return True
-    query = next(read_queries([words.text], model))
+    query = read_query(words.text, model)
     return isinstance(query, Query) and bool((query.terms < model.vocabulary.first_sense).any())

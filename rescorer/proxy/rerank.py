@@ -19,7 +19,7 @@ from senserank.semantics.arrays import Floats
 from senserank.semantics.model import Model
 from senserank.semantics.no_corpus import model_without_corpus
 from senserank.semantics.profiles import Text
-from senserank.semantics.ranking.queries import MAX_QUERY_CHARACTERS, Query, read_queries
+from senserank.semantics.ranking.queries import MAX_QUERY_CHARACTERS, Query, read_query
 from senserank.semantics.ranking.relevance import relevance
 from senserank.semantics.ranking.steering import steered
 
@@ -98,7 +98,7 @@ def _scores(request: _RerankRequest, target: Target | None) -> Plan[Floats]:
 
 
 def _query(text: str, target: Target | None, model: Model) -> Query | None:
-    query = next(read_queries([text], model))
+    query = read_query(text, model)
     if not isinstance(query, Query):
         return None
     return steered(query, [], target.lexicon, model) if target else query

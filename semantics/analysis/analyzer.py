@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from Stemmer import Stemmer
+from numba import njit
 
 from senserank.semantics.analysis import english
 from senserank.semantics.analysis.homographs import are_acronyms, true_stop_words
-from senserank.semantics.analysis.languages import ENGLISH, PLAIN_ENGLISH, Language
+from senserank.semantics.analysis.languages import ENGLISH, PLAIN_ENGLISH, Language, stemmed
 from senserank.semantics.analysis.lexicon import Lexicon, Mentions
 from senserank.semantics.analysis.marks import lemma_marks, word_marks
 from senserank.semantics.analysis.matching import find_mentions
 from senserank.semantics.analysis.pieces import is_initials
-from senserank.semantics.analysis.shapes import DIGIT, SYMBOL, Shapes, have, shapes_of
-from senserank.semantics.analysis.tokenizer import Tokens, are_in, tokenize
-from senserank.semantics.arrays import Flags, Ints, Keys, find, keys_of, previous, rows_of, spans
+from senserank.semantics.analysis.shapes import DIGIT, SYMBOL, Shapes, shapes_of
+from senserank.semantics.analysis.tokenizer import Tokens, tokenize
+from senserank.semantics.arrays import Flags, Ints, Keys, find, keys_of
 
 ANALYSIS_VERSION = 2  # raise it whenever a text gives other terms or senses; `enrich` then refits
 MIN_FOREIGN_WORDS = 2  # one may be part of a name
@@ -54,12 +54,8 @@ class Analysis:
     @cached_property
     def word_mentions(self) -> Ints:
         """For each word, the mention that it is part of, and its own one inside that; or -1."""
-        reach = np.maximum.accumulate(self.mention_token_end)
-        is_inside = self.mention_token_start < previous(reach, 0)
-        words, offsets = spans(self.mention_start, self.mention_end)
-        mentions, owners = np.full((len(self.word_spelling), 2), -1), rows_of(offsets)
-        mentions[words, is_inside[owners].astype(int)] = owners
-        return mentions
+        places = self.mention_start, self.mention_end, self.mention_token_start
+        return _word_mentions(*places, self.mention_token_end, len(self.word_spelling))
 
     @property
     def word_mention(self) -> Ints:
@@ -76,13 +72,22 @@ class Analysis:
         return " ".join(self.tokens.spellings[item] for item in self.tokens.spelling[start:end])
 
 
+@njit(cache=True, nogil=True)
+def _word_mentions(
+    starts: Ints, ends: Ints, token_starts: Ints, token_ends: Ints, word_count: int
+) -> Ints:
+    mentions, reach = np.full((word_count, 2), -1), 0
+    for mention in range(len(starts)):
+        is_inside = token_starts[mention] < reach
+        reach = max(reach, token_ends[mention])
+        for word in range(starts[mention], ends[mention]):
+            mentions[word, int(is_inside)] = mention
+    return mentions
+
+
 def term_keys_of(lemmas: list[str]) -> Keys:
     """Stem each folded word, and return the hashes of the stems."""
-    return keys_of(_porter(lemmas))
-
-
-def _porter(words: list[str]) -> list[str]:
-    return Stemmer(ENGLISH.stemmer, 0).stemWords(words)  # one can't be shared between threads
+    return keys_of(stemmed(lemmas, ENGLISH.stemmer))
 
 
 def analyze(
@@ -122,17 +127,16 @@ def _term_keys(
 ) -> Keys:
     """Return the hash of each spelling's term."""
     if language.is_english:
-        stems = _porter([lexicon.lemma_of_irregular.get(word, word) for word in folded])
+        lemmas = list(map(lexicon.lemma_of_irregular.get, folded, folded))
+        stems = stemmed(lemmas, ENGLISH.stemmer)
     else:
         stems = language.stems(spellings)
-    for at in np.flatnonzero(have(shapes, DIGIT)).tolist():  # "A10S" is no plural
-        stems[at] = folded[at]
-    if not language.is_plain:
-        for at in np.flatnonzero(are_in(folded, language.stop_words)).tolist():
-            stems[at] = folded[at]  # Porter would make "u" of "US"
-        for at in np.flatnonzero(shapes & (SYMBOL | DIGIT) == SYMBOL).tolist():
-            if is_initials(folded[at]):  # and "U.S." is that word too
-                stems[at] = folded[at].replace(".", "")
+    stop_words = frozenset() if language.is_plain else language.stop_words
+    for at, (word, shape) in enumerate(zip(folded, shapes.tolist(), strict=True)):
+        if shape & DIGIT or word in stop_words:  # "A10S" is no plural, and "US" no "u"
+            stems[at] = word
+        elif shape & SYMBOL and not language.is_plain and is_initials(word):
+            stems[at] = word.replace(".", "")  # "U.S." is that word too
     return keys_of(stems)
 
 
@@ -152,7 +156,7 @@ def with_mentions(
     """Build an analysis from tokens and their mentions, numbering the words among the tokens."""
     token_starts, token_ends, forms = mentions
     is_word = ~tokens.is_stop
-    words = np.flatnonzero(is_word)
+    words = is_word.nonzero()[0]
     words_before = is_word.cumsum() - is_word
     return Analysis(
         tokens=tokens,

@@ -1,6 +1,7 @@
 """The languages, and all that analysis needs to know about each."""
 
 import re
+import threading
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,7 @@ _ELISION = re.compile(r"^\w{0,5}?(?:\b[bcdjlmnst]|qu|ll|un)'(?=\w\w)")  # l'eau,
 _JAPANESE_PARTICLE = re.compile("[ぁ-ゖ]{1,3}")  # or an ending, or a question word
 _CODE = re.compile(r"[\d_.+#]")  # a word with one of these has no ending
 _DOTLESS_I = str.maketrans("Iİ", "ıi")
+_stemmers = threading.local()  # one can't be shared between threads
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Language:
     # symbols or markup. WordNet is compiled like that, and so were the models of analysis 1.
     is_plain: bool = False
 
-    @property
+    @cached_property
     def is_english(self) -> bool:
         """Whether WordNet has its words, so that they get senses."""
         return self.codes[:1] == ("en",)
@@ -64,8 +66,7 @@ class Language:
         words = [self._lowered(spelling) for spelling in spellings]
         if not self.stemmer:  # its accents may be all that tells its words apart, as in Vietnamese
             return [word if _CODE.search(word) else word[:PREFIX_LETTERS] for word in words]
-        # A stemmer can't be shared between threads.
-        return list(map(fold_letters, Stemmer(self.stemmer, 0).stemWords(words)))
+        return list(map(fold_letters, stemmed(words, self.stemmer)))
 
     def _lowered(self, spelling: str) -> str:
         """Return a word as its stemmer wants it: in lower case, with its accents."""
@@ -74,6 +75,14 @@ class Language:
             return word.translate(_DOTLESS_I).lower().partition("'")[0]
         word = word.lower().removesuffix("'s")
         return _ELISION.sub("", word) if self.elides and "'" in word else word
+
+
+def stemmed(words: list[str], algorithm: str) -> list[str]:
+    """Stem words by one of Snowball's algorithms."""
+    own = vars(_stemmers)
+    if algorithm not in own:
+        own[algorithm] = Stemmer(algorithm, 0)
+    return own[algorithm].stemWords(words)
 
 
 def _stemmed(name: str, codes: str, negators: str = "", elides: bool = False) -> Language:

@@ -14,7 +14,13 @@ from senserank.semantics.analysis import english
 from senserank.semantics.analysis.folding import accents_of
 from senserank.semantics.analysis.languages import Language
 from senserank.semantics.analysis.lexicon import Lexicon
-from senserank.semantics.analysis.shapes import LOWER, NOT_ASCII, are_in_capitals, have
+from senserank.semantics.analysis.shapes import (
+    LOWER,
+    NOT_ASCII,
+    are_in_capitals,
+    have,
+    positions_with,
+)
 from senserank.semantics.analysis.tokenizer import Tokens
 from senserank.semantics.arrays import Flags, Ints
 
@@ -57,9 +63,9 @@ def word_marks(tokens: Tokens, is_acronym: Flags, language: Language, parts: int
     """Return the marks of each word, but for their `LEMMA` bits. A document has `parts` texts."""
     spellings, shapes = tokens.spellings, tokens.shapes
     own = np.zeros(len(spellings), np.int32)
-    for at in np.flatnonzero(have(shapes, NOT_ASCII)).tolist():
+    for at in positions_with(shapes, NOT_ASCII):
         own[at] = _accent_marks(spellings[at])
-    for at in np.flatnonzero(are_in_capitals(shapes)).tolist():
+    for at in are_in_capitals(shapes).nonzero()[0].tolist():
         if len(spellings[at]) <= MAX_ACRONYM_LETTERS:
             own[at] |= CAPITALS | (ACRONYM_S if spellings[at].endswith("S") else 0)
     marks = own[tokens.spelling]
@@ -72,7 +78,8 @@ def word_marks(tokens: Tokens, is_acronym: Flags, language: Language, parts: int
 def asked_marks(tokens: Tokens, marks: Ints) -> tuple[Ints, Ints]:
     """Return the marks that each word of some queries asks for, and those that it is opposed to."""
     is_word, asked = ~tokens.is_stop, marks & ~STARTS_PARAGRAPH
-    if (asked & CAPITALS).any():  # a query all in capitals has no acronyms, unless it is one word
+    any_asked = np.bitwise_or.reduce(asked)
+    if any_asked & CAPITALS:  # a query all in capitals has no acronyms, unless it is one word
         texts = tokens.text[is_word]
         is_mixed = np.bincount(tokens.text, have(tokens.shapes, LOWER)[tokens.spelling]) > 0
         asked[~is_mixed[texts] & (np.bincount(texts)[texts] > 1)] &= ~CAPITALS
@@ -80,7 +87,7 @@ def asked_marks(tokens: Tokens, marks: Ints) -> tuple[Ints, Ints]:
     ends_in_s = np.array([word.endswith("s") for word in tokens.folded], bool)
     asked[ends_in_s[tokens.spelling[is_word]]] |= ACRONYM_S
     # Among other stop words, as in "how can I pay", these are what they seem.
-    if (asked & MAY_BE_NOUNS).any():
+    if any_asked & MAY_BE_NOUNS:
         stop_words = np.bincount(tokens.text, tokens.is_stop)
         asked[stop_words[tokens.text[is_word]] > 1] &= ~MAY_BE_NOUNS
     opposed = np.zeros(len(is_word), np.int32)

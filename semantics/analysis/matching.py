@@ -43,9 +43,8 @@ def find_mentions(
     its last word, the *head*, means.
     """
     joined_forms, is_prefix = np.full(len(token_forms), -1), np.zeros(len(token_forms), np.bool_)
-    if language.is_english and not language.is_plain:
-        firsts = _first_halves(tokens, spelling_keys)
-        firsts = firsts[(token_forms[firsts] >= 0) | (token_forms[firsts + 1] >= 0)]
+    may_join = language.is_english and not language.is_plain
+    if may_join and len(firsts := _first_halves(tokens, spelling_keys, token_forms)):
         halves = tokens.spelling[firsts].tolist(), tokens.spelling[firsts + 1].tolist()
         pairs = [(tokens.folded[a], tokens.folded[b]) for a, b in zip(*halves, strict=True)]
         joined_forms[firsts] = find(lexicon.form_keys, keys_of([_joined(*pair) for pair in pairs]))
@@ -60,12 +59,15 @@ def find_mentions(
     )
 
 
-def _first_halves(tokens: Tokens, spelling_keys: Keys) -> Ints:
+def _first_halves(tokens: Tokens, spelling_keys: Keys, token_forms: Ints) -> Ints:
     """Return the tokens that may make one word with the next."""
     is_prefix = (find(_JOINING_KEYS, spelling_keys) >= 0)[tokens.spelling]
-    firsts = np.flatnonzero(is_prefix[:-1] | tokens.after_hyphen[1:])
-    has_word = ~(tokens.is_stop[firsts] & tokens.is_stop[firsts + 1])
-    return firsts[has_word & ~tokens.after_break[firsts + 1]]
+    if not len(firsts := (is_prefix[:-1] | tokens.after_hyphen[1:]).nonzero()[0]):
+        return firsts
+    seconds = firsts + 1
+    has_word = ~(tokens.is_stop[firsts] & tokens.is_stop[seconds])
+    has_form = (token_forms[firsts] >= 0) | (token_forms[seconds] >= 0)
+    return firsts[has_word & has_form & ~tokens.after_break[seconds]]
 
 
 def _joined(first: str, second: str) -> str:

@@ -29,7 +29,7 @@ _PATTERNS = {
     _COMBINING: regex.compile(r"[\p{M}\xad\u200c\u200d]"),
 }
 _NEWLINE, _APOSTROPHE, _CURLY_APOSTROPHE, _PERIOD, _COMMA, _UNDERSCORE = map(ord, "\n'’.,_")
-_PLUS, _HASH, _SLASH, _SPACE, _BRACKET, _QUOTE = map(ord, '+#/ ("')
+_PLUS, _HASH, _SLASH, _SPACE, _BRACKET, _QUOTE, _HYPHEN = map(ord, '+#/ ("-')
 _MAX_FRACTION_DIGITS = 2  # on each side
 _NUL = 0  # separates the texts of a batch
 _HASH_MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)  # odd, with well-mixed bits
@@ -65,8 +65,18 @@ def scan(texts: Sequence[str], *, is_plain: bool) -> ScannedText:
         [joined[start:end] for start, end in bounds],
         spelling,
         starts.searchsorted(text_starts),
-        np.flatnonzero((codes[ends[:-1]] == ord("-")) & (starts[1:] == ends[:-1] + 1)),
+        _hyphenated(codes, starts, ends),
     )
+
+
+@njit(cache=True, nogil=True)
+def _hyphenated(codes: Codes, starts: Ints, ends: Ints) -> Ints:
+    """Return the tokens that a hyphen joins to the next."""
+    found, size = np.empty(len(starts), np.int64), 0
+    for token in range(len(starts) - 1):
+        if codes[ends[token]] == _HYPHEN and starts[token + 1] == ends[token] + 1:
+            found[size], size = token, size + 1
+    return found[:size]
 
 
 def _classified(codes: Codes, is_plain: bool) -> Classes:

@@ -31,6 +31,11 @@ def have(shapes: Shapes, bits: int) -> Flags:
     return (shapes & bits) != 0
 
 
+def positions_with(shapes: Shapes, bits: int) -> list[int]:
+    """List the positions of the shapes that have any of the bits."""
+    return (shapes & bits).nonzero()[0].tolist()
+
+
 def are_in_capitals(shapes: Shapes) -> Flags:
     """Mark the shapes with capitals, no other letters, and more than one character."""
     return shapes & (UPPER | LOWER | SEVERAL) == UPPER | SEVERAL

@@ -2,8 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import repeat
 
 import numpy as np
+from numba import njit
 
 from senserank.semantics.analysis import chinese, english, segmentation
 from senserank.semantics.analysis.folding import fold, fold_letters
@@ -17,13 +20,28 @@ from senserank.semantics.analysis.scanner import (
     ScannedText,
     scan,
 )
-from senserank.semantics.analysis.shapes import DIGIT, NOT_ASCII, SYMBOL, Shapes, have, shapes_of
-from senserank.semantics.arrays import Flags, Ints, offsets_of, previous, rows_of, select_rows
+from senserank.semantics.analysis.shapes import (
+    DIGIT,
+    NOT_ASCII,
+    SYMBOL,
+    Shapes,
+    positions_with,
+    shapes_of,
+)
+from senserank.semantics.arrays import Flags, Ints, offsets_of, select_rows
 
 __all__ = ["PARAGRAPH", "Tokens", "are_in", "fold", "tokenize"]
 
-_SENTENCE_ENDS = frozenset([*SENTENCE_ENDS, BLANK_LINE])
-_MARKS = _SENTENCE_ENDS | frozenset(PAUSES)
+# The bits of a spelling's role.
+_MARK, _BREAKS, _ENDS_SENTENCE, _ENDS_PARAGRAPH, _FULL_STOP, _STOP_WORD, _ABBREVIATION = (
+    1 << bit for bit in range(7)
+)
+_ROLES_OF_MARKS = {
+    **dict.fromkeys(PAUSES, _MARK | _BREAKS),
+    **dict.fromkeys(SENTENCE_ENDS, _MARK | _BREAKS | _ENDS_SENTENCE),
+    ".": _MARK | _BREAKS | _ENDS_SENTENCE | _FULL_STOP,
+    BLANK_LINE: _MARK | _BREAKS | _ENDS_SENTENCE | _ENDS_PARAGRAPH,
+}
 
 
 @dataclass(frozen=True)
@@ -45,7 +63,8 @@ class Tokens:
     def values_in(self, values: Mapping[str, int]) -> Ints:
         """Return each token's value in a table of `LISTED_WORDS`, or 0."""
         found = np.zeros(len(self.folded), np.int32)
-        found[list(self.listed)] = [values.get(word, 0) for word in self.listed.values()]
+        for at, word in self.listed.items():
+            found[at] = values.get(word, 0)
         return found[self.spelling]
 
 
@@ -53,57 +72,70 @@ def tokenize(texts: Sequence[str], language: Language = PLAIN_ENGLISH) -> Tokens
     """Cut the texts into tokens, and mark their stop words and sentences."""
     scanned = scan([_prepared(text, language) for text in texts], is_plain=language.is_plain)
     shapes = shapes_of(scanned.spellings)
-    if not language.is_plain:
-        scanned = _with_pieces(scanned, shapes)
+    unusual = positions_with(shapes, SYMBOL | NOT_ASCII)
+    if unusual and not language.is_plain:
+        scanned = _with_pieces(scanned, unusual)
         if len(scanned.spellings) > len(shapes):
             shapes = np.append(shapes, shapes_of(scanned.spellings[len(shapes) :]))
-    spellings, spelling, text_offsets, hyphenated = scanned
-    text = rows_of(text_offsets)
+            unusual = positions_with(shapes, SYMBOL | NOT_ASCII)
+    spellings = scanned.spellings
     folded = list(map(str.lower, spellings))
-    for at in np.flatnonzero(have(shapes, SYMBOL | NOT_ASCII)).tolist():
+    for at in unusual:
         folded[at] = fold(spellings[at]) if language.is_plain else fold_letters(spellings[at])
+    roles = _values(spellings, _ROLES_OF_MARKS) | _values(folded, _roles_of_words(language))
+    listed = {at: word for at, word in enumerate(folded) if word in LISTED_WORDS}
+    arrays = _tokens(scanned.spelling, scanned.text_offsets, scanned.hyphenated, roles, shapes)
+    return Tokens(spellings, folded, shapes, *arrays, listed)
 
-    is_mark = are_in(spellings, _MARKS)[spelling]
-    starts_text = text != previous(text, -1)
-    after_abbreviation = previous(are_in(folded, english.ABBREVIATIONS)[spelling], False)
-    ends_abbreviation = _is(".", spellings, spelling) & after_abbreviation
-    ends_sentence = are_in(spellings, _SENTENCE_ENDS)[spelling] & ~ends_abbreviation
-    sentence = (starts_text | ends_sentence).cumsum()
-    paragraph = (starts_text | _is(BLANK_LINE, spellings, spelling)).cumsum()
-    after_break = starts_text | previous(is_mark & ~ends_abbreviation, False)
-    after_hyphen = np.zeros(len(spelling), np.bool_)
-    after_hyphen[hyphenated + 1] = True
 
-    is_stop = are_in(folded, language.stop_words)[spelling]
-    digits = have(shapes, DIGIT)
-    # In "A-100" and "20-IT" the letters tell one code from another.
-    is_stop[hyphenated[digits[spelling[hyphenated + 1]]]] = False
-    is_stop[hyphenated[digits[spelling[hyphenated]]] + 1] = False
+@njit(cache=True, nogil=True)
+def _tokens(
+    spelling: Ints, text_offsets: Ints, hyphenated: Ints, roles: Ints, shapes: Shapes
+) -> tuple[Ints, Flags, Ints, Ints, Ints, Flags, Flags]:
+    """Drop the punctuation, and return the fields of `Tokens` that are per token."""
+    follows_hyphen, is_in_code = np.zeros((2, len(spelling)), np.bool_)
+    for at in hyphenated:
+        follows_hyphen[at + 1] = True
+        # In "A-100" and "20-IT" the letters tell one code from another.
+        is_in_code[at] |= shapes[spelling[at + 1]] & DIGIT != 0
+        is_in_code[at + 1] |= shapes[spelling[at]] & DIGIT != 0
 
-    kept = np.flatnonzero(~is_mark)
-    return Tokens(
-        spellings=spellings,
-        folded=folded,
-        shapes=shapes,
-        spelling=spelling[kept],
-        is_stop=is_stop[kept],
-        text=text[kept],
-        sentence=sentence[kept],
-        paragraph=paragraph[kept],
-        after_break=after_break[kept],
-        after_hyphen=after_hyphen[kept],
-        listed={at: folded[at] for at in np.flatnonzero(are_in(folded, LISTED_WORDS)).tolist()},
-    )
+    kept, texts, sentences, paragraphs = np.empty((4, len(spelling)), np.int64)
+    is_stop, after_break, after_hyphen = np.empty((3, len(spelling)), np.bool_)
+    size = sentence = paragraph = role_before = 0
+    for text in range(len(text_offsets) - 1):
+        for at in range(text_offsets[text], text_offsets[text + 1]):
+            role, is_first = roles[spelling[at]], at == text_offsets[text]
+            if role & _FULL_STOP and role_before & _ABBREVIATION:
+                role = _MARK
+            sentence += is_first or role & _ENDS_SENTENCE != 0
+            paragraph += is_first or role & _ENDS_PARAGRAPH != 0
+            if not role & _MARK:
+                kept[size], texts[size] = spelling[at], text
+                sentences[size], paragraphs[size] = sentence, paragraph
+                is_stop[size] = role & _STOP_WORD != 0 and not is_in_code[at]
+                after_break[size] = is_first or role_before & _BREAKS != 0
+                after_hyphen[size], size = follows_hyphen[at], size + 1
+            role_before = role
+    places = texts[:size], sentences[:size], paragraphs[:size]
+    return kept[:size], is_stop[:size], *places, after_break[:size], after_hyphen[:size]
+
+
+@cache
+def _roles_of_words(language: Language) -> dict[str, int]:
+    """Return the role of each folded word that has one."""
+    roles = dict.fromkeys(language.stop_words, _STOP_WORD)
+    return roles | {word: roles.get(word, 0) | _ABBREVIATION for word in english.ABBREVIATIONS}
+
+
+def _values(strings: list[str], table: Mapping[str, int]) -> Ints:
+    """Return each string's value in a table, or 0."""
+    return np.fromiter(map(table.get, strings, repeat(0)), np.int64, len(strings))
 
 
 def are_in(strings: list[str], members: Collection[str]) -> Flags:
     """Tell for each string whether it is one of the members."""
     return np.fromiter(map(members.__contains__, strings), np.bool_, len(strings))
-
-
-def _is(mark: str, spellings: list[str], spelling: Ints) -> Flags:
-    """Tell for each token whether it is this punctuation mark."""
-    return spelling == (spellings.index(mark) if mark in spellings else -1)
 
 
 def _prepared(text: str, language: Language) -> str:
@@ -114,11 +146,10 @@ def _prepared(text: str, language: Language) -> str:
     return chinese.segmented(shown) if language is CHINESE else segmentation.segmented(shown)
 
 
-def _with_pieces(scanned: ScannedText, shapes: Shapes) -> ScannedText:
-    """Replace each token that holds several words by its pieces."""
+def _with_pieces(scanned: ScannedText, unusual: list[int]) -> ScannedText:
+    """Replace each token that holds several words by its pieces. Only `unusual` spellings can."""
     spellings = scanned.spellings
-    others = np.flatnonzero(have(shapes, SYMBOL | NOT_ASCII)).tolist()
-    cut = {number: pieces for number in others if (pieces := pieces_of(spellings[number]))}
+    cut = {number: pieces for number in unusual if (pieces := pieces_of(spellings[number]))}
     if not cut:
         return scanned
     # A ragged table has the spellings that stand for each spelling.

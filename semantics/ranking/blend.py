@@ -46,22 +46,33 @@ def scaled(values: Floats) -> Floats:
     A short window is filled up with zeros, which stand for the documents that matched nothing.
     Otherwise the slightest difference between two candidates would be blown up.
     """
-    # Compiled, this saves 7% of scoring a window against NumPy.
-    parts = np.empty(values.shape)
-    for column in range(values.shape[1]):
-        filled = np.zeros(max(len(values), CORE))
-        filled[: len(values)] = values[:, column]
-        deviation = max(filled[:CORE].std(), _MIN_DEVIATION)
-        parts[:, column] = (values[:, column] - filled.min()) / deviation
+    size, width = values.shape
+    parts = np.empty((size, width))
+    for column in range(width):
+        lowest, total, squares = np.inf if size >= CORE else 0.0, 0.0, 0.0
+        for row in range(size):
+            lowest = min(lowest, values[row, column])
+            total += values[row, column] if row < CORE else 0.0
+        for row in range(CORE):
+            squares += ((values[row, column] if row < size else 0.0) - total / CORE) ** 2
+        deviation = max(np.sqrt(squares / CORE), _MIN_DEVIATION)
+        for row in range(size):
+            parts[row, column] = (values[row, column] - lowest) / deviation
     return parts
+
+
+def _columns(*signals: Floats) -> Floats:
+    """Put signals side by side. `np.column_stack` would add a tenth to scoring a window."""
+    return np.array(signals, float).T.copy()
 
 
 def first_signals(window: Window) -> Signals:
     """Compute the signals that read no other signal's score."""
-    own = np.column_stack([signal(window) for signal in FIRST_PASS])
-    if not own[:, :_TITLE].any():
-        own[:] = 0  # the vector of a word that is like none in any hit is no guide
-    values = np.column_stack([own, _encoder(window, own), engine(window)])
+    own = [signal(window) for signal in FIRST_PASS]
+    if not any(map(np.count_nonzero, own[:_TITLE])):
+        # The vector of a word that is like none in any hit is no guide.
+        own = [np.zeros(window.size)] * len(own)
+    values = _columns(*own, _encoder(window, own), engine(window))
     words = max(len(window.query.order), 1)
     # If no title has any of the query's words, the least unlike of them says little.
     worth = window.titles.closest**TITLE_WORTH_POWER
@@ -70,10 +81,10 @@ def first_signals(window: Window) -> Signals:
     points = scaled(values)
     # Most heads match hardly at all, and their own spread would blow that up.
     points[:, _HEAD] = values[:, _HEAD] * points[:, _TITLE].max()
-    return Signals(values, points * [factors.get(name, 1) for name in _FIRST_NAMES])
+    return Signals(values, points * [factors.get(name, 1.0) for name in _FIRST_NAMES])
 
 
-def _encoder(window: Window, own: Floats) -> Floats:
+def _encoder(window: Window, own: list[Floats]) -> Floats:
     """Score by the cosine of the encoder's vectors.
 
     A candidate that has none yet gets the cosine that goes with its rank by our `own` signals, so
@@ -87,7 +98,7 @@ def _encoder(window: Window, own: Floats) -> Floats:
     has_vector = window.documents.encoded.any(axis=1)
     if has_vector.all():
         return cosines
-    others = scaled(own).sum(axis=1)
+    others = scaled(_columns(*own)).sum(axis=1)
     usual = np.interp(others, np.sort(others[has_vector]), np.sort(cosines[has_vector]))
     return np.where(has_vector, cosines, usual)
 
@@ -98,16 +109,19 @@ def all_signals(window: Window, first: Signals, weights: Weights) -> Signals:
     A search leaves these at their defaults even on a tuned index, so that tuning is a linear
     problem.
     """
-    if not first.values[:, : len(FIRST_PASS)].any():  # we make nothing of the query
+    if not np.count_nonzero(first.values[:, : len(FIRST_PASS)]):  # we make nothing of the query
         missing = (0, 0), (0, len(SIGNAL_NAMES) - len(_FIRST_NAMES))
         return Signals(np.pad(first.values, missing), np.pad(first.points, missing))
     by_name = in_order(weights)
     first_pass = scaled(first.points @ by_name[: len(_FIRST_NAMES), None])[:, 0]
-    second = np.column_stack([signal(window, first_pass) for signal in SECOND_PASS])
-    points = np.column_stack([first.points, scaled(second)])
-    shortfall = passage(window, points @ by_name[:-1])
-    values = np.column_stack([first.values, second, shortfall])
-    return Signals(values, np.column_stack([points, shortfall]))
+    second = _columns(*(signal(window, first_pass) for signal in SECOND_PASS))
+    points = _beside(first.points, scaled(second))
+    shortfall = passage(window, points @ by_name[:-1])[:, None]
+    return Signals(_beside(first.values, second, shortfall), _beside(points, shortfall))
+
+
+def _beside(*tables: Floats) -> Floats:
+    return np.concatenate(tables, axis=1)
 
 
 def blend(window: Window, tuned: Weights) -> Scoring:
@@ -119,13 +133,15 @@ def blend(window: Window, tuned: Weights) -> Scoring:
     values, points = all_signals(window, first_signals(window), defaults)
     parts = points * in_order(weights_in_use(window.model, tuned))
     loss, exact = window.wording_loss, exactness(window)
-    parts = np.column_stack([parts, 0 - loss * parts.sum(axis=1)])
-    lead = exact_lead(parts.sum(axis=1))
-    values, parts = np.column_stack([values, loss, exact]), np.column_stack([parts, lead * exact])
+    scores = parts.sum(axis=1)
+    lost = 0 - loss * scores
+    lead = exact_lead(scores + lost) if np.count_nonzero(exact) else 0
+    values = _beside(values, _columns(loss, exact))
+    parts = _beside(parts, _columns(lost, lead * exact))
     absent = _absent_signals(window)
     shown = [at for at, name in enumerate(PART_NAMES) if name not in absent]
     names = tuple(PART_NAMES[at] for at in shown)
-    return Scoring(names, values[:, shown], parts[:, shown], lambda: window.comparison)
+    return Scoring(names, values.take(shown, 1), parts.take(shown, 1), lambda: window.comparison)
 
 
 def exact_lead(scores: Floats) -> float:

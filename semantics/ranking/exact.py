@@ -28,11 +28,12 @@ def exactness(window: Window) -> Ints:
     for title_key in title_keys(query.wordings) if query.wordings else query.profile.title_keys:
         if title_key:
             points[window.documents.title_keys == title_key] = _TITLE_POINTS
-    is_accessory = _are_accessories(window)
     for level in (_ANYWHERE, _IN_PROMINENT_FIELD):
         reaches_level = window.exact_matches >= level
-        if np.count_nonzero(reaches_level) <= MAX_EXACT_MATCHES:
-            points[reaches_level & ~is_accessory] += 1
+        if 0 < np.count_nonzero(reaches_level) <= MAX_EXACT_MATCHES:
+            points[reaches_level & ~_are_accessories(window)] += 1
+    if not np.count_nonzero(points):
+        return points
     return points * ((window.wording_loss <= MAX_WORDING_LOSS) & _has_symbols(window))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from senserank.semantics.arrays import Ints, find, unit_rows
 from senserank.semantics.model import Model
-from senserank.semantics.ranking.queries import Query, read_queries
+from senserank.semantics.ranking.queries import Query, read_queries, read_query
 
 Stretch = Sequence[str]  # the ways to write one part of a query; most parts have only one
 
@@ -25,7 +25,7 @@ def with_index_synonyms(typed: Query, stretches: Sequence[Stretch], model: Model
     It scores the same whichever of those ways was typed.
     """
     stretches = [sorted(ways) for ways in stretches]
-    query = next(read_queries([" ".join(", ".join(ways) for ways in stretches)], model))
+    query = read_query(" ".join(", ".join(ways) for ways in stretches), model)
     if not isinstance(query, Query) or not len(query.terms):
         return typed
     heads, weights = np.arange(len(query.terms)), query.weights.copy()
@@ -67,5 +67,5 @@ def _merged(query: Query, heads: Ints) -> Query:
         counts=counts,
         weights=weights,
         order=rows[query.order],
-        expansions=replace(query.expansions, rows=rows[query.expansions.rows]),
+        expansions=query.expansions._replace(rows=rows[query.expansions.rows]),
     )

@@ -3,10 +3,9 @@
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import EPSILON, Floats, Ints, SparseRows
+from senserank.semantics.arrays import Floats, Ints, SparseRows
 from senserank.semantics.counts import Counts
-from senserank.semantics.model import Model
-from senserank.semantics.profiles import log_tf_idf
+from senserank.semantics.ranking.derived import Derived
 
 SVD_SHARE = 0.3  # of the similarity; the rest is the tf-idf cosine
 NEIGHBOUR_POWER = 5
@@ -19,12 +18,12 @@ _NO_TERM = 0
 _SPARE_SLOT_BITS = 2  # so that the hash table is at most half full
 
 
-def candidate_similarity(table: Counts, vectors: Floats, core: int, model: Model) -> Floats:
+def candidate_similarity(table: Counts, derived: Derived, core: int) -> Floats:
     """Mix the candidates' tf-idf cosines with their SVD cosines, as candidate × core candidate."""
-    tf_idf = SparseRows(table.offsets, table.features, log_tf_idf(table, model.idfs))
-    vocabulary = model.vocabulary
-    by_words = _tf_idf_cosines(tf_idf, vocabulary.first_sense, vocabulary.first_unseen, core)
-    return _mix_in_svd_cosines(by_words, vectors)
+    by_words = _tf_idf_cosines(
+        SparseRows(table.offsets, table.features, derived.term_weights), core
+    )
+    return _mix_in_svd_cosines(by_words, derived.directions)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -44,22 +43,17 @@ def neighbour_weights(similarity: Floats) -> Floats:
     return weights
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _unit_term_rows(table: SparseRows, first_sense: int, first_unseen: int) -> SparseRows:
-    """Drop the senses from a table, and scale what is left of each row to length 1."""
+@njit(cache=True, nogil=True)
+def _without_zeros(table: SparseRows) -> SparseRows:
+    """Drop a table's cells that are 0, which those of the senses are."""
     offsets = np.zeros_like(table.offsets)
     terms, weights = np.empty_like(table.columns), np.empty_like(table.values)
     size = np.uint64(0)
     for row in range(len(offsets) - 1):
-        start, squares = size, np.float32(EPSILON)
         for cell in range(np.uint64(table.offsets[row]), np.uint64(table.offsets[row + 1])):
-            if not first_sense <= table.columns[cell] < first_unseen:
+            if table.values[cell]:
                 terms[size], weights[size] = table.columns[cell], table.values[cell]
-                squares += weights[size] * weights[size]
                 size += _ONE
-        scale = np.float32(1 / np.sqrt(squares))
-        for cell in range(start, size):
-            weights[cell] *= scale
         offsets[row + 1] = size
     return SparseRows(offsets, terms[:size], weights[:size])
 
@@ -89,9 +83,9 @@ def _renumber(terms: Ints, core_cells: int) -> tuple[Ints, Ints]:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _tf_idf_cosines(tf_idf: SparseRows, first_sense: int, first_unseen: int, core: int) -> Floats:
-    """Return the cosine of each row's terms with those of each of the first `core` rows."""
-    offsets, terms, weights = _unit_term_rows(tf_idf, first_sense, first_unseen)
+def _tf_idf_cosines(tf_idf: SparseRows, core: int) -> Floats:
+    """Return the cosine of each row's terms with those of the first `core` rows, up to its own."""
+    offsets, terms, weights = _without_zeros(tf_idf)
     numbers, frequencies = _renumber(terms, offsets[core])
 
     # An inverted index of the core, filled row by row: a term's postings are at `starts:ends`.
@@ -111,22 +105,26 @@ def _tf_idf_cosines(tf_idf: SparseRows, first_sense: int, first_unseen: int, cor
                 own[posted_rows[posting]] += weight * posted_weights[posting]
             if row < core:
                 posted_rows[end], posted_weights[end], ends[term] = row, weight, end + _ONE
-        if row < core:  # so far it was compared only with the rows before it
+        if row < core:
             own[row] = 1
-            for other in range(row):
-                cosines[other, row] = own[other]
     return cosines
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _mix_in_svd_cosines(by_words: Floats, vectors: Floats) -> Floats:
-    """Mix the positive cosines of the unit `vectors` into `by_words`, in place, and return it."""
+    """Mix the positive cosines of the unit `vectors` into `by_words`, in place, and return it.
+
+    Of two core candidates, `by_words` need have only the later one's cosine with the earlier.
+    """
     # BLAS's threads cost more than they save and then spin: it adds 8% to scoring a window.
-    for row in range(by_words.shape[0]):
-        for other in range(by_words.shape[1]):
+    core = by_words.shape[1]
+    for row in range(len(by_words)):
+        for other in range(min(row + 1, core)):
             cosine = np.float32(0)
             for dimension in range(vectors.shape[1]):
                 cosine += vectors[row, dimension] * vectors[other, dimension]
             by_words[row, other] *= np.float32(1 - SVD_SHARE)
             by_words[row, other] += np.float32(SVD_SHARE) * max(cosine, np.float32(0))
+            if row < core:
+                by_words[other, row] = by_words[row, other]
     return by_words

@@ -6,9 +6,15 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.analysis.marks import STARTS_PARAGRAPH
-from senserank.semantics.arrays import Flags, Floats, Ints, join, pack, rows_at, select_rows, unpack
+from senserank.semantics.arrays import Floats, Ints, join
 from senserank.semantics.profiles import Profiles
+from senserank.semantics.ranking.expansions import Matches, Via
 from senserank.semantics.ranking.queries import Query
+
+# A *pattern* is a row of numbers: a query term, the marks that the first word needs, and the terms
+# of the words. It is filled up with `_END`.
+_COLUMN, _MARKS, _FIRST_TERM = range(3)
+_END = -1
 
 
 class Occurrences(NamedTuple):
@@ -30,79 +36,104 @@ class Respelt(NamedTuple):
     words: Ints  # where it begins
 
 
-def find_respelt(query: Query, documents: Profiles) -> Respelt:
+class Words(NamedTuple):
+    """The arrays of `Profiles` that describe the words in order, as compiled code takes them."""
+
+    offsets: Ints  # per candidate
+    cells: Ints  # per word, like `marks`
+    marks: Ints
+    features: Ints  # per cell of the table, like `prominent_counts`
+    prominent_counts: Ints
+
+
+_NOT_RESPELT = Respelt(*np.zeros((len(Respelt._fields), 0), np.int64))
+
+
+def words_in_order(documents: Profiles) -> Words:
+    """Gather the arrays that describe some documents' words."""
+    table = documents.table
+    order = documents.order_offsets, documents.order, documents.marks
+    return Words(*order, table.features, table.prominent_counts)
+
+
+def find_respelt(query: Query, words: Words) -> Respelt:
     """Find the query's respellings. The words of each must follow each other in one paragraph."""
     if not query.respellings:
-        return Respelt(*np.zeros((len(Respelt._fields), 0), np.int64))
-    offsets = np.cumsum([0, *(len(other.terms) for other in query.respellings)])
-    terms = np.array([term for other in query.respellings for term in other.terms])
-    needed_marks = np.array([other.marks for other in query.respellings])
-    word_terms = documents.table.features[documents.order]
-    starts, which = join(word_terms, terms[offsets[:-1]])
-    ends = documents.order_offsets[rows_at(documents.order_offsets, starts) + 1]
-    is_whole = _follow(word_terms, documents.marks, starts, ends, which, offsets, terms)
-    is_whole &= documents.marks[starts] & needed_marks[which] == needed_marks[which]
-
-    # "3 m" stands only for the "meters" of "3 meters", since it has the 3 itself.
-    own = query.wording.terms.tolist()
-    replaced = [[at for at in o.replaced if own[at] not in o.terms] for o in query.respellings]
-    cells, spans = select_rows(np.cumsum([0, *map(len, replaced)]), which[is_whole])
-    columns = query.order[np.array([at for words in replaced for at in words], np.int64)[cells]]
-    words, columns = unpack(np.unique(pack(starts[is_whole].repeat(np.diff(spans)), columns)))
-    return Respelt(rows_at(documents.order_offsets, words), columns, words)
+        return _NOT_RESPELT
+    own, order = query.wording.terms.tolist(), query.order.tolist()
+    width = max(len(other.terms) for other in query.respellings) + 1
+    patterns = {
+        (order[at], other.marks, *other.terms, *[_END] * (width - len(other.terms)))
+        for other in query.respellings
+        for at in other.replaced
+        if own[at] not in other.terms  # "3 m" stands only for the "meters" of "3 meters"
+    }
+    if not patterns:
+        return _NOT_RESPELT
+    table = np.array(sorted(patterns))
+    cells, _ = join(words.features, table[:, _FIRST_TERM].copy())
+    return _find_patterns(table, cells, words) if len(cells) else _NOT_RESPELT
 
 
 @njit(cache=True, nogil=True)
-def _follow(
-    word_terms: Ints, marks: Ints, starts: Ints, ends: Ints, which: Ints, offsets: Ints, terms: Ints
-) -> Flags:
-    """Tell for each start whether all the terms of its row (`which`) follow, before its end."""
-    is_whole = np.ones(len(starts), np.bool_)
-    for at, start in enumerate(starts):
-        for step in range(1, offsets[which[at] + 1] - offsets[which[at]]):
-            word, term = start + step, terms[offsets[which[at]] + step]
-            if word >= ends[at] or word_terms[word] != term or marks[word] & STARTS_PARAGRAPH:
-                is_whole[at] = False
-                break
-    return is_whole
-
-
-def find_occurrences(query: Query, documents: Profiles, respelt: Respelt) -> Occurrences:
-    """Find and count the query's own terms, and add the uses of their other spellings."""
-    table, shape = documents.table, (len(documents), len(query.terms))
-    features, feature_columns = query.own_words
-    cells, used = join(table.features, features)
-    counts = np.zeros(shape, np.float32)
-    np.add.at(counts, (rows_at(table.offsets, cells), feature_columns[used]), table.counts[cells])
-    cell_columns = np.full(len(table.features), -1, np.int32)
-    cell_columns[cells] = feature_columns[used]
-    found = _find_words(
-        cell_columns, documents.order_offsets, documents.order, documents.marks, respelt
-    )
-    if len(respelt.rows):
-        np.add.at(counts, (respelt.rows, respelt.columns), 1)
-    return Occurrences(*found, counts)
+def _find_patterns(patterns: Ints, first_cells: Ints, words: Words) -> Respelt:
+    """Find the uses of sorted patterns, which can begin only at words of the `first_cells`."""
+    may_begin = np.zeros(len(words.features), np.bool_)
+    for cell in first_cells:
+        may_begin[cell] = True
+    found = []
+    for row in range(len(words.offsets) - 1):
+        for word in range(words.offsets[row], words.offsets[row + 1]):
+            if may_begin[words.cells[word]]:
+                column = -1
+                for pattern in patterns:
+                    if pattern[_COLUMN] != column and _is_at(pattern, word, row, words):
+                        column = pattern[_COLUMN]
+                        found.append((row, column, word))
+    respelt = np.empty((3, len(found)), np.int64)
+    for at, use in enumerate(found):
+        respelt[0, at], respelt[1, at], respelt[2, at] = use
+    return Respelt(respelt[0], respelt[1], respelt[2])
 
 
 @njit(cache=True, nogil=True)
-def _find_words(
-    cell_columns: Ints, order_offsets: Ints, order: Ints, marks: Ints, respelt: Respelt
-) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """Return all of `Occurrences` but the counts.
+def _is_at(pattern: Ints, start: int, row: int, words: Words) -> bool:
+    """Whether a candidate has all of a pattern, from the word `start` on."""
+    word, at = start, _FIRST_TERM
+    while pattern[at] != _END:
+        if word == words.offsets[row + 1] or words.features[words.cells[word]] != pattern[at]:
+            return False
+        if word > start and words.marks[word] & STARTS_PARAGRAPH:
+            return False
+        word, at = word + 1, at + 1
+    return bool(words.marks[start] & pattern[_MARKS] == pattern[_MARKS])
 
-    `cell_columns` has the query term of each cell of the candidates' table, or -1.
-    """
-    found = np.empty((5, len(order) + len(respelt.words)), np.int32)
+
+@njit(cache=True, nogil=True)
+def find_occurrences(matches: Matches, respelt: Respelt, words: Words, width: int) -> Occurrences:
+    """Find and count the query's `width` terms, and add the uses of their other spellings."""
+    offsets, cells, marks, features, _ = words
+    counts = np.zeros((len(offsets) - 1, width), np.float32)
+    cell_columns = np.full(len(features), -1, np.int32)
+    for at, via in enumerate(matches.via):
+        if via == Via.WORD:
+            counts[matches.documents[at], matches.terms[at]] += matches.counts[at]
+            cell_columns[matches.cells[at]] = matches.terms[at]
+
+    found = np.empty((5, len(cells) + len(respelt.words)), np.int32)
     size = other = 0
-    for row in range(len(order_offsets) - 1):
-        start, paragraph = order_offsets[row], 0
-        for word in range(start, order_offsets[row + 1]):
+    for row in range(len(counts)):
+        start, paragraph = offsets[row], 0
+        for word in range(start, offsets[row + 1]):
             paragraph += marks[word] & STARTS_PARAGRAPH
-            column = cell_columns[order[word]]
+            column = cell_columns[cells[word]]
             while column >= 0 or (other < len(respelt.words) and respelt.words[other] == word):
                 if column < 0:
                     column, other = respelt.columns[other], other + 1
+                    counts[row, column] += 1
                 found[0, size], found[1, size], found[2, size] = row, column, word
                 found[3, size], found[4, size] = word - start, paragraph
                 size, column = size + 1, -1
-    return found[0, :size], found[1, :size], found[2, :size], found[3, :size], found[4, :size]
+    return Occurrences(
+        found[0, :size], found[1, :size], found[2, :size], found[3, :size], found[4, :size], counts
+    )

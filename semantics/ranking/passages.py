@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.analysis.markup import without_markup
-from senserank.semantics.arrays import EPSILON, Floats, join
+from senserank.semantics.arrays import EPSILON, Floats, Ints, join
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, analyze_parts, parts_of, word_rows
 from senserank.semantics.ranking.occurrences import Occurrences
@@ -29,7 +29,7 @@ _PIECE = re.compile(
 
 def has_long_documents(window: Window) -> bool:
     """Tell whether any candidate may gain by its best passage."""
-    return bool(window.documents.lengths.max(initial=0) > SHORT_WORDS)
+    return bool(np.count_nonzero(window.documents.lengths > SHORT_WORDS))
 
 
 def passage(window: Window, scores: Floats) -> Floats:
@@ -41,11 +41,23 @@ def passage(window: Window, scores: Floats) -> Floats:
     weights = window.query.weights
     if len(weights) < 2 or not has_long_documents(window):
         return np.zeros(window.size)
-    covered, top = _best_coverage(window.occurrences, weights.astype(float)), scores.argmax()
-    worth = scores[top] * np.minimum(covered / max(covered[top], EPSILON), MAX_LEAD)
-    together = (covered - weights.max()) / max(weights.sum() - weights.max(), EPSILON)
-    length = (window.documents.lengths - SHORT_WORDS) / (LONG_WORDS - SHORT_WORDS)
-    return np.maximum(worth - scores, 0) * together.clip(0, 1) * length.clip(0, 1)
+    covered = _best_coverage(window.occurrences, weights)
+    return _shortfalls(covered, scores, scores.argmax(), window.documents.lengths, weights)
+
+
+@njit(cache=True, nogil=True)
+def _shortfalls(
+    covered: Floats, scores: Floats, top: int, lengths: Ints, weights: Floats
+) -> Floats:
+    """Rate each candidate's best passage, which has `covered` so much of the query's weights."""
+    shortfalls, heaviest, total = np.zeros(len(scores)), max(weights), sum(weights)
+    for row, score in enumerate(scores):
+        worth = scores[top] * min(covered[row] / max(covered[top], EPSILON), MAX_LEAD)
+        together = (covered[row] - heaviest) / max(total - heaviest, EPSILON)
+        length = (lengths[row] - SHORT_WORDS) / (LONG_WORDS - SHORT_WORDS)
+        if worth > score and together > 0 and length > 0:
+            shortfalls[row] = (worth - score) * min(together, 1) * min(length, 1)
+    return shortfalls
 
 
 @njit(cache=True, nogil=True)

@@ -2,74 +2,40 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from senserank.semantics.analysis.marks import asked_marks
-from senserank.semantics.arrays import (
-    Flags,
-    Floats,
-    Ints,
-    offsets_of_rows,
-    rows_of,
-    select_rows,
-    unit_rows,
-)
+from senserank.semantics.arrays import Floats, Ints, offsets_of_rows, unit_rows
 from senserank.semantics.encoder import Encoder
 from senserank.semantics.errors import InputError
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import (
     Profiles,
-    Reading,
     Text,
     profile_reading,
     read,
+    sense_vectors,
     token_rows,
     word_rows,
 )
+from senserank.semantics.ranking.expansions import Expansions, Via, expansions_of
 from senserank.semantics.ranking.query_wording import Wording, wording_of
 from senserank.semantics.ranking.term_weights import (
     general_importance,
     rarity_among_spellings,
     term_weights,
 )
+from senserank.semantics.remembering import remembered
 from senserank.semantics.respelling import MAX_TOKENS, Respelling, respellings
 from senserank.semantics.wsd.disambiguation import generality
 
 MAX_QUERY_CHARACTERS = 50_000
 MAX_NAME_WORDS = 3  # a document that has a longer query verbatim often only cites the right one
 MAX_NAME_CHARACTERS = 60
-SIMILAR_RELEVANCE = 0.9  # times the cosine of two words
-MAX_SIMILAR_WORDS = 32  # of one query get similar ones
-_ENCODED_WORDINGS = 3
 SMALL_WORD_WEIGHT = 0.4  # for the stop words of a language whose profiles keep them
-
-
-class Via(IntEnum):
-    """The way in which a query term leads to a feature."""
-
-    WORD = 0  # the term itself, or a synonym that the index gives it
-    SENSE = 1  # one of its senses
-    RELATED = 2  # a term near it in the corpus's SVD space
-    LOOKALIKE = 3  # a term that is spelt much like it
-    SIMILAR = 4  # a term whose pretrained vector is near its own
-
-
-@dataclass(frozen=True)
-class Expansions:
-    """The query expansion: a row for each feature that may match a query term in a document."""
-
-    rows: Ints  # index into the query's terms
-    features: Ints
-    via: Ints  # a `Via`
-    strengths: Floats  # a sense's odds against the chosen sense, or a related term's relevance
-
-    def with_added(self, rows: Ints, features: Ints, via: Via, strengths: Floats) -> "Expansions":
-        """Return these and more of one kind."""
-        added = rows, features, np.full(len(rows), via), strengths
-        return Expansions(*map(np.append, vars(self).values(), added))
+_ENCODED_WORDINGS = 3
 
 
 class Barred(NamedTuple):
@@ -98,6 +64,8 @@ class Query:
     respellings: Sequence[Respelling]  # whose `replaced` are positions in `order`
     word_directions: Floats  # per term, by the model's word vectors
     gist: Floats  # the direction of all its words together
+    vector: Floats  # its direction in the corpus's SVD space
+    sense_vector: Floats  # and in WordNet's
     synonyms: Sequence[str] = ()  # more words to find candidates by
     wordings: Sequence[str] = ()  # the ways to write it, if the index has synonyms for its words
     barred: Barred = _NONE_BARRED
@@ -114,11 +82,6 @@ class Query:
         is_word = self.expansions.via == Via.WORD
         return self.expansions.features[is_word], self.expansions.rows[is_word]
 
-    @property
-    def vector(self) -> Floats:
-        """The query's direction in the corpus's SVD space."""
-        return unit_rows(self.profile.vectors.astype(np.float32))[0]
-
     def encoded_by(self, encoder: Encoder) -> Floats:
         """Return its direction by an encoder, which is the same for each of its `wordings`."""
         text = ", ".join(self.wordings[:_ENCODED_WORDINGS]) or " ".join(self.text)
@@ -134,38 +97,49 @@ def is_short_as_a_name(text: str) -> bool:
     return len(text.strip()) <= MAX_NAME_CHARACTERS and len(list(words)) <= MAX_NAME_WORDS
 
 
+@remembered(size=200, max_characters=300)
+def read_query(text: str, model: Model) -> Query | InputError:
+    """Return a text as a `Query`, or the error that says why it can't be one.
+
+    The latest are remembered, since widening, rescoring and each later page all need the same.
+    """
+    return next(read_queries([text], model))
+
+
 def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputError]:
-    """Yield a `Query` for each text, or the error that says why it can't be one."""
+    """Do what `read_query` does for many texts, which takes less time for each."""
     bounded = [Text("", text if len(text) <= MAX_QUERY_CHARACTERS else "") for text in texts]
     reading = read(bounded, model.wordnet, model.sense_model, model.language)
-    analysis = reading.analysis
-    word_terms = model.vocabulary.word_terms(analysis)
+    analysis, language = reading.analysis, model.language
     profiles = profile_reading(reading, [text.body for text in bounded], model)
+    vectors = unit_rows(profiles.vectors.astype(np.float32))
+    by_senses = sense_vectors(profiles.table, model)
+    word_terms = model.vocabulary.word_terms(analysis)
+    written = [analysis.tokens.spellings[at] for at in analysis.word_spelling.tolist()]
     definition_uses = generality(analysis.term_keys, model.wordnet)[analysis.word_spelling]
-    offsets = offsets_of_rows(word_rows(analysis), len(texts))
+    offsets = offsets_of_rows(word_rows(analysis), len(texts)).tolist()
     token_offsets = offsets_of_rows(token_rows(analysis), len(texts)).tolist()
-    marks = asked_marks(analysis.tokens, analysis.word_marks)
+    asked, opposed = asked_marks(analysis.tokens, analysis.word_marks)
     for row, text in enumerate(texts):
         tokens = range(token_offsets[row], token_offsets[row + 1])
-        words = np.arange(offsets[row], offsets[row + 1])
-        if not len(words) and not profiles.title_keys[row]:
+        words = slice(offsets[row], offsets[row + 1])
+        if words.start == words.stop and not profiles.title_keys[row]:
             yield InputError(why_unusable(text))
             continue
-        terms, first, order, counts = np.unique(
-            word_terms[words], return_index=True, return_inverse=True, return_counts=True
-        )
-        spellings = [analysis.word_as_written(word) for word in words[first]]
-        expansions = _expansions(terms, order, analysis.word_mentions[words], reading, model)
-        expansions = _with_lookalikes(expansions, terms, spellings, model)
-        weights = term_weights(terms, counts, definition_uses[words[first]], model)
-        spelt_otherwise = respellings(analysis, tokens, model)
-        weights *= rarity_among_spellings(terms, order, spelt_otherwise, model)
-        if not model.language.is_english:
-            weights[list(map(model.language.is_small, spellings))] *= SMALL_WORD_WEIGHT
-        vectors = model.word_vectors.of(spellings)
-        weights *= general_importance(vectors.lengths, model)
-        directions = vectors.directions()
-        expansions = _with_similar_words(expansions, terms, spellings, model)
+        terms, first, order, counts = _distinct(word_terms[words].tolist())
+        spellings = [written[words.start + at] for at in first.tolist()]
+        weights = term_weights(terms, counts, definition_uses[words][first], model)
+        if spelt_otherwise := respellings(analysis, tokens, model):
+            weights *= rarity_among_spellings(terms, order, spelt_otherwise, model)
+        if not language.is_english:
+            weights[list(map(language.is_small, spellings))] *= SMALL_WORD_WEIGHT
+        word_vectors = model.word_vectors.of(spellings)
+        weights *= general_importance(word_vectors.lengths, model)
+        directions = word_vectors.directions()
+        shares = np.sqrt([word_vectors.lengths * counts * weights], dtype=np.float32)
+        # The profiles of a plain analysis have no marks to compare.
+        marked = words if len(tokens) <= MAX_TOKENS and not language.is_plain else slice(0)
+        marks = asked[marked], opposed[marked]
         yield Query(
             text=bounded[row],
             terms=terms,
@@ -173,17 +147,26 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
             counts=counts,
             weights=weights,
             order=order,
-            expansions=expansions,
+            expansions=expansions_of(terms, spellings, order, words, reading, model),
             profile=profiles if len(texts) == 1 else profiles.rows(np.array([row])),
-            wording=wording_of(
-                analysis, marks, words if len(tokens) <= MAX_TOKENS else words[:0], model
-            ),
+            wording=wording_of(written[marked], word_terms[marked], *marks, model),
             respellings=spelt_otherwise,
             word_directions=directions,
-            gist=unit_rows(np.sqrt([vectors.lengths * counts * weights], dtype="f4") @ directions)[
-                0
-            ],
+            gist=unit_rows(shares @ directions)[0],
+            vector=vectors[row],
+            sense_vector=by_senses[row],
         )
+
+
+def _distinct(word_terms: list[int]) -> tuple[Ints, Ints, Ints, Ints]:
+    """Return all that `np.unique` does, which for a few words takes five times as long."""
+    firsts = {term: word for word, term in reversed(list(enumerate(word_terms)))}
+    rows = {term: row for row, term in enumerate(sorted(firsts))}
+    terms, first, order = (
+        np.array(numbers, np.int64)
+        for numbers in ([*rows], [firsts[term] for term in rows], [rows[t] for t in word_terms])
+    )
+    return terms, first, order, np.bincount(order)
 
 
 def why_unusable(text: str) -> str:
@@ -193,69 +176,3 @@ def why_unusable(text: str) -> str:
     if text.strip():
         return "the query has only stop words or punctuation; add a word to search for"
     return "the query is empty"
-
-
-def _with_lookalikes(
-    expansions: Expansions, terms: Ints, spellings: list[str], model: Model
-) -> Expansions:
-    """Add the terms that are spelt much like each term; in English, only for a likely typo."""
-    asked = np.arange(len(terms))
-    if model.language.is_english:
-        asked = asked[_are_strange(expansions, terms, len(model.space.word_vectors))]
-        asked = asked[:MAX_SIMILAR_WORDS]
-    if not len(asked):
-        return expansions
-    stems = model.language.stems([spellings[at] for at in asked])
-    rows, features, strengths = model.lookalikes.nearest(stems)
-    return _with_added(expansions, terms, Via.LOOKALIKE, asked[rows], features, strengths)
-
-
-def _with_similar_words(
-    expansions: Expansions, terms: Ints, spellings: list[str], model: Model
-) -> Expansions:
-    """Add the corpus's terms that general knowledge of words puts near each term."""
-    is_word = ~_are_strange(expansions, terms, model.vocabulary.first_sense)
-    asked = np.flatnonzero(is_word)[-MAX_SIMILAR_WORDS:]  # the rarest
-    found = [model.similar_words.of(spellings[row].lower()) for row in asked]
-    rows = asked.repeat([len(near) for near in found])
-    features = np.array([term for near in found for term in near], np.int64)
-    cosines = np.array([cosine for near in found for cosine in near.values()])
-    return _with_added(expansions, terms, Via.SIMILAR, rows, features, SIMILAR_RELEVANCE * cosines)
-
-
-def _are_strange(expansions: Expansions, terms: Ints, common: int) -> Flags:
-    """Tell which terms are neither in WordNet nor among so many of the corpus's commonest."""
-    is_strange = terms >= common
-    is_strange[expansions.rows[expansions.via == Via.SENSE]] = False
-    return is_strange
-
-
-def _with_added(
-    expansions: Expansions, terms: Ints, via: Via, rows: Ints, features: Ints, strengths: Floats
-) -> Expansions:
-    """Add more expansions of one kind, other than each term itself."""
-    is_new = features != terms[rows]
-    return expansions.with_added(rows[is_new], features[is_new], via, strengths[is_new])
-
-
-def _expansions(
-    terms: Ints, order: Ints, word_mentions: Ints, reading: Reading, model: Model
-) -> Expansions:
-    """Expand each term to itself, to all its senses and to its related terms."""
-    choices, space = reading.choices, model.space
-    known, mentions = np.nonzero(word_mentions >= 0)[0], word_mentions[word_mentions >= 0]
-    candidates, offsets = select_rows(choices.offsets, mentions)
-    owners = rows_of(offsets)
-    odds = np.exp(choices.scores[candidates] - choices.scores[choices.best[mentions]][owners])
-
-    placed = np.flatnonzero(terms < len(space.word_vectors))
-    related, offsets = select_rows(space.related_offsets, terms[placed])
-    senses = choices.senses[candidates] + model.vocabulary.first_sense
-    return Expansions(
-        rows=np.concatenate(
-            [np.arange(len(terms)), order[known][owners], placed[rows_of(offsets)]]
-        ),
-        features=np.concatenate([terms, senses, space.related_terms[related]]),
-        via=np.repeat([Via.WORD, Via.SENSE, Via.RELATED], [len(terms), len(senses), len(related)]),
-        strengths=np.concatenate([np.ones(len(terms)), odds, space.related_relevance[related]]),
-    )

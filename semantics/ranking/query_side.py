@@ -1,16 +1,15 @@
 """TextSim from the query's side: wf × Σ weight × max(relevance² × saturated tf)."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
-from senserank.semantics.arrays import EPSILON, Floats, Ints, join, pack, rows_at
-from senserank.semantics.model import Model
+from senserank.semantics.arrays import EPSILON, Floats, Ints, join, pack, rows_at, unpack
 from senserank.semantics.parameters import SIGMA
 from senserank.semantics.profiles import Profiles
-from senserank.semantics.ranking.occurrences import Respelt
-from senserank.semantics.ranking.queries import Query, Via
+from senserank.semantics.ranking.expansions import Matches, Via
+from senserank.semantics.ranking.occurrences import Respelt, Words
+from senserank.semantics.ranking.queries import Query
 from senserank.semantics.similarity.comparison import Comparison, pwf
 
 K1 = 1.5  # BM25's saturation of term frequency
@@ -18,95 +17,92 @@ B = 0.75  # BM25's normalisation by length
 SYNONYM_RELEVANCE = 0.9  # another word in the sense that the query most likely means
 OTHER_SENSE_RELEVANCE = 0.9  # the same word in a sense that the query can't mean
 
-
-class _Matches(NamedTuple):
-    """Every match between a query expansion and a feature of a document."""
-
-    documents: Ints
-    terms: Ints  # index into the query's terms
-    via: Ints
-    strengths: Floats  # of the expansion
-    features: Ints
-    tf: Floats  # saturated
+_pwf = register_jitable(pwf)
 
 
-class _BestMatches(NamedTuple):
-    """Each query term's best match in each document. Matrices are document × query term."""
-
-    scores: Floats  # relevance² × tf
-    features: Ints  # -1 for no match
-    relevance: Floats
-    max_relevance: Floats  # of any match, which need not be the one that scores best
-
-
+@register_jitable
 def length_norm(relative_lengths: Floats | float) -> Floats | float:
     """Return BM25's divisor for documents of these lengths, where 1 is the mean length."""
     return 1 - B + B * relative_lengths
 
 
+@register_jitable
 def saturated(tf: Floats, relative_lengths: Floats | float) -> Floats:
     """Return BM25's saturated term frequency (Robertson and others, 1994)."""
     return tf * (K1 + 1) / (tf + K1 * length_norm(relative_lengths))
 
 
-def query_side(query: Query, documents: Profiles, model: Model, respelt: Respelt) -> Comparison:
-    """Score each document by each query term's best match in it.
-
-    The weighting factor wf, from 1 to 1.5, rewards a document that matches more of the query.
-    """
-    table, expansions = documents.table, query.expansions
-    cells, used = join(table.features, expansions.features)
-    rows = rows_at(table.offsets, cells)
-    tf = table.counts[cells] * pwf(table.prominent_counts[cells])
-    matches = _Matches(
-        documents=rows,
-        terms=expansions.rows[used],
-        via=expansions.via[used],
-        strengths=expansions.strengths[used],
-        features=table.features[cells],
-        tf=saturated(tf, documents.lengths[rows] / model.mean_length),
-    )
+def query_side(
+    query: Query,
+    documents: Profiles,
+    matches: Matches,
+    respelt: Respelt,
+    words: Words,
+    relative_lengths: Floats,
+) -> Comparison:
+    """Score each document by each query term's best match in it."""
     if len(query.barred.terms):
         matches = _without_barred(matches, query, documents)
     if len(respelt.rows):
-        others = _respelt_matches(respelt, documents, model)
-        matches = _Matches._make(map(np.append, others, matches))
-    best = _best_matches(matches, len(documents), len(query.terms))
-    share = (best.max_relevance >= SIGMA) @ query.weights / max(query.weights.sum(), EPSILON)
-    wf = 1 + share / 2
-    parts = wf[:, None] * query.weights * best.scores
-    return Comparison(query.terms, best.features, best.relevance, parts, wf)
+        others = _respelt_matches(respelt, words)
+        matches = Matches._make(map(np.concatenate, zip(others, matches, strict=True)))
+    return Comparison(query.terms, *_best_matches(matches, words, relative_lengths, query.weights))
 
 
-def _without_barred(matches: _Matches, query: Query, documents: Profiles) -> _Matches:
+def _without_barred(matches: Matches, query: Query, documents: Profiles) -> Matches:
     """Drop the matches by sense in documents that have a word which must never match."""
     cells, used = join(documents.table.features, query.barred.terms)
     has_barred = np.zeros((len(documents), len(query.terms)), np.bool_)
     has_barred[rows_at(documents.table.offsets, cells), query.barred.rows[used]] = True
     is_kept = ~has_barred[matches.documents, matches.terms] | (matches.via != Via.SENSE)
-    return _Matches._make(column[is_kept] for column in matches)
+    return Matches._make(column[is_kept] for column in matches)
 
 
-def _respelt_matches(respelt: Respelt, documents: Profiles, model: Model) -> _Matches:
+def _respelt_matches(respelt: Respelt, words: Words) -> Matches:
     """Count the uses of each other spelling as those of one feature, its first word."""
-    uses = pack(documents.order[respelt.words], respelt.columns)
-    _, first, counts = np.unique(uses, return_index=True, return_counts=True)
-    rows, cells = respelt.rows[first], documents.order[respelt.words[first]]
-    tf = counts * pwf(np.minimum(counts, documents.table.prominent_counts[cells]))
-    return _Matches(
-        documents=rows,
-        terms=respelt.columns[first],
-        via=np.full(len(rows), Via.WORD),
-        strengths=np.ones(len(rows)),
-        features=documents.table.features[cells],
-        tf=saturated(tf, documents.lengths[rows] / model.mean_length),
-    )
+    uses = pack(words.cells[respelt.words], respelt.columns)
+    distinct, first, counts = np.unique(uses, return_index=True, return_counts=True)
+    cells, terms = unpack(distinct)
+    via = np.full(len(cells), Via.WORD.value)
+    return Matches(respelt.rows[first], cells, counts, terms, via, np.ones(len(cells)))
 
 
 @njit(cache=True, nogil=True)
-def _best_matches(matches: _Matches, document_count: int, term_count: int) -> _BestMatches:
-    """Rate the relevance of each match, and keep the best for each document and query term."""
-    shape = document_count, term_count
+def _best_matches(
+    matches: Matches, words: Words, relative_lengths: Floats, weights: Floats
+) -> tuple[Ints, Floats, Floats, Floats]:
+    """Keep the best match for each document and query term.
+
+    Returns its feature, its relevance and its part of the score, and each document's wf.
+    """
+    shape = len(relative_lengths), len(weights)
+    features, parts = np.full(shape, -1), np.zeros(shape)
+    best_relevance, is_matched = np.zeros(shape), np.zeros(shape, np.bool_)
+    for at, relevance in enumerate(_relevance(matches, shape)):
+        row, column, count = matches.documents[at], matches.terms[at], matches.counts[at]
+        prominent = min(count, words.prominent_counts[matches.cells[at]])
+        tf = count * _pwf(prominent) if prominent else count
+        score = relevance * relevance * saturated(tf, relative_lengths[row])
+        is_matched[row, column] |= relevance >= SIGMA
+        if score >= parts[row, column]:
+            parts[row, column], best_relevance[row, column] = score, relevance
+            features[row, column] = words.features[matches.cells[at]]
+
+    # The weighting factor wf, from 1 to 1.5, rewards a document that matches more of the query.
+    wf = np.empty(len(parts))
+    for row in range(len(parts)):
+        matched = total = 0.0
+        for column, weight in enumerate(weights):
+            matched, total = matched + weight * is_matched[row, column], total + weight
+        wf[row] = 1 + matched / max(total, EPSILON) / 2
+        for column, weight in enumerate(weights):
+            parts[row, column] *= wf[row] * weight
+    return features, best_relevance, parts, wf
+
+
+@njit(cache=True, nogil=True)
+def _relevance(matches: Matches, shape: tuple[int, int]) -> Floats:
+    """Rate each match. `shape` is the number of documents, and that of query terms."""
     # The odds that the query means a sense that the document has; -1 if it has none of them.
     agreement = np.full(shape, -1.0)
     for at, strength in enumerate(matches.strengths):
@@ -114,19 +110,12 @@ def _best_matches(matches: _Matches, document_count: int, term_count: int) -> _B
             cell = matches.documents[at], matches.terms[at]
             agreement[cell] = max(agreement[cell], strength)
 
-    best = _BestMatches(np.zeros(shape), np.full(shape, -1), np.zeros(shape), np.zeros(shape))
-    for at, strength in enumerate(matches.strengths):
-        cell, discount = (matches.documents[at], matches.terms[at]), 1.0
-        if matches.via[at] == Via.SENSE:
-            discount = SYNONYM_RELEVANCE
-        elif matches.via[at] == Via.WORD and agreement[cell] >= 0:
+    relevance = matches.strengths.copy()
+    for at, via in enumerate(matches.via):
+        odds = agreement[matches.documents[at], matches.terms[at]]
+        if via == Via.SENSE:
+            relevance[at] *= SYNONYM_RELEVANCE
+        elif via == Via.WORD and odds >= 0:
             # A word is discounted only if its profile kept a sense to disagree with.
-            discount = 1 - (1 - OTHER_SENSE_RELEVANCE) * (1 - agreement[cell])
-        relevance = discount * strength
-        best.max_relevance[cell] = max(best.max_relevance[cell], relevance)
-        score = relevance * relevance * matches.tf[at]
-        if score >= best.scores[cell]:
-            best.scores[cell] = score
-            best.features[cell] = matches.features[at]
-            best.relevance[cell] = relevance
-    return best
+            relevance[at] *= 1 - (1 - OTHER_SENSE_RELEVANCE) * (1 - odds)
+    return relevance

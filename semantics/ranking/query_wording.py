@@ -1,16 +1,15 @@
 """What each word of a query says beyond its term."""
 
-from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache, cached
 
-from senserank.semantics.analysis.analyzer import Analysis
 from senserank.semantics.analysis.folding import accents_of, fold_letters
+from senserank.semantics.analysis.lexicon import Lexicon
 from senserank.semantics.analysis.marks import lemma_marks
 from senserank.semantics.arrays import Flags, Floats, Ints, find, keys_of, unit_rows
 from senserank.semantics.model import MAX_VARIANTS, Model
+from senserank.semantics.remembering import remembered
 from senserank.semantics.wordnet.database import WordNet
 
 MIN_COSINE = 0.85  # of two words' senses, for them to be kin
@@ -30,26 +29,22 @@ class _Word(NamedTuple):
     """What WordNet has on one spelling."""
 
     marks: int  # its `LEMMA` bits
-    lemmas: frozenset[str]  # that it may be a form of
-    direction: Floats  # of its senses, each by its probability
+    candidates: range  # its rows in the lexicon
 
 
-def wording_of(analysis: Analysis, marks: tuple[Ints, Ints], words: Ints, model: Model) -> Wording:
-    """Describe some words of an analysis, whose `asked_marks` are given."""
-    if model.language.is_plain:  # its profiles have no marks
-        words = words[:0]
-    terms = model.vocabulary.terms_of(analysis.term_keys[analysis.word_spelling[words]])
-    strangers = np.full((len(words), MAX_VARIANTS + 1), -1, np.int32)
-    minds_accents = np.ones(len(words), np.bool_)
-    for row, (word, term) in enumerate(zip(words.tolist(), terms.tolist(), strict=True)):
-        written = analysis.word_as_written(word)
-        if model.language.is_english:
-            found = _strangers(written, term, model)
+def wording_of(
+    written: list[str], terms: Ints, asked: Ints, opposed: Ints, model: Model
+) -> Wording:
+    """Describe a query's words, whose terms and `asked_marks` are given."""
+    strangers = np.full((len(written), MAX_VARIANTS + 1), -1, np.int32)
+    minds_accents = np.ones(len(written), np.bool_)
+    is_english = model.language.is_english
+    for row, (word, term) in enumerate(zip(written, terms.tolist(), strict=True)):
+        if not is_english:
+            minds_accents[row] = _has_twin(word, model, term)
+        elif found := _strangers(word, model, term):
             strangers[row, : len(found)] = found
-        else:
-            minds_accents[row] = _has_twin(written, model.vocabulary.spellings_of(term))
-    asked, opposed = marks
-    return Wording(terms, asked[words], opposed[words], strangers, minds_accents)
+    return Wording(terms, asked, opposed, strangers, minds_accents)
 
 
 def with_stranger(wording: Wording, term: int, lemma: int, model: Model) -> Wording:
@@ -60,44 +55,53 @@ def with_stranger(wording: Wording, term: int, lemma: int, model: Model) -> Word
     return wording._replace(strangers=np.column_stack([wording.strangers, column]))
 
 
-def _has_twin(word: str, spellings: list[str]) -> bool:
+@remembered()
+def _has_twin(word: str, model: Model, term: int) -> bool:
     """Tell whether a spelling differs from a word only in accents, as "schon" does from "schön".
 
     Otherwise other accents are those of another form, as in "Haus" and "Häuser".
     """
     letters, accents = fold_letters(word), accents_of(word)
+    spellings = model.vocabulary.spellings_of(term)
     return any(fold_letters(o) == letters and accents_of(o) != accents for o in spellings)
 
 
-def _strangers(word: str, term: int, model: Model) -> list[int]:
+@remembered()
+def _strangers(word: str, model: Model, term: int) -> list[int]:
     """Return the `LEMMA` bits of the corpus's words that share only a stem with an English word.
 
     "Connection" is kin to "connect", but "university" is a stranger to "universe".
     """
-    spellings = model.vocabulary.spellings_of(term)
-    if not spellings or not (own := _word(word, model.wordnet)):
+    spellings = list(map(fold_letters, model.vocabulary.spellings_of(term)))
+    if {*spellings} <= {folded := fold_letters(word)}:
         return []
-    others = [o for spelling in spellings if (o := _word(spelling, model.wordnet))]
-    kin = {other.marks for other in (own, *others) if _are_kin(own, other)}
+    own, *others = _looked_up([folded, *spellings], model.wordnet.lexicon)
+    if not own.marks:
+        return []
+    others = [other for other in others if other.marks not in (0, own.marks)]
+    kin = {other.marks for other in others if _are_kin(own, other, model.wordnet)}
     usual = model.vocabulary.usual_lemmas[term]  # which profiles store as 0
     return [0 if o.marks == usual else o.marks for o in others if o.marks not in kin]
 
 
-def _are_kin(first: _Word, second: _Word) -> bool:
-    is_same_word = not first.lemmas.isdisjoint(second.lemmas)
-    return is_same_word or float(first.direction @ second.direction) >= MIN_COSINE
+def _looked_up(folded: list[str], lexicon: Lexicon) -> list[_Word]:
+    """Look up some folded words. One that WordNet lacks has no marks."""
+    forms = find(lexicon.form_keys, keys_of(folded))
+    starts, ends = lexicon.candidate_offsets[forms], lexicon.candidate_offsets[forms + 1]
+    rows = map(range, starts.tolist(), ends.tolist())
+    return list(map(_Word, lemma_marks(forms, lexicon).tolist(), rows))
 
 
-@cached(LRUCache(20_000), key=lambda spelling, wordnet: (spelling, wordnet.edition), lock=Lock())
-def _word(spelling: str, wordnet: WordNet) -> _Word | None:
-    """Look a spelling up."""
-    lexicon = wordnet.lexicon
-    forms = find(lexicon.form_keys, keys_of([fold_letters(spelling)]))
-    if forms[0] < 0 or not (marks := int(lemma_marks(forms, lexicon)[0])):
-        return None
-    start, end = lexicon.candidate_offsets[forms[0] : forms[0] + 2].tolist()
-    vectors = unit_rows(
-        wordnet.senses.vectors[lexicon.candidate_senses[start:end]].astype(np.float32)
-    )
-    direction = unit_rows(np.exp(lexicon.candidate_priors[None, start:end]) @ vectors)[0]
-    return _Word(marks, frozenset(map(lexicon.lemma, range(start, end))), direction)
+def _are_kin(first: _Word, second: _Word, wordnet: WordNet) -> bool:
+    """Tell whether two words may be forms of one lemma, or mean much the same."""
+    lemmas, other_lemmas = ({*map(wordnet.lexicon.lemma, w.candidates)} for w in (first, second))
+    if not lemmas.isdisjoint(other_lemmas):
+        return True
+    return float(_direction(first, wordnet) @ _direction(second, wordnet)) >= MIN_COSINE
+
+
+def _direction(word: _Word, wordnet: WordNet) -> Floats:
+    """Return the direction of a word's senses, each by its probability."""
+    lexicon, rows = wordnet.lexicon, slice(word.candidates.start, word.candidates.stop)
+    vectors = unit_rows(wordnet.senses.vectors[lexicon.candidate_senses[rows]].astype(np.float32))
+    return unit_rows(np.exp(lexicon.candidate_priors[None, rows]) @ vectors)[0]

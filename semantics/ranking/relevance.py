@@ -9,7 +9,9 @@ from senserank.semantics.arrays import EPSILON, Floats, SparseRows, offsets_of_r
 from senserank.semantics.encoder import has_runtime
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, profile_reading, read, word_rows
-from senserank.semantics.ranking.queries import MAX_SIMILAR_WORDS, SIMILAR_RELEVANCE, Query
+from senserank.semantics.ranking.expansions import MAX_SIMILAR_WORDS
+from senserank.semantics.ranking.like_words import SIMILAR_RELEVANCE
+from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.query_side import K1
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.ranking.wording import wording_loss
@@ -52,7 +54,9 @@ def relevance(query: Query, texts: Sequence[Text], model: Model) -> Floats:
     if model.encoder.name and has_runtime():
         encoded = unit_rows(model.encoder.encode([" ".join(text) for text in texts]).astype(float))
         scores += ENCODER_WEIGHT * ((encoded @ query.encoded_by(model.encoder)).clip(0, 1) - scores)
-    loss = wording_loss(query, documents, window.occurrences, comparison.relevance, each_alone=True)
+    loss = wording_loss(
+        query, window.words, window.occurrences, comparison.relevance, each_alone=True
+    )
     return scores.clip(0, 1) * (1 - loss)
 
 

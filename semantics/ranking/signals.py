@@ -6,7 +6,6 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.arrays import Floats, Ints
-from senserank.semantics.profiles import sense_vectors
 from senserank.semantics.ranking.occurrences import Occurrences
 from senserank.semantics.ranking.query_side import length_norm, saturated
 from senserank.semantics.ranking.window import CORE, Window
@@ -31,39 +30,37 @@ def share(window: Window) -> Floats:
 
 def opening(window: Window) -> Floats:
     """Score the query's words by how early in the document they come."""
-    found, weights = window.occurrences, window.query.weights
-    cells = found.rows * len(weights) + found.columns
-    tf = np.bincount(cells, np.exp(-found.places / OPENING_WORDS), window.size * len(weights))
-    return saturated(tf.astype(float).reshape(window.size, len(weights)), 1.0) @ weights
+    return _opening(window.occurrences, window.query.weights)
 
 
 def pairs(window: Window) -> Floats:
     """Score words that follow each other in the query and are close together in the document."""
-    query, found = window.query, window.occurrences
-    width = len(query.terms)
-    order = query.order.tolist()
+    query, width = window.query, len(window.query.terms)
     # A pair of query terms is numbered first × width + second.
-    wanted = np.array(sorted({a * width + b for a, b in pairwise(order) if a != b}), np.int64)
-    tf = _count_pairs(found, wanted, width, window.size)
-    weights = query.weights / query.counts
-    worth = np.minimum(weights[wanted // max(width, 1)], weights[wanted % max(width, 1)])
-    return saturated(tf, window.relative_lengths[:, None]) @ worth
+    wanted = {a * width + b for a, b in pairwise(query.order.tolist()) if a != b}
+    if not wanted:
+        return np.zeros(window.size)
+    numbers = np.array(sorted(wanted))
+    tf = _count_pairs(window.occurrences, numbers)
+    weights = (query.weights / query.counts).tolist()
+    worth = [min(weights[pair // width], weights[pair % width]) for pair in sorted(wanted)]
+    return _bm25(tf, window.relative_lengths, np.array(worth))
 
 
 def context(window: Window) -> Floats:
     """Score by BM25, after each document has borrowed the word counts of its neighbours."""
-    own = window.occurrences.counts / length_norm(window.relative_lengths[:, None])
-    return saturated(own + BORROWING * (window.neighbours @ own[:CORE]), 1.0) @ window.query.weights
+    counts, weights = window.occurrences.counts, window.query.weights
+    return _context(counts, window.relative_lengths, window.neighbours, weights)
 
 
 def topic(window: Window) -> Floats:
     """Score by the cosine of query and document in the corpus's SVD space."""
-    return window.vectors @ window.query.vector
+    return window.derived.directions @ window.query.vector
 
 
 def senses(window: Window) -> Floats:
     """Score by the cosine of the query's senses and the document's, in WordNet's SVD space."""
-    return window.sense_vectors @ sense_vectors(window.query.profile.table, window.model)[0]
+    return window.derived.sense_vectors @ window.query.sense_vector
 
 
 def title(window: Window) -> Floats:
@@ -91,23 +88,74 @@ def head(window: Window) -> Floats:
 
 def neighbours(window: Window, first_pass: Floats) -> Floats:
     """Score by how well the most similar candidates did in the first pass."""
-    return window.neighbours @ first_pass[:CORE]
+    return window.neighbours @ first_pass[:CORE].astype(np.float32)
 
 
 def feedback(window: Window, first_pass: Floats) -> Floats:
     """Score by similarity to the first pass's best candidates (pseudo-relevance feedback)."""
-    softmax = np.exp((first_pass[:CORE] - first_pass[:CORE].max()) / FEEDBACK_TEMPERATURE)
-    return window.similarity @ (softmax / softmax.sum())
+    return _feedback(window.similarity, first_pass)
 
 
 FIRST_PASS = (textsim, share, opening, pairs, context, topic, senses, title, gist, focus, head)
 SECOND_PASS = (neighbours, feedback)
 
 
+# These are compiled because, on arrays this small, each call of NumPy costs more than its work.
+
+
 @njit(cache=True, nogil=True)
-def _count_pairs(found: Occurrences, wanted: Ints, width: int, size: int) -> Floats:
-    """Count the `wanted` pairs of query terms in `size` candidates, as candidate × pair."""
-    tf = np.zeros((size, len(wanted)), np.float32)
+def _opening(found: Occurrences, weights: Floats) -> Floats:
+    tf = np.zeros(found.counts.shape)
+    for at, row in enumerate(found.rows):
+        tf[row, found.columns[at]] += np.exp(-found.places[at] / OPENING_WORDS)
+    return _bm25(tf, np.ones(len(tf)), weights)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _context(counts: Floats, lengths: Floats, neighbours: Floats, weights: Floats) -> Floats:
+    own = np.empty(counts.shape[::-1], np.float32)  # query term × candidate
+    for row, length in enumerate(lengths):
+        for column in range(len(own)):
+            own[column, row] = counts[row, column] / length_norm(length)
+    tf = np.empty(counts.shape)
+    for row in range(len(tf)):
+        for column in range(len(own)):
+            borrowed = np.float32(0)
+            for other in range(neighbours.shape[1]):
+                borrowed += neighbours[row, other] * own[column, other]
+            tf[row, column] = own[column, row] + BORROWING * borrowed
+    return _bm25(tf, np.ones(len(tf)), weights)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _feedback(similarity: Floats, first_pass: Floats) -> Floats:
+    core = first_pass[: similarity.shape[1]]
+    scores, total, best = np.zeros(len(similarity)), 0.0, max(core)
+    odds = np.empty(len(core))  # of a softmax
+    for other, score in enumerate(core):
+        odds[other] = np.exp((score - best) / FEEDBACK_TEMPERATURE)
+        total += odds[other]
+    for row in range(len(scores)):
+        for other in range(len(core)):
+            scores[row] += similarity[row, other] * odds[other] / total
+    return scores
+
+
+@njit(cache=True, nogil=True)
+def _bm25(tf: Floats, relative_lengths: Floats, weights: Floats) -> Floats:
+    """Add up each candidate's saturated frequencies, each times the weight of its column."""
+    scores = np.zeros(len(tf))
+    for row, length in enumerate(relative_lengths):
+        for column, weight in enumerate(weights):
+            scores[row] += weight * saturated(tf[row, column], length)
+    return scores
+
+
+@njit(cache=True, nogil=True)
+def _count_pairs(found: Occurrences, wanted: Ints) -> Floats:
+    """Count the `wanted` pairs of query terms, as candidate × pair."""
+    size, width = found.counts.shape
+    tf = np.zeros((size, len(wanted)))
     for first, row in enumerate(found.rows):
         for second in range(first + 1, len(found.rows)):
             distance = found.places[second] - found.places[first]

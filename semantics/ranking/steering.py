@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from senserank.semantics.arrays import Flags, Ints, unit_rows
+from senserank.semantics.arrays import Ints, unit_rows
 from senserank.semantics.feature_names import sense_at
 from senserank.semantics.model import Model
+from senserank.semantics.profiles import sense_vectors
+from senserank.semantics.ranking.expansions import Via
 from senserank.semantics.ranking.index_lexicon import (
     IndexLexicon,
     Phrase,
@@ -16,7 +18,7 @@ from senserank.semantics.ranking.index_lexicon import (
     phrases_of,
 )
 from senserank.semantics.ranking.index_synonyms import Stretch, with_index_synonyms
-from senserank.semantics.ranking.queries import Barred, Expansions, Query, Via, read_queries
+from senserank.semantics.ranking.queries import Barred, Query, read_query
 from senserank.semantics.ranking.query_wording import with_stranger
 from senserank.semantics.ranking.synonyms import Synonyms, sure_forms
 
@@ -27,6 +29,8 @@ def steered(
     typed: Query, stretches: Sequence[Stretch], lexicon: IndexLexicon, model: Model
 ) -> Query:
     """Apply the `stretches` that the index's analyzer has found, and then the lexicon."""
+    if not (stretches or lexicon.matches or lexicon.senses or lexicon.never):
+        return typed
     text, notes = lexicon.read(typed.text.body), []
     if found_in(text, lexicon.matches) or (stretches and found_in(text, lexicon.never)):
         stretches = _stretches_of(text, stretches, lexicon)
@@ -102,10 +106,6 @@ def _rows_of(phrase: Phrase, query: Query) -> Ints:
     return np.unique(rows[np.isin(features, phrase.terms)])
 
 
-def _kept(expansions: Expansions, is_kept: Flags) -> Expansions:
-    return Expansions(*(column[is_kept] for column in vars(expansions).values()))
-
-
 def _with_sense(query: Query, rows: Ints, sense: int | None, model: Model) -> Query:
     """Give some terms one sense, or none, in place of all that is generally known of them."""
     old, table = query.expansions, query.profile.table
@@ -114,24 +114,28 @@ def _with_sense(query: Query, rows: Ints, sense: int | None, model: Model) -> Qu
     is_chosen = np.isin(table.features, old.features[is_sense])
     directions, features = query.word_directions.copy(), table.features
     # Other senses stay at odds of 0, so that the word in one of them counts for less.
-    expansions = replace(old, strengths=np.where(is_sense, 0, old.strengths))
+    expansions = old._replace(strengths=np.where(is_sense, 0, old.strengths))
     is_dropped = is_own & (old.via == Via.SIMILAR)
     if sense is None:
-        expansions = _kept(expansions, ~(is_dropped | is_sense))
+        expansions = expansions.where(~(is_dropped | is_sense))
         table, directions[rows] = replace(table, counts=table.counts * ~is_chosen), 0
     else:
         feature = model.vocabulary.first_sense + sense
-        expansions = _kept(expansions, ~is_dropped).with_added(
+        expansions = expansions.where(~is_dropped).with_added(
             rows, np.full(len(rows), feature), Via.SENSE, np.ones(len(rows))
         )
         table = replace(table, features=np.where(is_chosen, feature, features))
         named = sense_at(sense, model.wordnet.senses)
-        meaning = next(read_queries([f"{named.synonyms}: {named.definition}"], model))
+        meaning = read_query(f"{named.synonyms}: {named.definition}", model)
         directions[rows] = meaning.gist if isinstance(meaning, Query) else 0
     gist = unit_rows(np.sqrt([query.counts * query.weights], dtype="f4") @ directions)[0]
-    profile = replace(query.profile, table=table)
     return replace(
-        query, expansions=expansions, word_directions=directions, gist=gist, profile=profile
+        query,
+        expansions=expansions,
+        word_directions=directions,
+        gist=gist,
+        profile=replace(query.profile, table=table),
+        sense_vector=sense_vectors(table, model)[0],
     )
 
 
@@ -147,5 +151,5 @@ def _without_matches(query: Query, phrase: Phrase, other: Phrase, model: Model) 
         np.append(query.barred.rows, rows.repeat(len(terms))),
         np.append(query.barred.terms, np.tile(terms, len(rows))).astype(np.int64),
     )
-    expansions = _kept(old, ~(np.isin(old.rows, rows) & np.isin(old.features, terms)))
+    expansions = old.where(~(np.isin(old.rows, rows) & np.isin(old.features, terms)))
     return replace(query, expansions=expansions, barred=barred, wording=wording)

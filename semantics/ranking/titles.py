@@ -6,27 +6,23 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.analysis.marks import HEAD
-from senserank.semantics.arrays import (
-    EPSILON,
-    Flags,
-    Floats,
-    Ints,
-    SparseRows,
-    join,
-    rows_at,
-    rows_of,
-    spans,
-)
+from senserank.semantics.arrays import EPSILON, Flags, Floats, Ints, join
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Profiles
-from senserank.semantics.ranking.occurrences import Occurrences
+from senserank.semantics.ranking.derived import Derived
+from senserank.semantics.ranking.occurrences import Occurrences, Words
 from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.query_side import SYNONYM_RELEVANCE
 from senserank.semantics.ranking.synonyms import synonym_terms
 
-MAX_TITLE_WORDS = 40
 MIN_SAME = 0.8  # two words with this cosine, or synonyms, name the same thing
-FIRST_WORDS = 20  # stand for the title of a document that has none
+
+
+class _Titles(NamedTuple):
+    """The words of the candidates' titles, as a ragged table."""
+
+    offsets: Ints
+    terms: Ints
+    is_head: Flags
 
 
 class TitleMatches(NamedTuple):
@@ -41,64 +37,70 @@ class TitleMatches(NamedTuple):
 
 
 def match_titles(
-    query: Query, documents: Profiles, found: Occurrences, model: Model
+    query: Query, words: Words, derived: Derived, found: Occurrences, model: Model
 ) -> TitleMatches:
     """Compare the words of each candidate's title with the query's."""
-    starts, sizes = documents.order_offsets[:-1], _title_sizes(documents, model)
-    words, offsets = spans(starts, starts + sizes)
-    terms = documents.table.features[documents.order[words]]
-    vectors = model.word_vectors.terms
-    rows = model.word_vectors.rows_of(terms)
-
-    cosines = vectors.cosines(rows, query.word_directions)
+    titles, vectors = _titles(words, derived.title_sizes), model.word_vectors
+    cosines = vectors.terms.cosines(vectors.rows_of(titles.terms), query.word_directions)
     synonyms, columns = synonym_terms(query, model)
-    places, used = join(terms, synonyms)
+    places, used = join(titles.terms, synonyms)
     cosines[places, columns[used]] = SYNONYM_RELEVANCE
     if len(query.barred.terms):
-        places, used = join(terms, query.barred.terms)
+        places, used = join(titles.terms, query.barred.terms)
         cosines[places, query.barred.rows[used]] = 0
-    # The 1 of a query word itself also covers codes, other spellings and the index's synonyms.
-    is_in_title = found.places < sizes[found.rows]
-    cosines[(offsets[found.rows] + found.places)[is_in_title], found.columns[is_in_title]] = 1
-    best, by_title_word = _maxima(cosines, offsets)
+    _match_own_words(cosines, titles.offsets, found)
 
-    idfs, owners = model.idf(terms), rows_of(offsets)
-    weights = np.sqrt(vectors.lengths[rows] * idfs)
-    gists = vectors.sums(SparseRows(offsets, rows, weights)) @ query.gist
-
-    matched = np.bincount(owners, idfs * by_title_word, len(documents))
-    focus = matched / np.maximum(np.bincount(owners, idfs, len(documents)), EPSILON)
-
-    head = np.zeros(len(documents))
-    if len(query.terms) and len(heads := np.flatnonzero(documents.marks[words] & HEAD)):
-        # A query's own head is most likely its last word, other than a number or code.
-        lettered = [at for at in query.order.tolist() if query.words[at].isalpha()]
-        last = (lettered or query.order)[-1]
-        by_last = cosines[heads, last].clip(0)
-        head[rows_at(offsets, heads)] = (by_title_word[heads] ** 2 + by_last**2) / 2
-    closest = float(best.max(initial=0))
-    has_all = best.min(axis=1, initial=1) >= MIN_SAME
-    return TitleMatches(best @ query.weights, gists.clip(0), focus, head, has_all, closest)
+    # A query's own head is most likely its last word, other than a number or code.
+    order = query.order.tolist()
+    last = next((at for at in order[::-1] if query.words[at].isalpha()), order[-1] if order else -1)
+    by_word, *others = _rated(cosines, titles, model.idf(titles.terms), query.weights, last)
+    return TitleMatches(by_word, np.maximum(derived.title_gists @ query.gist, 0), *others)
 
 
 @njit(cache=True, nogil=True)
-def _maxima(cosines: Floats, offsets: Ints) -> tuple[Floats, Floats]:
-    """Return each query word's best cosine in each title, and each title word's best."""
-    by_query_word = np.zeros((len(offsets) - 1, cosines.shape[1]), np.float32)
-    by_title_word = np.zeros(len(cosines), np.float32)
-    for row in range(len(by_query_word)):
-        for word in range(offsets[row], offsets[row + 1]):
-            for column, cosine in enumerate(cosines[word]):
-                by_query_word[row, column] = max(by_query_word[row, column], cosine)
-                by_title_word[word] = max(by_title_word[word], cosine)
-    return by_query_word, by_title_word
+def _titles(words: Words, sizes: Ints) -> _Titles:
+    """Take so many words from the start of each candidate."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    for row, size in enumerate(sizes):
+        offsets[row + 1] = offsets[row] + size
+    terms, is_head = np.empty(offsets[-1], np.int64), np.empty(offsets[-1], np.bool_)
+    for row, size in enumerate(sizes):
+        for place in range(size):
+            at, word = offsets[row] + place, words.offsets[row] + place
+            terms[at], is_head[at] = words.features[words.cells[word]], words.marks[word] & HEAD
+    return _Titles(offsets, terms, is_head)
 
 
-def _title_sizes(documents: Profiles, model: Model) -> Ints:
-    """Count the words of each document's pwf fields, which come first in its order."""
-    table = documents.table
-    cells = np.flatnonzero(table.prominent_counts)
-    cells = cells[~model.vocabulary.is_sense(table.features[cells])]
-    sizes = np.bincount(rows_at(table.offsets, cells), table.prominent_counts[cells], len(table))
-    sizes = np.where(sizes > 0, np.minimum(sizes, MAX_TITLE_WORDS), FIRST_WORDS)
-    return np.minimum(sizes, np.diff(documents.order_offsets)).astype(np.int64)
+@njit(cache=True, nogil=True)
+def _match_own_words(cosines: Floats, offsets: Ints, found: Occurrences) -> None:
+    """Give a query word itself a 1, which also covers codes, other spellings and synonyms."""
+    for at, row in enumerate(found.rows):
+        word = offsets[row] + found.places[at]
+        if word < offsets[row + 1]:
+            cosines[word, found.columns[at]] = 1
+
+
+@njit(cache=True, nogil=True)
+def _rated(
+    cosines: Floats, titles: _Titles, idfs: Floats, weights: Floats, last: int
+) -> tuple[Floats, Floats, Floats, Flags, float]:
+    """Return all of `TitleMatches` but the gist, from the cosines of title word × query term."""
+    size, closest = len(titles.offsets) - 1, 0.0
+    by_word, focus, head = np.zeros(size), np.zeros(size), np.zeros(size)
+    has_all, best = np.ones(size, np.bool_), np.zeros(len(weights), np.float32)
+    for row in range(size):
+        matched = total = 0.0
+        for word in range(titles.offsets[row], titles.offsets[row + 1]):
+            own_best = np.float32(0)
+            for column in range(len(best)):
+                best[column] = max(best[column], cosines[word, column])
+                own_best = max(own_best, cosines[word, column])
+            matched, total = matched + idfs[word] * own_best, total + idfs[word]
+            if titles.is_head[word] and last >= 0:
+                head[row] = (own_best**2 + max(cosines[word, last], 0) ** 2) / 2
+        focus[row] = matched / max(total, EPSILON)
+        for column, weight in enumerate(weights):
+            by_word[row] += weight * best[column]
+            has_all[row] &= best[column] >= MIN_SAME
+            closest, best[column] = max(closest, best[column]), 0
+    return by_word, focus, head, has_all, closest

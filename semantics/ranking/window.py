@@ -4,16 +4,19 @@ from functools import cached_property
 
 import numpy as np
 
-from senserank.semantics.arrays import Floats, Ints, unit_rows
+from senserank.semantics.arrays import Floats, Ints
 from senserank.semantics.encoder import has_runtime
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Profiles, sense_vectors
+from senserank.semantics.profiles import Profiles
+from senserank.semantics.ranking.derived import Derived, derive
+from senserank.semantics.ranking.expansions import Matches, find_matches
 from senserank.semantics.ranking.neighbours import candidate_similarity, neighbour_weights
 from senserank.semantics.ranking.occurrences import (
     Occurrences,
     Respelt,
     find_occurrences,
     find_respelt,
+    words_in_order,
 )
 from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.query_side import query_side
@@ -42,55 +45,55 @@ class Window:
         self.engine_trust = 1.0  # the share of their usual weight that those scores get
         self.size = len(documents)
         self.relative_lengths = documents.lengths / model.mean_length
+        self.words = words_in_order(documents)
+
+    @cached_property
+    def derived(self) -> Derived:
+        """What the profiles give without the query. A caller that has it may set it instead."""
+        return derive(self.documents, self.model)
+
+    @cached_property
+    def matches(self) -> Matches:
+        """Which of the query's expansions each candidate has."""
+        return find_matches(self.query.expansions, self.documents.table)
 
     @cached_property
     def respelt(self) -> Respelt:
         """Where the candidates have the query's words in another spelling."""
-        return find_respelt(self.query, self.documents)
+        return find_respelt(self.query, self.words)
 
     @cached_property
     def comparison(self) -> Comparison:
         """Each query term's best match in each candidate, and its part of TextSim."""
-        return query_side(self.query, self.documents, self.model, self.respelt)
+        found = self.matches, self.respelt
+        return query_side(self.query, self.documents, *found, self.words, self.relative_lengths)
 
     @cached_property
     def occurrences(self) -> Occurrences:
         """Where and how often the candidates have the query's words."""
-        return find_occurrences(self.query, self.documents, self.respelt)
+        return find_occurrences(self.matches, self.respelt, self.words, len(self.query.terms))
 
     @cached_property
     def wording_loss(self) -> Floats:
         """The share of its score that each candidate loses for a word in another meaning."""
-        relevance = self.comparison.relevance
-        return wording_loss(self.query, self.documents, self.occurrences, relevance)
+        return wording_loss(self.query, self.words, self.occurrences, self.comparison.relevance)
 
     @cached_property
     def titles(self) -> TitleMatches:
         """How the candidates' titles match the query."""
-        return match_titles(self.query, self.documents, self.occurrences, self.model)
+        return match_titles(self.query, self.words, self.derived, self.occurrences, self.model)
 
     @cached_property
     def encoded_query(self) -> Floats | None:
         """The query's direction by the model's encoder, or None if that can't be used here."""
-        if not self.documents.encoded.any() or not has_runtime():
+        if not (self.model.encoder.name and self.documents.encoded.any() and has_runtime()):
             return None
         return self.query.encoded_by(self.model.encoder)
 
     @cached_property
-    def vectors(self) -> Floats:
-        """Each candidate's direction in the corpus's SVD space."""
-        return unit_rows(self.documents.vectors.astype(np.float32))
-
-    @cached_property
-    def sense_vectors(self) -> Floats:
-        """Each candidate's direction in WordNet's SVD space. A caller may set them instead."""
-        return sense_vectors(self.documents.table, self.model)
-
-    @cached_property
     def similarity(self) -> Floats:
         """How alike the candidates are, as candidate × core candidate."""
-        core = min(self.size, CORE)
-        return candidate_similarity(self.documents.table, self.vectors, core, self.model)
+        return candidate_similarity(self.documents.table, self.derived, min(self.size, CORE))
 
     @cached_property
     def neighbours(self) -> Floats:

@@ -10,9 +10,8 @@ import numpy as np
 from numba import njit
 
 from senserank.semantics.analysis import marks as m
-from senserank.semantics.arrays import EPSILON, Flags, Floats, Ints
-from senserank.semantics.profiles import Profiles
-from senserank.semantics.ranking.occurrences import Occurrences
+from senserank.semantics.arrays import EPSILON, Floats, Ints
+from senserank.semantics.ranking.occurrences import Occurrences, Words
 from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.query_wording import Wording
 
@@ -39,12 +38,7 @@ LOSSES = Losses()
 
 
 def wording_loss(
-    query: Query,
-    documents: Profiles,
-    found: Occurrences,
-    relevance: Floats,
-    *,
-    each_alone: bool = False,
+    query: Query, words: Words, found: Occurrences, relevance: Floats, *, each_alone: bool = False
 ) -> Floats:
     """Return the share of its score that each candidate loses, from 0 to below 1.
 
@@ -52,36 +46,52 @@ def wording_loss(
     rated `each_alone`, what all candidates would lose is forgiven.
     """
     if not len(query.wording.asked) or not len(found.rows):
-        return np.zeros(len(documents))
-    terms = documents.table.features[documents.order[found.words]]
-    by_word = _word_losses(
-        query.wording, query.order, found, terms, documents.marks[found.words], LOSSES
-    )
-    is_prominent = documents.table.prominent_counts[documents.order[found.words]] > 0
-    apart = _are_apart(query.order, found, is_prominent)
-    by_word = 1 - (1 - by_word) * (1 - LOSSES.apart * apart)
-    has_word = found.counts[:, query.order] > 0
-    if not each_alone:  # the corpus may have no other way to write a word
-        by_word = by_word - by_word.min(axis=0, where=has_word, initial=1)
-    by_word = by_word * has_word
+        return np.zeros(len(relevance))
+    by_word = _word_losses(query.wording, query.order, found, words, LOSSES)
+    _add_losses_for_distance(by_word, query.order, found, words, LOSSES.apart)
     weights = (query.weights / query.counts)[query.order]
-    matched = np.maximum(relevance[:, query.order], has_word) @ weights
-    fading = min(SHORT_QUERY / len(weights), 1)
-    return fading * (by_word @ weights) / np.maximum(matched, EPSILON)
+    return _lost_shares(by_word, query.order, found.counts, relevance, weights, each_alone)
+
+
+@njit(cache=True, nogil=True)
+def _lost_shares(
+    by_word: Floats,
+    order: Ints,
+    counts: Floats,
+    relevance: Floats,
+    weights: Floats,
+    each_alone: bool,
+) -> Floats:
+    """Add up each candidate's losses `by_word`, as a share of all that it matches."""
+    lost, matched = np.zeros(len(by_word)), np.zeros(len(by_word))
+    for word, column in enumerate(order):
+        forgiven = 0.0 if each_alone else 1.0  # the corpus may have no other way to write a word
+        for row in range(len(lost)):
+            if counts[row, column] > 0:
+                forgiven = min(forgiven, by_word[row, word])
+        for row in range(len(lost)):
+            has_word = counts[row, column] > 0
+            lost[row] += weights[word] * (by_word[row, word] - forgiven) * has_word
+            matched[row] += weights[word] * max(relevance[row, column], has_word)
+    fading = min(SHORT_QUERY / len(order), 1)
+    for row in range(len(lost)):
+        lost[row] *= fading / max(matched[row], EPSILON)
+    return lost
 
 
 @njit(cache=True, nogil=True)
 def _word_losses(
-    wording: Wording, order: Ints, found: Occurrences, terms: Ints, marks: Ints, losses: Losses
+    wording: Wording, order: Ints, found: Occurrences, words: Words, losses: Losses
 ) -> Floats:
     """Return the loss of each candidate's best use of each query word, as candidate × word."""
     best, unseen = np.ones((len(found.counts), len(order))), found.counts.copy()
     for at, row in enumerate(found.rows):
         unseen[row, found.columns[at]] -= 1
+        term, marks = words.features[words.cells[found.words[at]]], words.marks[found.words[at]]
         for word, column in enumerate(order):
-            if column == found.columns[at]:
-                is_own = terms[at] == wording.terms[word]  # else a synonym or another spelling
-                loss = _loss(wording, word, marks[at], is_own, losses)
+            if column == found.columns[at] and best[row, word]:
+                is_own = term == wording.terms[word]  # else a synonym or another spelling
+                loss = _loss(wording, word, marks, is_own, losses)
                 best[row, word] = min(best[row, word], loss)
     for row in range(len(best)):
         for word, column in enumerate(order):
@@ -116,26 +126,30 @@ def _loss(wording: Wording, word: int, marks: int, is_own: bool, losses: Losses)
 
 
 @njit(cache=True, nogil=True)
-def _are_apart(order: Ints, found: Occurrences, is_prominent: Flags) -> Floats:
-    """Tell where neighbours in the query share no paragraph, as candidate × word.
+def _add_losses_for_distance(
+    by_word: Floats, order: Ints, found: Occurrences, words: Words, loss: float
+) -> None:
+    """Add a `loss` to those `by_word`, where neighbours in the query share no paragraph.
 
     A word of the title goes with every paragraph.
     """
-    shape = len(found.counts), len(order)
-    is_together = np.zeros(shape, np.bool_)  # with the word before
+    is_together = np.zeros(by_word.shape, np.bool_)  # with the word before
     latest = np.full(found.counts.shape, -1)  # the last paragraph with each term
     for at, row in enumerate(found.rows):
         latest[row, found.columns[at]] = found.paragraphs[at]
+        is_prominent = words.prominent_counts[words.cells[found.words[at]]] > 0
         for word in range(1, len(order)):
             first, second = order[word - 1], order[word]
             if found.columns[at] in (first, second):
-                is_together[row, word] |= (
-                    is_prominent[at] or latest[row, first] == latest[row, second]
-                )
-    apart = np.zeros(shape)
-    for row in range(len(apart)):
-        for word in range(1, len(order)):
-            has_both = min(latest[row, order[word - 1]], latest[row, order[word]]) >= 0
-            if has_both and not is_together[row, word]:
-                apart[row, word - 1 : word + 1] = 1
-    return apart
+                is_together[row, word] |= is_prominent or latest[row, first] == latest[row, second]
+    for row in range(len(by_word)):
+        is_apart_before = False
+        for word in range(len(order)):
+            is_apart_after = (
+                word + 1 < len(order)
+                and min(latest[row, order[word]], latest[row, order[word + 1]]) >= 0
+                and not is_together[row, word + 1]
+            )
+            if is_apart_before or is_apart_after:
+                by_word[row, word] = 1 - (1 - by_word[row, word]) * (1 - loss)
+            is_apart_before = is_apart_after

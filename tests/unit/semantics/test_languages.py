@@ -96,14 +96,14 @@ def test_lookalikes_equal_a_comparison_of_all_pairs(seed):
     rng = random.Random(seed)
     stems = ["".join(rng.choices("abcя", k=rng.randint(3, 9))) for _ in range(120)]
     known, asked = stems[:80], stems[80:]
-    rows, terms, relevance = lookalikes.Lookalikes.of(known).nearest(asked)
-    found = np.zeros((len(asked), len(known)))
-    found[rows, terms] = relevance
+    found, index = np.zeros((len(asked), len(known))), lookalikes.Lookalikes.of(known)
+    for row, (terms, relevance) in enumerate(map(index.nearest, asked)):
+        found[row, terms] = relevance
     assert found.any()
     assert found == pytest.approx(np.array([[naive_relevance(a, b) for b in known] for a in asked]))
 
 
 def test_a_compound_looks_like_its_parts_and_a_code_like_nothing():
     known = ["winterjack", "jack", "hos", "a1000"]
-    rows, terms, _ = lookalikes.Lookalikes.of(known).nearest(["jack", "regenjack", "a1001"])
-    assert [*zip(rows.tolist(), terms.tolist(), strict=True)] == [(0, 1), (0, 0), (1, 1)]
+    found = map(lookalikes.Lookalikes.of(known).nearest, ["jack", "regenjack", "a1001"])
+    assert [terms.tolist() for terms, _ in found] == [[1, 0], [1], []]

@@ -11,14 +11,15 @@ from corpora import EVERYDAY, fitted, random_texts
 from helpers import cells_of
 
 from senserank.mappings import profile_codec
-from senserank.rescorer.profile_cache import Known, ProfileCache, join, split
+from senserank.rescorer.profile_cache import Known, ProfileCache
+from senserank.rescorer.profile_pieces import join, split
 from senserank.semantics.profiles import (
     MIN_KEPT_SENSES,
     Text,
     key_counts,
     profile_texts,
-    sense_vectors,
 )
+from senserank.semantics.ranking.derived import derive
 from senserank.semantics.storage import from_arrays, named_arrays
 
 EXTREMES = [
@@ -85,10 +86,10 @@ def test_cached_profiles_join_in_any_order_as_if_made_together(model, seed):
     texts = [*random_texts(seed, 30), *EXTREMES]
     pieces = split(profile_texts(texts, model), model)
     rows = np.random.default_rng(seed).permutation(len(texts))[:20]
-    joined, vectors = join([pieces[row] for row in rows], model)
+    joined, derived = join([pieces[row] for row in rows], model)
     expected = profile_texts([texts[row] for row in rows], model)
     assert as_lists(joined) == as_lists(expected)
-    assert np.array_equal(vectors, sense_vectors(expected.table, model))
+    assert all(map(np.array_equal, derived, derive(expected, model)))
 
 
 def test_the_cache_stays_within_its_size_and_drops_the_least_recently_used(model):
@@ -98,7 +99,8 @@ def test_the_cache_stays_within_its_size_and_drops_the_least_recently_used(model
     cache = ProfileCache(megabytes=1)
     for at in range(0, 2000, 50):
         pieces = split(profile_codec.decode(encoded_texts[at : at + 50], model)[0], model)
-        cache.put(((f"key {at + n}", at), Known(p, 1, 2**60 + n)) for n, p in enumerate(pieces))
+        known = (Known((at + n, 1), p, 1, 2**60 + n) for n, p in enumerate(pieces))
+        cache.put(((f"key {at + n}", at), item) for n, item in enumerate(known))
         assert cache.get([("key 0", 0)]) != [None]
     del pieces
     held = tracemalloc.get_traced_memory()[0]
@@ -106,6 +108,15 @@ def test_the_cache_stays_within_its_size_and_drops_the_least_recently_used(model
     assert 0.7e6 < held < 1.05e6
     first, second, last = cache.get([("key 0", 0), ("key 1", 0), ("key 1999", 1950)])
     assert (bool(first), second, bool(last)) == (True, None, True)
+
+
+def test_later_writes_of_a_document_take_no_more_room_in_the_cache(model):
+    (piece,) = split(profile_texts(random_texts(1, 1), model), model)
+    cache = ProfileCache(megabytes=0.1)
+    cache.put([("other", Known((0, 1), piece, 1, 0))])
+    for seq_no in range(1000):
+        cache.put([("edited", Known((seq_no, 1), piece, 1, 0))])
+    assert [item.write for item in cache.get(["other", "edited"])] == [(0, 1), (999, 1)]
 
 
 @pytest.mark.parametrize("seed", range(3))

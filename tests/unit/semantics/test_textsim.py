@@ -10,7 +10,7 @@ from helpers import cells_of, query_of, window_of
 from senserank.semantics.parameters import DEFAULTS, Parameters
 from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.ranking import query_side
-from senserank.semantics.ranking.queries import Via
+from senserank.semantics.ranking.expansions import Via
 from senserank.semantics.similarity import best_matches
 from senserank.semantics.similarity.comparison import pwf
 from senserank.semantics.similarity.concepts import concept_similarity

@@ -5,7 +5,7 @@ import pytest
 from helpers import query_of, window_of
 
 from senserank.rescorer.explain import explain_search
-from senserank.rescorer.profile_cache import join, split
+from senserank.rescorer.profile_pieces import join, split
 from senserank.semantics.analysis.languages import ENGLISH, LANGUAGES
 from senserank.semantics.profiles import MAX_ORDERED_WORDS, Sample, Text, profile_texts
 from senserank.semantics.ranking import signals
