@@ -233,7 +233,9 @@ class Fetcher:
         self, parameters: dict[str, str], body: dict[str, Any], meanwhile: Any = None
     ) -> Plan[Envelope]:
         """Send one request. Raises Declined if a shard failed or timed out."""
-        reply = yield from ask(self.search.path, parameters, body, meanwhile)
+        reply = yield from ask(
+            self.search.path, parameters, body, meanwhile=meanwhile, is_phase=True
+        )
         members = wire.decode(reply.body, dict[str, Raw])
         if (
             wire.decode(members["_shards"], _Shards).failed

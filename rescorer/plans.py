@@ -26,6 +26,7 @@ class Call(NamedTuple):
     body: bytes | None
     method: str = "POST"
     meanwhile: Callable[[], object] | None = None  # work that may be done while the engine works
+    is_phase: bool = False  # of a search, so that it may travel with other searches'
 
     @property
     def is_lines(self) -> bool:
@@ -66,10 +67,10 @@ class OverLimit(Exception):
         self.status = status
 
 
-def ask(path: str, parameters: dict[str, str], body: Any, meanwhile: Any = None) -> Plan[Reply]:
-    """Send one request as the caller. Raises Refused unless the engine answers 200."""
+def ask(path: str, parameters: dict[str, str], body: Any, **options: Any) -> Plan[Reply]:
+    """Send a `Call` with these options. Raises Refused unless the engine answers 200."""
     content = body if isinstance(body, bytes) else wire.encode(body)
-    reply = yield Call(path, parameters, content, meanwhile=meanwhile)
+    reply = yield Call(path, parameters, content, **options)
     if reply.status != 200:
         raise Refused(reply)
     return reply

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 
 from senserank.rescorer.fetch import Found
 from senserank.rescorer.plans import Declined
@@ -96,38 +97,68 @@ def combine(by_engine: EngineScores, ours: Floats) -> Combination:
 
     Ours are multiplied as the engine's were, and what the other rules add is added.
     """
-    whole, unmultiplied, evidence = by_engine
-    has_words = evidence > 0
-    boosts = np.divide(whole, evidence, out=np.where(whole > 0, np.inf, 1.0), where=has_words)
-    divisors = np.maximum(unmultiplied, evidence)
-    factors = np.divide(whole, divisors, out=np.zeros_like(whole), where=has_words)
+    return Combination(*_combined(by_engine, ours, (-ours).argsort()))
 
+
+# These are compiled because, on arrays this small, each call of NumPy costs more than its work.
+
+
+@njit(cache=True, nogil=True)
+def _combined(
+    by_engine: EngineScores, ours: Floats, best_first: Ints
+) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+    """Return the fields of `Combination`."""
+    whole, unmultiplied, evidence = by_engine
     # Our scores take the range of the engine's, so a rule is worth what it was.
-    lowest = evidence.min(initial=evidence.max(), where=has_words)
-    spread = max(evidence.max(), MIN_SPREAD * lowest) - lowest
-    slope = spread / max(np.ptp(ours), ours.max() * (1 - 1 / MIN_SPREAD), 1e-9)
-    rules = np.maximum(whole - factors * evidence, 0)
-    floor, scale = factors * (lowest - slope * ours.min()), factors * slope
-    unlifted = rules + floor + scale * _with_ties(ours)
+    lowest = highest = max(evidence)
+    for score in evidence:
+        lowest = min(lowest, score) if score > 0 else lowest
+    spread = max(highest, MIN_SPREAD * lowest) - lowest
+    our_lowest, our_highest = ours[best_first[-1]], ours[best_first[0]]
+    slope = spread / max(our_highest - our_lowest, our_highest * (1 - 1 / MIN_SPREAD), 1e-9)
+
+    rules, floor, scale, boosts, unlifted, lift = np.empty((6, len(ours)))
+    for row, score in enumerate(_with_ties(ours, best_first)):
+        if evidence[row] > 0:
+            factor = whole[row] / max(unmultiplied[row], evidence[row])
+            boosts[row] = whole[row] / evidence[row]
+        else:
+            factor, boosts[row] = 0.0, np.inf if whole[row] > 0 else 1.0
+        rules[row] = max(whole[row] - factor * evidence[row], 0.0)
+        floor[row], scale[row] = factor * (lowest - slope * our_lowest), factor * slope
+        unlifted[row] = rules[row] + floor[row] + scale[row] * score
+
     scores = _with_leaders_ahead(unlifted, boosts)
     # Hits beyond the window keep the engine's scores, and must stay below.
-    scores = np.maximum(scores + max(whole[-1] - scores.min(), 0), whole[-1])
-    return Combination(rules, floor, scale, scores - unlifted, scores)
+    shortfall = max(whole[-1] - min(scores), 0.0)
+    for row in range(len(scores)):
+        scores[row] = max(scores[row] + shortfall, whole[-1])
+        lift[row] = scores[row] - unlifted[row]
+    return rules, floor, scale, lift, scores
 
 
-def _with_ties(scores: Floats) -> Floats:
+@njit(cache=True, nogil=True)
+def _with_ties(scores: Floats, best_first: Ints) -> Floats:
     """Make scores equal that differ only by rounding, so that equal documents stay tied."""
-    ascending = np.sort(scores)
-    distinct = ascending[np.diff(ascending, prepend=-np.inf) > _ROUNDING_ERROR]
-    return distinct[distinct.searchsorted(scores, "right") - 1]
+    tied, below = scores.copy(), best_first[-1]
+    for row in best_first[::-1]:
+        if scores[row] - scores[below] <= _ROUNDING_ERROR:
+            tied[row] = tied[below]
+        below = row
+    return tied
 
 
+@njit(cache=True, nogil=True)
 def _with_leaders_ahead(scores: Floats, boosts: Floats) -> Floats:
     """Lift the hits that lead the engine's list above those with a far weaker boost."""
-    weakest_so_far = np.minimum.accumulate(boosts)
-    leaders = np.flatnonzero(weakest_so_far > STRONGER * boosts.min())
-    lifted = scores.copy()
-    for row in leaders[::-1]:
-        rival = lifted[STRONGER * boosts < weakest_so_far[row]].max()
-        lifted[row] = max(scores[row], rival + _LEAD * (rival + scores[row]))
+    weakest_so_far, lifted, weakest = boosts.copy(), scores.copy(), min(boosts)
+    for row in range(1, len(boosts)):
+        weakest_so_far[row] = min(weakest_so_far[row - 1], boosts[row])
+    for row in range(len(scores) - 1, -1, -1):
+        if weakest_so_far[row] > STRONGER * weakest:
+            rival = -np.inf
+            for other, boost in enumerate(boosts):
+                if STRONGER * boost < weakest_so_far[row]:
+                    rival = max(rival, lifted[other])
+            lifted[row] = max(scores[row], rival + _LEAD * (rival + scores[row]))
     return lifted

@@ -27,7 +27,7 @@ _NO_CREDENTIALS = (  # beginnings of header names
     *("traceparent", "tracestate", "baggage", "b3", "x-b3-", "x-datadog-", "sentry-trace"),
     *("elastic-apm-", "uber-trace-id"),
 )
-_HEADER_KEYS = {  # those of a multi-search that mean the same as a search's parameters
+HEADER_KEYS = {  # those of a multi-search that mean the same as a search's parameters
     *("index", "routing", "preference", "search_type", "request_cache", "expand_wildcards"),
     *("ignore_unavailable", "allow_no_indices", "allow_partial_search_results"),
 }
@@ -78,7 +78,7 @@ class Request:
     def single(self, header: bytes, body: bytes) -> "Request":
         """Return one search of a multi-search as a request of its own. Raises Declined."""
         options = {name: _as_text(value) for name, value in read_object(header).items()}
-        if not options.keys() <= _HEADER_KEYS or not options.get("index", "*").strip("."):
+        if not options.keys() <= HEADER_KEYS or not options.get("index", "*").strip("."):
             raise Declined("unknown-feature")
         index = quote(options.pop("index", ""), safe=",*")
         usual, _, template = self.path.rstrip("/").rpartition("/_msearch")

@@ -21,6 +21,7 @@ from senserank.rescorer.dsl.answers import (
     as_count,
     in_engines_order,
 )
+from senserank.rescorer.dsl.bundles import in_step
 from senserank.rescorer.dsl.engine_ranks import with_engine_ranks
 from senserank.rescorer.dsl.fallback import with_fallback
 from senserank.rescorer.dsl.incoming import Request
@@ -171,7 +172,8 @@ class Rescorer:
         """Rescore each search of a multi-search, and send the declined ones on together."""
         pairs = request.line_pairs()
         started = time.monotonic()
-        results = yield [self._one_of(request, *pair) for pair in pairs]
+        plans = [self._one_of(request, *pair) for pair in pairs]
+        results: list[Any] = yield from in_step(plans, request.path, request.parameters)
         left = [row for row, result in enumerate(results) if isinstance(result, Attempt)]
         if len(left) == len(pairs) and not any(result.failure for result in results):
             return [result.reasons[0] for result in results], None, ()

@@ -71,7 +71,7 @@ def expansions_of(
     groups = list(_like_terms(terms.tolist(), spellings, set(sense_rows.tolist()), model))
     sizes = [len(like.terms) for _, _, like in groups]
     like_rows = np.array([row for row, _, _ in groups], np.int64).repeat(sizes)
-    kinds = np.array([Via.WORD, Via.SENSE, *(via for _, via, _ in groups)], np.int64)
+    kinds = np.fromiter([Via.WORD, Via.SENSE, *(via for _, via, _ in groups)], np.int64)
     senses += model.vocabulary.first_sense
     return Expansions(
         rows=np.concatenate([np.arange(len(terms)), sense_rows, like_rows]),

@@ -20,10 +20,8 @@ _SPARE_SLOT_BITS = 2  # so that the hash table is at most half full
 
 def candidate_similarity(table: Counts, derived: Derived, core: int) -> Floats:
     """Mix the candidates' tf-idf cosines with their SVD cosines, as candidate × core candidate."""
-    by_words = _tf_idf_cosines(
-        SparseRows(table.offsets, table.features, derived.term_weights), core
-    )
-    return _mix_in_svd_cosines(by_words, derived.directions)
+    tf_idf = SparseRows(table.offsets, table.features, derived.term_weights)
+    return _mix_in_svd_cosines(_tf_idf_cosines(tf_idf, core), derived.directions)
 
 
 @njit(cache=True, nogil=True, fastmath=True)

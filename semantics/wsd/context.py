@@ -1,7 +1,8 @@
 """Scoring each candidate sense by the words around its mention."""
 
+import threading
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -12,6 +13,8 @@ from senserank.semantics.wordnet.evidence import Evidence
 from senserank.semantics.wsd.mentions import Candidates, Groups
 
 CONTEXT_REACH = 20  # words on each side, so that text with no full stops takes linear time
+
+_zeros = threading.local()
 
 
 class Contexts(NamedTuple):
@@ -55,14 +58,28 @@ def sum_evidence(
     # of their keys, from 1. All the terms of a table that the batch lacks get 0.
     keys = analysis.term_keys
     spelling_terms = np.sort(keys).searchsorted(keys, "right").astype(np.uint32)
-    renumbered = []
-    for table in tables:
-        columns = find(table.term_keys, keys)
-        column_terms = np.zeros(len(table.term_keys) + 1, np.uint32)  # the last is for column -1
-        column_terms[columns] = spelling_terms
-        renumbered.append(_Table(table.offsets, table.columns, table.weights, column_terms))
+    columns = [find(table.term_keys, keys) for table in tables]
+    renumbered = tuple(map(_with_no_terms, tables, range(len(tables))))
     contexts = find_contexts(analysis, spelling_terms[analysis.word_spelling])
-    return _sum_evidence(candidates, by_form, contexts, tuple(renumbered), len(keys) + 1)
+    try:
+        for table, own in zip(renumbered, columns, strict=True):
+            table.column_terms[own] = spelling_terms
+        return _sum_evidence(candidates, by_form, contexts, renumbered, len(keys) + 1)
+    finally:
+        for table, own in zip(renumbered, columns, strict=True):
+            table.column_terms[own] = 0
+
+
+def _with_no_terms(table: Evidence, place: int) -> _Table:
+    """Give the table at a place this thread's array of zeros, which the caller must restore.
+
+    Making one would take longer than all the rest for a query.
+    """
+    zeros: dict[Any, Ints] = vars(_zeros)
+    size = len(table.term_keys) + 1  # the last is for column -1
+    if len(zeros.get(place, ())) < size:
+        zeros[place] = np.zeros(size, np.uint32)
+    return _Table(table.offsets, table.columns, table.weights, zeros[place][:size])
 
 
 @njit(cache=True, nogil=True)
