@@ -26,6 +26,8 @@ PREFIX = "speed-"
 SENSERANK = (sys.executable, "-m", "senserank")
 _ENGLISH = {"type": "text", "analyzer": "english"}
 
+Row = tuple[str, ...]
+
 
 class Usage(NamedTuple):
     seconds: float
@@ -67,6 +69,28 @@ def in_turns(ways: Sequence[Callable[[str], Any]], queries: Sequence[str], count
                 way(queries[at % len(queries)])
                 times[row, at] = time.perf_counter() - begun
     return times
+
+
+def on_new_queries(
+    ways: Sequence[Callable[[str], Any]], queries: Sequence[str], count: int, warm_up: int = 0
+) -> Any:
+    """Do `in_turns` on up to `count` queries, each once, after a warm-up on as many others."""
+    distinct = list(dict.fromkeys(queries))
+    count = min(count, len(distinct) // 2)
+    in_turns(ways, distinct[:-count], max(warm_up, count))
+    return in_turns(ways, distinct[-count:], count)
+
+
+def timed(what: str, plain: Any, ours: Any, queries: Sequence[str], count: int = 200) -> Row:
+    theirs, own = np.median(on_new_queries([plain, ours], queries, count), axis=1)
+    return row_of(what, own, theirs)
+
+
+def row_of(what: str, ours: float, plain: float | None = None) -> Row:
+    def shown(spent: float) -> str:
+        return f"{spent:.1f} s" if spent >= 0.3 else f"{1000 * spent:.1f} ms"
+
+    return (what, shown(ours), *((shown(plain), f"{ours / plain:.1f}×") if plain else ("", "")))
 
 
 def throughput(

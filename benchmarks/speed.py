@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import scale
 import soak
 import targets
+import uses
 import width
 from bench import Bench
 from opensearchpy import OpenSearch
@@ -14,7 +15,7 @@ from suite import print_table
 
 import senserank
 
-PARTS = {"targets": targets, "width": width, "scale": scale, "soak": soak}
+PARTS = {"targets": targets, "width": width, "uses": uses, "scale": scale, "soak": soak}
 
 
 def main() -> None:

@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from bench import PREFIX, Bench, in_turns, plain_query, seconds, serving
+from bench import PREFIX, Bench, Row, plain_query, row_of, seconds, serving, timed
 from opensearchpy import OpenSearch
 from synthetic import real_documents, real_queries, saved
 
@@ -18,8 +17,6 @@ from senserank.semantics.similarity import MEASURE_NAMES
 
 HEADER = ("what", "senserank", "plain", "ratio")
 _PLAIN, _OURS = PREFIX + "wide-plain", PREFIX + "wide"
-
-Row = tuple[str, ...]
 
 
 def rows(bench: Bench) -> Iterator[Row]:
@@ -34,14 +31,15 @@ def rows(bench: Bench) -> Iterator[Row]:
         ("unenrich", ""),
     ):
         usage = bench.senserank(name, "--index", _OURS)
-        yield _row(f"`{name}`{note}, {len(documents):,} abstracts", usage.seconds, plain)
+        yield row_of(f"`{name}`{note}, {len(documents):,} abstracts", usage.seconds, plain)
     bench.delete("wide")
-    yield _row(
+    yield row_of(
         f"reading {len(documents):,} abstracts twice, as a job does",
         seconds(partial(_read, corpus)),
     )
-    bench.index(corpus, "wide")
+    bench.index_plainly(corpus, "wide")
     bench.index_plainly(corpus, "wide-plain")
+    bench.senserank("enrich", "--index", _OURS)
     yield from _requests(bench, documents)
     yield from _commands(bench, documents)
 
@@ -50,13 +48,6 @@ def _read(path: Path) -> None:
     with open_corpus(path) as corpus:
         for reading in (corpus.survey, corpus.documents):
             list(reading(ReadOptions(("title", "text"))))
-
-
-def _row(what: str, ours: float, plain: float | None = None) -> Row:
-    def shown(spent: float) -> str:
-        return f"{spent:.1f} s" if spent >= 0.3 else f"{1000 * spent:.1f} ms"
-
-    return (what, shown(ours), *((shown(plain), f"{ours / plain:.1f}×") if plain else ("", "")))
 
 
 def _kinds_of_document(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
@@ -73,16 +64,21 @@ def _kinds_of_document(bench: Bench, documents: list[dict[str, str]]) -> Iterato
         corpus = saved(bench.scratch / "kind.jsonl", items)
         plain = bench.index_plainly(corpus, "wide-plain").seconds
         bench.create("wide")
-        yield _row(f"first `index`, {kind}", bench.index(corpus, "wide").seconds, plain)
+        yield row_of(f"first `index`, {kind}", bench.index(corpus, "wide").seconds, plain)
         size = 8 if texts is news else 40
-        queries = [text[20 : 20 + size] for text in texts[:100]]
+        queries = [text[at : at + size] for text in texts[:200] for at in (20, 60)]
         searcher = senserank.Searcher(_OURS, client=bench.client)
         ways = partial(_search, bench.client, _PLAIN, {}), partial(_unless_empty, searcher.search)
-        yield _timed("search of them, library", *ways, queries, 20 if len(texts) < 100 else 200)
+        yield timed("search of them, library", *ways, queries, 20 if len(texts) < 100 else 200)
 
 
 def _search(client: OpenSearch, index: str, extras: dict[str, Any], text: str) -> Any:
     return client.search(index=index, body=plain_query(text) | extras)
+
+
+def _multi_search(client: OpenSearch, index: str, lines: str) -> Any:
+    body = [part for text in lines.split("\n") for part in ({}, plain_query(text))]
+    return client.msearch(index=index, body=body)
 
 
 def _unless_empty(search: Callable[[str], Any], text: str) -> None:
@@ -92,12 +88,6 @@ def _unless_empty(search: Callable[[str], Any], text: str) -> None:
         return
 
 
-def _timed(what: str, plain: Any, ours: Any, queries: list[str], count: int = 100) -> Row:
-    in_turns([plain, ours], queries, count)
-    theirs, own = np.median(in_turns([plain, ours], queries, count), axis=1)
-    return _row(what, own, theirs)
-
-
 def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
     client, usual = (
         bench.client,
@@ -105,17 +95,17 @@ def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
     )
     by_length = {
         "one word": [max(text.split(), key=len) for text in usual],
-        "300 words": [" ".join((item["text"].split() * 9)[:300]) for item in documents[:50]],
+        "300 words": [" ".join((item["text"].split() * 9)[:300]) for item in documents[:100]],
     }
     plain = partial(_search, client, _PLAIN, {})
     searcher = senserank.Searcher(_OURS, client=client)
     with serving() as (url, _):
         proxy = OpenSearch(url)
         for length, queries in by_length.items():
-            yield _timed(
+            yield timed(
                 f"{length}, library", plain, partial(_unless_empty, searcher.search), queries
             )
-            yield _timed(f"{length}, proxy", plain, partial(_search, proxy, _OURS, {}), queries)
+            yield timed(f"{length}, proxy", plain, partial(_search, proxy, _OURS, {}), queries)
         for what, extras in {
             "highlights and an aggregation": {
                 "highlight": {"fields": {"text": {}}},
@@ -127,43 +117,41 @@ def _requests(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
             "another `sort`, passed through": {"sort": "_doc"},
         }.items():
             ways = (partial(_search, *pair, extras) for pair in ((client, _PLAIN), (proxy, _OURS)))
-            yield _timed(f"{what}, proxy", *ways, usual)
+            yield timed(f"{what}, proxy", *ways, usual)
         others: dict[str, Callable[[OpenSearch, str, str], Any]] = {
             "field boosts and widening": lambda c, index, text: c.search(
                 index=index,
                 body={"query": {"multi_match": {"query": text, "fields": ["title^2", "text"]}}},
                 headers={"x-senserank-widen": "true"},
             ),
-            "`_msearch` of 20": lambda c, index, _: c.msearch(
-                index=index, body=[part for text in usual[:20] for part in ({}, plain_query(text))]
-            ),
             "a get": lambda c, index, _: c.get(index=index, id=documents[0]["_id"]),
             "`_count`": lambda c, index, _: c.count(index=index),
         }
         for what, call in others.items():
-            yield _timed(
+            yield timed(
                 f"{what}, proxy",
                 partial(call, client, _PLAIN),
                 partial(call, proxy, _OURS),
                 usual,
-                40,
             )
+        batches = ["\n".join(usual[at : at + 20]) for at in range(0, len(usual) - 20, 20)]
+        ways = (partial(_multi_search, *pair) for pair in ((client, _PLAIN), (proxy, _OURS)))
+        yield timed("`_msearch` of 20, proxy", *ways, batches)
 
     def like(key: str) -> Any:
         return client.search(
             index=_PLAIN, body={"query": {"more_like_this": {"like": {"_id": key}}}}
         )
 
-    yield _timed(
+    yield timed(
         "`similar`, beside `more_like_this`",
         like,
         searcher.similar,
-        [d["_id"] for d in documents[:40]],
-        40,
+        [d["_id"] for d in documents[:400]],
     )
     for measure in (name for name in MEASURE_NAMES[1:] if name != "paper-c"):
         search = senserank.Searcher(_OURS, measure=measure, client=client).search
-        yield _timed(
+        yield timed(
             f"`--measure {measure}`, library", plain, partial(_unless_empty, search), usual, 40
         )
 
@@ -178,4 +166,4 @@ def _commands(bench: Bench, documents: list[dict[str, str]]) -> Iterator[Row]:
         "`senses`, 100 KB": ["senses", long],
         "`compare`, two sentences": ["compare", "a red car", "an automobile"],
     }.items():
-        yield _row(what, min(bench.senserank(*arguments).seconds for _ in range(2)))
+        yield row_of(what, min(bench.senserank(*arguments).seconds for _ in range(2)))

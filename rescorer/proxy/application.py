@@ -168,7 +168,8 @@ class Application:
             exchange.pairs = bearer_keys.unwrapped(exchange.pairs)
             body = await exchange.body(settings.max_body)
             content = exchange.json_in(body, settings.max_body) or body
-            plan = reranking.rerank(content, rescorer.catalog, settings.index)
+            caller = caller_of(identity_of(exchange))
+            plan = reranking.rerank(content, rescorer.catalog, settings.index, caller)
         elif name == "/compare" and exchange.method in ("GET", "POST"):
             # A cluster with CORS rules would take the proxy's own page for a foreign site.
             exchange.pairs = [pair for pair in exchange.pairs if pair[0] != "origin"]

@@ -1,7 +1,7 @@
 """Reranking given texts, in Cohere's format."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from typing import Annotated, Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from senserank.engine import wire
 from senserank.mappings.fields import Fields
 from senserank.rescorer.catalog import Catalog, Scope
-from senserank.rescorer.plans import OverLimit, Plan, Refused, Reply
+from senserank.rescorer.plans import Declined, OverLimit, Plan, Refused, Reply
 from senserank.rescorer.proxy.exchange import JSON
 from senserank.rescorer.proxy.page import search_path
 from senserank.rescorer.target import Target
@@ -41,7 +41,7 @@ class _RerankRequest(msgspec.Struct):
     return_documents: bool | None = False
 
 
-def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply]:
+def rerank(body: bytes, catalog: Catalog, usual_index: str | None, caller: Hashable) -> Plan[Reply]:
     """Answer a request to rank the given documents for a query."""
     if body.count(b",") > MAX_VALUES:
         raise OverLimit(f"the request has more than {MAX_VALUES:,} values or commas", 413)
@@ -49,7 +49,7 @@ def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply
         request = wire.decode(body, _RerankRequest)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise OverLimit(f"not a rerank request: {error}") from None
-    target = yield from _target_for(request.model, usual_index, catalog)
+    target = yield from _target_for(request.model, usual_index, partial(_enriched, catalog, caller))
     scores = yield from _scores(request, target)
     results: list[dict[str, Any]] = [
         {"index": row, "relevance_score": float(scores[row])}
@@ -61,14 +61,16 @@ def rerank(body: bytes, catalog: Catalog, usual_index: str | None) -> Plan[Reply
     return Reply(200, wire.encode({"id": str(uuid.uuid4()), "results": results}), [JSON])
 
 
-def _target_for(name: str | None, usual_index: str | None, catalog: Catalog) -> Plan[Target | None]:
+def _target_for(
+    name: str | None, usual_index: str | None, look_up: Callable[[str], Plan[Target | None]]
+) -> Plan[Target | None]:
     """Pick the index that the request names, else the usual one, else none.
 
     The caller must be able to search the index that lends its model.
     """
     if name and "*" not in name:
         try:
-            if target := (yield from catalog.look(Scope(search_path(name)))):
+            if target := (yield from look_up(name)):
                 return target
         except Refused as refusal:
             if refusal.reply.status not in (400, 403, 404):
@@ -78,9 +80,20 @@ def _target_for(name: str | None, usual_index: str | None, catalog: Catalog) -> 
     if usual_index is None:
         yield from Scope("/no-such-index-*/_search").ask({})  # only the cluster's users may ask
         return None
-    if target := (yield from catalog.look(Scope(search_path(usual_index)))):
+    if target := (yield from look_up(usual_index)):
         return target
     raise OverLimit(f"the proxy's --index {usual_index!r} is not enriched")
+
+
+def _enriched(catalog: Catalog, caller: Hashable, index: str) -> Plan[Target | None]:
+    """Return an index's target, if it is enriched. Raises Refused unless the caller may search."""
+    scope = Scope(search_path(index), caller=caller)
+    try:
+        target = yield from catalog.target(scope)
+    except Declined:
+        return None
+    yield from scope.ask({"track_total_hits": False})  # the target may be some seconds old
+    return target
 
 
 def _scores(request: _RerankRequest, target: Target | None) -> Plan[Floats]:

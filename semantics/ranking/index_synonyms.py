@@ -12,7 +12,7 @@ import numpy as np
 
 from senserank.semantics.arrays import Ints, find, unit_rows
 from senserank.semantics.model import Model
-from senserank.semantics.ranking.queries import Query, read_queries, read_query
+from senserank.semantics.ranking.queries import Query, read_query
 
 Stretch = Sequence[str]  # the ways to write one part of a query; most parts have only one
 
@@ -46,8 +46,8 @@ def with_index_synonyms(typed: Query, stretches: Sequence[Stretch], model: Model
 
 def _terms_of_each(ways: Stretch, query: Query, model: Model) -> list[Ints]:
     """Return the terms of each of the `ways` that has any, as indexes into the query's."""
-    readings = (item for item in read_queries(ways, model) if isinstance(item, Query))
-    found = (find(query.terms, item.terms) for item in readings)
+    readings = (read_query(way, model) for way in ways)
+    found = (find(query.terms, item.terms) for item in readings if isinstance(item, Query))
     return [rows for rows in found if len(rows) and rows.min() >= 0]
 
 
