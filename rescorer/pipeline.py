@@ -14,7 +14,6 @@ from msgspec import Raw
 from xxhash import xxh3_64_hexdigest
 
 from senserank.engine.cluster import Cluster
-from senserank.mappings import profile_codec
 from senserank.mappings.model_store import Store
 from senserank.rescorer.analyzers import Analyzer
 from senserank.rescorer.catalog import Catalog, Scope
@@ -26,7 +25,7 @@ from senserank.rescorer.index_synonyms import read_synonyms
 from senserank.rescorer.plans import Declined, Plan, Refused, together
 from senserank.rescorer.profile_cache import ProfileCache
 from senserank.rescorer.profile_lookup import Outdated, ProfileLookup, ProfileSources
-from senserank.rescorer.profile_pieces import Profile, join, split
+from senserank.rescorer.profile_pieces import Profile, join
 from senserank.rescorer.request import BESIDES, Search
 from senserank.rescorer.schema import Searched
 from senserank.rescorer.score_merge import (
@@ -40,10 +39,9 @@ from senserank.rescorer.score_merge import (
 )
 from senserank.rescorer.sorting import as_sort_values, is_beyond, position_after
 from senserank.rescorer.target import Target
+from senserank.rescorer.warm_up import warm_up
 from senserank.semantics.arrays import Ints
-from senserank.semantics.encoder import has_runtime
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.ranking.index_synonyms import Stretch
 from senserank.semantics.ranking.queries import Query, read_query
 from senserank.semantics.ranking.rankers import BLEND, Ranker
@@ -154,13 +152,7 @@ class Pipeline:
             self._warm_up_with(self.catalog.model(store, record.model).model)
 
     def _warm_up_with(self, model: Model) -> None:
-        text = "the river bank"
-        encoded = profile_codec.encode(
-            profile_texts([Text("", text)], model, encodes=has_runtime())
-        )
-        profiles, _ = join(split(profile_codec.decode(encoded, model)[0], model), model)
-        if isinstance(query := read_query(text, model), Query):
-            BLEND.score(Window(query, profiles, model), {})
+        warm_up(model)
         self._is_warm = True
 
     def _run(

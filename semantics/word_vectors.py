@@ -29,7 +29,7 @@ MAX_SEARCHED_TERMS = 20_000  # the commonest, among which similar words are look
 MAX_SIMILAR = 10  # for one word
 MIN_COSINE = 0.4  # below this, two words are alike only by chance
 
-_MAX_REMEMBERED_WORDS = 20_000
+_MAX_REMEMBERED_WORDS = 50_000
 _STEPS = 255  # in a length of 1; no part of a direction is above a half
 _TABLE = "wordllama/weights/l2_supercat_256.safetensors"
 _TOKENIZER = "wordllama/tokenizers/l2_supercat_tokenizer_config.json"
@@ -87,7 +87,7 @@ class WordVectors:
         """
         if not len(self.tokenizer):
             return Vectors.of(np.zeros((len(words), DIMENSIONS), np.float32))
-        ids = list(map(self._token_ids, words))
+        ids = [self._token_ids(word) if len(word) <= MAX_LETTERS else [] for word in words]
         tokens = np.array([token for own in ids for token in own], np.int64)
         weights = SparseRows(offsets_of(list(map(len, ids))), tokens, self.tokens.lengths[tokens])
         return Vectors.of(weighted_sums(weights, self.tokens.steps, DIMENSIONS) / _STEPS)
@@ -110,9 +110,10 @@ class WordVectors:
 
         @lru_cache(_MAX_REMEMBERED_WORDS)
         def token_ids(word: str) -> list[int]:
-            return encode(word.lower(), add_special_tokens=False).ids
+            has_digit = not word.isalpha() and any(map(str.isdigit, word))
+            return [] if has_digit else encode(word.lower(), add_special_tokens=False).ids
 
-        return lambda word: token_ids(word) if _is_word(word) else []
+        return token_ids
 
 
 @njit(cache=True, nogil=True)
@@ -157,10 +158,6 @@ def _products(steps: Ints, rows: Ints, directions: Floats) -> Floats:
                 total += vector[dimension] * directions[column, dimension]
             products[at, column] = total
     return products
-
-
-def _is_word(word: str) -> bool:
-    return len(word) <= MAX_LETTERS and (word.isalpha() or not any(map(str.isdigit, word)))
 
 
 @cache

@@ -44,6 +44,7 @@ def _in_step(plans: Sequence[Plan[T]], path: str, shared: dict[str, str]) -> Pla
     states = yield [_until_phase(plan, None) for plan in plans]
     while waiting := [row for row, state in enumerate(states) if isinstance(state, Call)]:
         calls = [states[row] for row in waiting]
+        replies: Sequence[Reply | Exception]
         try:
             replies = yield from _as_one(calls, path, shared)
         except Exception as error:  # each search deals with it as if it had been sent alone

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from senserank.semantics.arrays import Floats, unit_rows
+from senserank.semantics.arrays import Floats, Ints, unit_rows
 from senserank.semantics.model import Model
 from senserank.semantics.ranking.evidence import engine, engine_factor
 from senserank.semantics.ranking.exact import exactness
@@ -61,7 +61,7 @@ def scaled(values: Floats) -> Floats:
     return parts
 
 
-def _columns(*signals: Floats) -> Floats:
+def _columns(*signals: Floats | Ints) -> Floats:
     """Put signals side by side. `np.column_stack` would add a tenth to scoring a window."""
     return np.array(signals, float).T.copy()
 
@@ -131,7 +131,7 @@ def blend(window: Window, tuned: Weights) -> Scoring:
         return Scoring(PART_NAMES, nothing, nothing, lambda: window.comparison)
     defaults = default_weights(window.model)
     values, points = all_signals(window, first_signals(window), defaults)
-    parts = points * in_order(weights_in_use(window.model, tuned))
+    parts: Floats = points * in_order(weights_in_use(window.model, tuned))
     loss, exact = window.wording_loss, exactness(window)
     scores = parts.sum(axis=1)
     lost = 0 - loss * scores

@@ -42,7 +42,7 @@ def passage(window: Window, scores: Floats) -> Floats:
     if len(weights) < 2 or not has_long_documents(window):
         return np.zeros(window.size)
     covered = _best_coverage(window.occurrences, weights)
-    return _shortfalls(covered, scores, scores.argmax(), window.documents.lengths, weights)
+    return _shortfalls(covered, scores, int(scores.argmax()), window.documents.lengths, weights)
 
 
 @njit(cache=True, nogil=True)

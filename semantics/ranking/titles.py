@@ -28,8 +28,8 @@ class _Titles(NamedTuple):
 class TitleMatches(NamedTuple):
     """How each candidate's title matches a query."""
 
-    by_word: Floats  # Σ weight × each query word's best cosine in the title
     gist: Floats  # the cosine of the title's words together and the query's
+    by_word: Floats  # Σ weight × each query word's best cosine in the title
     focus: Floats  # the share of the title, by idf, that the query matches
     head: Floats  # 1 if the query's last word is the head, a half if another is
     has_all: Flags  # of the query's words, or synonyms for them
@@ -53,8 +53,10 @@ def match_titles(
     # A query's own head is most likely its last word, other than a number or code.
     order = query.order.tolist()
     last = next((at for at in order[::-1] if query.words[at].isalpha()), order[-1] if order else -1)
-    by_word, *others = _rated(cosines, titles, model.idf(titles.terms), query.weights, last)
-    return TitleMatches(by_word, np.maximum(derived.title_gists @ query.gist, 0), *others)
+    gist = np.maximum(derived.title_gists @ query.gist, 0)
+    return TitleMatches(
+        gist, *_rated(cosines, titles, model.idf(titles.terms), query.weights, last)
+    )
 
 
 @njit(cache=True, nogil=True)
