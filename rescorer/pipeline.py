@@ -43,8 +43,9 @@ from senserank.rescorer.warm_up import warm_up
 from senserank.semantics.arrays import Ints
 from senserank.semantics.model import Model
 from senserank.semantics.ranking.index_synonyms import Stretch
-from senserank.semantics.ranking.queries import Query, read_query
+from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.rankers import BLEND, Ranker
+from senserank.semantics.ranking.recent_queries import expect_query, read_query
 from senserank.semantics.ranking.steering import steered
 from senserank.semantics.ranking.window import Window
 from senserank.semantics.similarity.comparison import Scoring
@@ -209,6 +210,8 @@ class _Attempt:
         task, search = self._task, self._task.search
         if self._is_long:  # reading it would block an event loop
             yield self._read_query
+        elif task.query is None:
+            expect_query(task.text, self._target.stored.model)
         (envelope, found), rest, stretches = yield from together(
             self._query_phase(),
             None if search.after else self._rest(search.start),

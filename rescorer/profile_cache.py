@@ -45,6 +45,8 @@ class ProfileCache:
 
     def put(self, items: Iterable[tuple[Hashable, Known]]) -> None:
         """Keep each item in the place of any with its key, and drop old ones to make room."""
+        if not self._max_bytes:
+            return
         with self._lock:
             for key, known in items:
                 if replaced := self._known.pop(key, None):

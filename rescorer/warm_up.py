@@ -8,8 +8,9 @@ from senserank.rescorer.score_merge import EngineScores, combine
 from senserank.semantics.encoder import has_runtime
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Text, profile_texts
-from senserank.semantics.ranking.queries import Query, read_query
+from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.rankers import BLEND
+from senserank.semantics.ranking.recent_queries import read_query
 from senserank.semantics.ranking.window import Window
 
 # Between them these have a hyphen, a name in pieces, another spelling, a typo and a long text.

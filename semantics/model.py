@@ -147,7 +147,7 @@ class Model:
 
     @cached_property
     def memory(self) -> dict[Any, Any]:
-        """The cache of each function that is `remembered`."""
+        """What is remembered of the words and queries that it has read, by who remembers it."""
         return {}
 
     def idf(self, features: Ints) -> Floats:

@@ -1,4 +1,4 @@
-"""Remembering what a model makes of a word or a query, since the same ones keep coming."""
+"""Remembering what a model makes of a word, since queries keep using the same words."""
 
 from collections.abc import Callable
 from functools import lru_cache, wraps
@@ -6,31 +6,27 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from senserank.semantics.model import Model
 
-MAX_WORDS, MAX_WORD_CHARACTERS = 20_000, 40
+MAX_WORDS, MAX_CHARACTERS = 20_000, 40
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Reader = Callable[Concatenate[str, Model, P], T]
+OfWord = Callable[Concatenate[str, Model, P], T]
 
 
-def remembered(
-    size: int = MAX_WORDS, max_characters: int = MAX_WORD_CHARACTERS
-) -> Callable[[Reader[P, T]], Reader[P, T]]:
-    """Let a function of a text and a model keep its latest results, as long as the model lives.
+def remembered(function: OfWord[P, T]) -> OfWord[P, T]:
+    """Let a function of a word and a model keep its latest results, as long as the model lives.
 
     Callers share those results, and so must not change them.
     """
+    call: Any = function
 
-    def decorate(function: Any) -> Any:
-        @wraps(function)
-        def recall(text: str, model: Model, *more: Any) -> Any:
-            if len(text) > max_characters:
-                return function(text, model, *more)
-            if function not in model.memory:
-                cached = lru_cache(size)(lambda text, *more: function(text, model, *more))
-                model.memory[function] = cached
-            return model.memory[function](text, *more)
+    @wraps(function)
+    def recall(word: str, model: Model, *more: Any) -> Any:
+        if len(word) > MAX_CHARACTERS:
+            return call(word, model, *more)
+        if function not in model.memory:
+            cached = lru_cache(MAX_WORDS)(lambda word, *more: call(word, model, *more))
+            model.memory[function] = cached
+        return model.memory[function](word, *more)
 
-        return recall
-
-    return decorate
+    return recall  # type: ignore[return-value]

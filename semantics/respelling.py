@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from math import inf
 from typing import NamedTuple
-
-import numpy as np
 
 from senserank.semantics.analysis import english
 from senserank.semantics.analysis.analyzer import Analysis, term_keys_in
@@ -31,7 +30,7 @@ _FIRST_UNSPACED = "\u0e00"  # Thai; analysis has cut up the scripts from there o
 
 # Folded words, and whether they are sure. If not, the corpus must have each of them.
 _Guess = tuple[tuple[str, ...], bool]
-_Positions = tuple[int, ...]  # among the words of a batch
+_Positions = tuple[int, ...]  # among the words of a text
 
 
 class Respelling(NamedTuple):
@@ -68,22 +67,22 @@ def respellings(analysis: Analysis, tokens: range, model: Model) -> list[Respell
     if not spellings:
         return []
 
-    word_terms = vocabulary.word_terms(analysis)
+    spelling = analysis.tokens.spelling[tokens.start : tokens.stop]
+    is_word = ~analysis.tokens.is_stop[tokens.start : tokens.stop]
+    word_terms = vocabulary.terms_of(analysis.term_keys[spelling[is_word]])
     own_terms, own_idfs = word_terms.tolist(), model.idf(word_terms).tolist()
-    first_word = int(np.count_nonzero(~analysis.tokens.is_stop[: tokens.start]))
     found = {}
     for replaced, group in spellings:
         own, max_idf = tuple(own_terms[at] for at in replaced), own_idfs[replaced[0]] + MAX_RARITY
-        positions = tuple(at - first_word for at in replaced)
         for words, terms, marks, idf, is_sure, highest_idf in group:
             is_likely = len(words) == 1 or highest_idf < max_idf
             # "Model S" is no way to write "models".
             if terms != own and (is_sure or (is_likely and set(terms).isdisjoint(own))):
-                found[replaced, terms, marks] = Respelling(positions, words, terms, marks, idf)
+                found[replaced, terms, marks] = Respelling(replaced, words, terms, marks, idf)
     return list(found.values())
 
 
-@remembered()
+@remembered
 def _of_word(word: str, model: Model) -> list[_Spelling]:
     """Return the other spellings that one folded word may have."""
     return _looked_up([list(_of_one_word(word, model.language.is_english))], model)[0]
@@ -124,20 +123,22 @@ def _guesses(
     read: Tokens, tokens: range
 ) -> tuple[list[tuple[_Positions, str]], list[tuple[_Positions, list[_Guess]]]]:
     """List each word, and the spellings to look up for each pair of words, with their positions."""
-    is_stop, position = read.is_stop.tolist(), ((~read.is_stop).cumsum() - 1).tolist()
-    after_break, after_hyphen = read.after_break.tolist(), read.after_hyphen.tolist()
-    spelling = read.spelling.tolist()
-    words = {at: read.folded[spelling[at]] for at in tokens}
+    own = slice(tokens.start, tokens.stop)
+    is_stop, after_break, after_hyphen = (
+        flags[own].tolist() for flags in (read.is_stop, read.after_break, read.after_hyphen)
+    )
+    position = [count - 1 for count in accumulate(not stop for stop in is_stop)]
+    words = [read.folded[at] for at in read.spelling[own].tolist()]
     of_words, of_pairs = [], []
-    for at, word in words.items():
+    for at, word in enumerate(words):
         if len(word) > MAX_CHARACTERS:
             continue
         if not is_stop[at]:
             count = 1 if word.isalnum() or not word.isascii() else len(pieces_of(word) or [word])
             # "nodejs" is all of node, js and node.js.
-            whole = range(max(at + 1 - count, tokens.start), at + 1)
+            whole = range(max(at + 1 - count, 0), at + 1)
             of_words.append((tuple(position[token] for token in whole if not is_stop[token]), word))
-        if at + 1 in words and not after_break[at + 1]:
+        if at + 1 < len(words) and not after_break[at + 1]:
             second, is_hyphenated = words[at + 1], after_hyphen[at + 1]
             replaced = tuple(position[token] for token in (at, at + 1) if not is_stop[token])
             has_particle = not is_stop[at] and second in english.PARTICLES

@@ -16,8 +16,8 @@ from senserank.semantics.ranking.queries import (
     MAX_QUERY_CHARACTERS,
     Query,
     is_short_as_a_name,
-    read_query,
 )
+from senserank.semantics.ranking.recent_queries import read_query
 
 
 def task_for(search: Search, target: Target, window: int, widener: Widener | None) -> Task:

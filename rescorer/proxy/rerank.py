@@ -19,7 +19,8 @@ from senserank.semantics.arrays import Floats
 from senserank.semantics.model import Model
 from senserank.semantics.no_corpus import model_without_corpus
 from senserank.semantics.profiles import Text
-from senserank.semantics.ranking.queries import MAX_QUERY_CHARACTERS, Query, read_query
+from senserank.semantics.ranking.queries import MAX_QUERY_CHARACTERS, Query
+from senserank.semantics.ranking.recent_queries import read_query
 from senserank.semantics.ranking.relevance import relevance
 from senserank.semantics.ranking.steering import steered
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from senserank.semantics.arrays import Ints, find, unit_rows
 from senserank.semantics.model import Model
-from senserank.semantics.ranking.queries import Query, read_query
+from senserank.semantics.ranking.queries import Query
+from senserank.semantics.ranking.recent_queries import read_query
 
 Stretch = Sequence[str]  # the ways to write one part of a query; most parts have only one
 

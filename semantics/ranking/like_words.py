@@ -23,7 +23,7 @@ def related_terms(term: int, model: Model) -> Like:
     return Like(space.related_terms[start:end], space.related_relevance[start:end])
 
 
-@remembered()
+@remembered
 def similar_terms(word: str, model: Model, own_term: int) -> Like:
     """Return the terms that general knowledge of words puts near a word in lower case."""
     terms, cosines = model.word_vectors.nearest(word)
@@ -36,7 +36,7 @@ def similar_terms(word: str, model: Model, own_term: int) -> Like:
     return Like(terms.take(kept), SIMILAR_RELEVANCE * cosines.take(kept).astype(float))
 
 
-@remembered()
+@remembered
 def lookalike_terms(word: str, model: Model, own_term: int) -> Like:
     """Return the terms that are spelt much like a word."""
     terms, relevance = model.lookalikes.nearest(model.language.stems([word])[0])

@@ -27,7 +27,6 @@ from senserank.semantics.ranking.term_weights import (
     rarity_among_spellings,
     term_weights,
 )
-from senserank.semantics.remembering import remembered
 from senserank.semantics.respelling import MAX_TOKENS, Respelling, respellings
 from senserank.semantics.wsd.disambiguation import generality
 
@@ -97,17 +96,8 @@ def is_short_as_a_name(text: str) -> bool:
     return len(text.strip()) <= MAX_NAME_CHARACTERS and len(list(words)) <= MAX_NAME_WORDS
 
 
-@remembered(size=200, max_characters=300)
-def read_query(text: str, model: Model) -> Query | InputError:
-    """Return a text as a `Query`, or the error that says why it can't be one.
-
-    The latest are remembered, since widening, rescoring and each later page all need the same.
-    """
-    return next(read_queries([text], model))
-
-
 def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputError]:
-    """Do what `read_query` does for many texts, which takes less time for each."""
+    """Yield a `Query` for each text, or the error that says why it can't be one."""
     bounded = [Text("", text if len(text) <= MAX_QUERY_CHARACTERS else "") for text in texts]
     reading = read(bounded, model.wordnet, model.sense_model, model.language)
     analysis, language = reading.analysis, model.language

@@ -55,7 +55,7 @@ def with_stranger(wording: Wording, term: int, lemma: int, model: Model) -> Word
     return wording._replace(strangers=np.column_stack([wording.strangers, column]))
 
 
-@remembered()
+@remembered
 def _has_twin(word: str, model: Model, term: int) -> bool:
     """Tell whether a spelling differs from a word only in accents, as "schon" does from "schön".
 
@@ -66,7 +66,7 @@ def _has_twin(word: str, model: Model, term: int) -> bool:
     return any(fold_letters(o) == letters and accents_of(o) != accents for o in spellings)
 
 
-@remembered()
+@remembered
 def _strangers(word: str, model: Model, term: int) -> list[int]:
     """Return the `LEMMA` bits of the corpus's words that share only a stem with an English word.
 

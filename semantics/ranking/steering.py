@@ -18,8 +18,9 @@ from senserank.semantics.ranking.index_lexicon import (
     phrases_of,
 )
 from senserank.semantics.ranking.index_synonyms import Stretch, with_index_synonyms
-from senserank.semantics.ranking.queries import Barred, Query, read_query
+from senserank.semantics.ranking.queries import Barred, Query
 from senserank.semantics.ranking.query_wording import with_stranger
+from senserank.semantics.ranking.recent_queries import read_query
 from senserank.semantics.ranking.synonyms import Synonyms, sure_forms
 
 MAX_WAYS = 12  # to write one part of a query
