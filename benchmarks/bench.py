@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,6 +59,10 @@ def plain_query(text: str) -> dict[str, Any]:
     return {"query": {"multi_match": {"query": text, "fields": ["title", "text"]}}}
 
 
+def plain_search(client: OpenSearch, index: str, text: str) -> Any:
+    return client.search(index=index, body=plain_query(text))
+
+
 def in_turns(ways: Sequence[Callable[[str], Any]], queries: Sequence[str], count: int) -> Any:
     """Way × request, in seconds. In turns, so that a change in the machine's speed reaches all."""
     times = np.empty((len(ways), count))
@@ -94,10 +98,10 @@ def row_of(what: str, ours: float, plain: float | None = None) -> Row:
 
 
 def throughput(
-    url: str, queries: Sequence[str], clients: int, duration: float, must_rescore: bool
+    url: str, texts: Iterator[str], clients: int, duration: float, must_rescore: bool
 ) -> tuple[float, int]:
     """Answers a second, and the number that failed."""
-    texts, counts = cycle(queries), [0, 0]
+    counts = [0, 0]
 
     async def ask(session: aiohttp.ClientSession, end: float) -> None:
         while time.perf_counter() < end:

@@ -1,12 +1,14 @@
-"""10,000 to 1,000,000 documents on several shards."""
+"""100,000 and 1,000,000 documents on several shards."""
 
+import random
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
-from bench import Bench, megabytes_of, seconds, serving
+from bench import PREFIX, Bench, megabytes_of, on_new_queries, plain_search, seconds, serving
+from latency import ways_to_search
 from suite import SEVEN
 from synthetic import real_queries, saved, spliced
-from targets import latencies
 
 from senserank.indexer.sampler import Sampler
 from senserank.semantics.profiles import Text
@@ -15,19 +17,17 @@ from senserank.semantics.wordnet_compiler.loader import load_wordnet
 
 HEADER = (
     *("documents", "fitting, s", "`index` less fitting, µs each", "plain, µs each", "`index`, MB"),
-    *("proxy, MB", "bytes each", "× plain", "plain p50, ms", "library p50, p99", "proxy p50, p99"),
+    *("proxy, MB", "bytes each", "× plain", "plain p50, ms", "proxy p50, p99", "library p50, p99"),
 )
-SIZES = (10_000, 100_000, 1_000_000)
+SIZES = (100_000, 1_000_000)
 SHARDS = 3
 TIMED = 300
 
 
 def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
-    queries = [
-        text
-        for name in ("scifact", "nfcorpus", "npl")
-        for text in real_queries(bench.data, name)[:100]
-    ]
+    real = [real_queries(bench.data, name)[:300] for name in ("scifact", "nfcorpus", "npl")]
+    queries = [text for texts in real for text in texts]
+    random.Random(0).shuffle(queries)
     for size in SIZES:
         corpus = saved(bench.scratch / "scale.jsonl", spliced(bench.data, SEVEN, size))
         fitting = _fitting_seconds(bench, size)
@@ -36,7 +36,9 @@ def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
         ours = bench.index(corpus, "scale")
         bench.settle()
         with serving() as (proxy, process):
-            times = latencies(bench, proxy, ("scale-plain", "scale"), queries, TIMED)
+            plain_way = partial(plain_search, bench.client, PREFIX + "scale-plain")
+            ways = ways_to_search(bench, proxy, PREFIX + "scale").values()
+            times = on_new_queries([plain_way, *ways], queries, TIMED)
             memory = megabytes_of(process)
         (p50, *medians), (p99, *tails) = np.percentile(times, [50, 99], axis=1)
         yield (
@@ -48,7 +50,7 @@ def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
             f"{bench.size('scale') / size:,.0f}",
             f"{bench.size('scale') / bench.size('scale-plain'):.2f}",
             f"{1000 * p50:.1f}",
-            *(f"{medians[way] / p50:.1f}×, {tails[way] / p99:.1f}×" for way in (0, 2)),
+            *(f"{medians[way] / p50:.1f}×, {tails[way] / p99:.1f}×" for way in (0, 1)),
         )
         bench.delete("scale*")
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from bench import PREFIX, Bench, megabytes_of, serving, started, throughput
 from opensearchpy import helpers
-from synthetic import real_documents, real_queries
+from synthetic import real_documents, real_queries, spliced_queries
 
 HEADER = ("minute", "answers", "failed or not rescored", "writes", "largest proxy process, MB")
 CLIENTS, MINUTES = 32, 5
@@ -17,7 +17,8 @@ _INDEX = PREFIX + "soak"
 def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
     bench.create("soak", shards=2)
     bench.index(bench.data / "retrieval" / "scifact" / "corpus.jsonl", "soak")
-    queries, stop, writes = real_queries(bench.data, "scifact"), threading.Event(), [0]
+    queries = spliced_queries(real_queries(bench.data, "scifact"))
+    stop, writes = threading.Event(), [0]
     with (
         serving("--workers", 2) as (proxy, process),
         started("enrich", "--index", _INDEX, "--watch"),

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import latency
 import scale
 import soak
 import targets
@@ -15,7 +16,14 @@ from suite import print_table
 
 import senserank
 
-PARTS = {"targets": targets, "width": width, "uses": uses, "scale": scale, "soak": soak}
+PARTS = {
+    "latency": latency,
+    "targets": targets,
+    "width": width,
+    "uses": uses,
+    "scale": scale,
+    "soak": soak,
+}
 
 
 def main() -> None:

@@ -36,6 +36,14 @@ def spliced(
         yield {"_id": f"{seed}-{number}", "title": title, "text": f"{start} {coined}{end}"}
 
 
+def spliced_queries(real: Sequence[str], seed: int = 0) -> Iterator[str]:
+    """The first half of one query and the second of another, so that hardly any comes twice."""
+    rng, halves = np.random.default_rng(seed), [text.split() for text in real]
+    while True:
+        first, second = (halves[row] for row in rng.integers(len(halves), size=2))
+        yield " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
+
+
 def _coined(rank: int) -> str:
     word = "x"
     while rank:

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bench import PREFIX, Bench, Row, plain_query, row_of, seconds, serving, timed
+from bench import PREFIX, Bench, Row, plain_search, row_of, seconds, serving, timed
 from minilm import REPOSITORY
 from opensearchpy import OpenSearch, helpers
 from own_query import Application, filled, products
@@ -41,12 +41,8 @@ def rows(bench: Bench) -> Iterator[Row]:
         yield _searches("with an encoder, proxy", bench, proxy, f"{_INDEX}-encoded", answers)
 
 
-def _search(client: OpenSearch, index: str, text: str) -> Any:
-    return client.search(index=index, body=plain_query(text))
-
-
 def _searches(what: str, bench: Bench, proxy: OpenSearch, index: str, judged: Collection) -> Row:
-    ways = (partial(_search, client, index) for client in (bench.client, proxy))
+    ways = (partial(plain_search, client, index) for client in (bench.client, proxy))
     return timed(what, *ways, [*judged.queries.values()])
 
 
@@ -83,7 +79,7 @@ def _one_index(bench: Bench, proxy: OpenSearch, films: Collection) -> Iterator[R
         return proxy.transport.perform_request("POST", "/v1/rerank", body=body)
 
     yield timed(
-        f"reranking {RERANKED} texts", partial(_search, bench.client, _INDEX), rerank, queries
+        f"reranking {RERANKED} texts", partial(plain_search, bench.client, _INDEX), rerank, queries
     )
     with serving("--shadow") as (url, _):
         yield _searches("shadow mode", bench, OpenSearch(url), _INDEX, films)

@@ -96,7 +96,10 @@ def add_consensus(scores: Floats, weight: float, offsets: Ints, best: Ints, word
 
     `best` has each mention's winner so far. `words` groups the mentions by document, then form.
     """
-    votes = np.zeros(np.diff(offsets).max() if len(best) else 0, np.int64)  # by rank
+    most = 0  # candidates of a mention; `np.diff` would take Numba seconds to compile
+    for mention in range(len(best)):
+        most = max(most, offsets[mention + 1] - offsets[mention])
+    votes = np.zeros(most, np.int64)  # by rank
     for word in range(len(words.offsets) - 1):
         group = range(words.offsets[word], words.offsets[word + 1])
         if len(group) == 1:
