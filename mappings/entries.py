@@ -7,6 +7,7 @@ from typing import Self
 
 import msgspec
 import pybase64
+from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest, xxh3_128_digest, xxh32_intdigest
 
 from senserank.engine.documents import Ref
@@ -139,8 +140,9 @@ def unpacked(doc_value: str) -> Entry | None:
     try:
         data = pybase64.b64decode(doc_value + "=" * (-len(doc_value) % 4))  # OpenSearch doesn't pad
         checksum, content = int.from_bytes(data[:_CHECKSUM_BYTES]), data[_CHECKSUM_BYTES:]
-        if checksum == zlib.crc32(content) and content[0] in profile_codec.READABLE_FORMATS:
-            return _decode(content[1:])
+        if checksum == zlib.crc32(content) and content[0] in profile_codec.PREFIXES:
+            entry, prefix = _decode(content[1:]), profile_codec.PREFIXES[content[0]]
+            return replace(entry, profile=prefix + entry.profile) if prefix else entry
     except (ValueError, IndexError, msgspec.DecodeError):
         pass
     return None

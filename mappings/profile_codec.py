@@ -8,18 +8,23 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from senserank.semantics.arrays import Flags, Ints, offsets_of
+from senserank.semantics.arrays import Flags, Ints, offsets_of, select_rows
 from senserank.semantics.counts import Counts
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Profiles
+from senserank.semantics.profiles import Profiles, fold_in
 
-PROFILE_FORMAT = 3  # raise it whenever the bytes change
-READABLE_FORMATS = (2, PROFILE_FORMAT)  # 2 is 3 with no marks
+PROFILE_FORMAT = 4  # raise it whenever the bytes change
+# What makes a profile of each readable format one of the present format. 2 is 3 with no marks.
+PREFIXES = {2: b"\1", 3: b"\1", PROFILE_FORMAT: b""}
+
+# The SVD vector follows from the features. With fewer than these, it would be much of the profile
+# and is quick to work out again, so it is left out. The first byte says whether it is there.
+_MIN_FEATURES_WITH_VECTOR = 64
 
 # A number takes seven bits of each byte, the lowest first.
 _DIGIT_BITS, _DIGIT, _MORE_FOLLOWS = 7, 0x7F, 0x80
 _MAX_NUMBER_BYTES = 6
-# After the vector come these numbers, then the features, the word order and the marks.
+# After the vectors come these numbers, then the features, the word order and the marks.
 _LENGTH, _CONCEPT_TOTAL, _TITLE_KEY, _FEATURE_COUNT, _FIRST_FEATURE = range(5)
 # A feature is its step from the one before, shifted left to make room for two flags.
 _STEP_SHIFT, _IS_CONCEPT, _HAS_COUNTS = 2, 0b10, 0b01
@@ -38,6 +43,7 @@ Bytes = NDArray[np.uint8]
 class _Arrays(NamedTuple):
     """The arrays of `Profiles`, in a form that compiled code can take."""
 
+    has_vector: Flags  # whether the SVD vector is among the bytes
     vectors: Bytes  # the SVD vector, and then the encoder's
     heads: Ints  # for each profile its length, concept total and title key
     offsets: Ints
@@ -60,6 +66,7 @@ class _Senses(NamedTuple):
 def encode(profiles: Profiles) -> list[bytes]:
     """Return the bytes of each profile."""
     arrays = _Arrays(
+        has_vector=np.diff(profiles.table.offsets) >= _MIN_FEATURES_WITH_VECTOR,
         vectors=np.hstack([profiles.vectors, profiles.encoded]).view(np.uint8),
         heads=np.column_stack([profiles.lengths, profiles.concept_totals, profiles.title_keys]),
         offsets=profiles.table.offsets,
@@ -71,7 +78,7 @@ def encode(profiles: Profiles) -> list[bytes]:
         order=profiles.order,
         marks=profiles.marks,
     )
-    packed, bounds = _pack(arrays)
+    packed, bounds = _pack(arrays, profiles.vectors.shape[1])
     data = packed[: bounds[-1]].tobytes()
     return [data[start:end] for start, end in pairwise(bounds.tolist())]
 
@@ -82,6 +89,7 @@ def decode(encoded: Sequence[bytes], model: Model) -> tuple[Profiles, Flags]:
     size, room = len(encoded), len(data)  # each feature and each word takes a byte or more
     dimensions = model.space.dimensions
     out = _Arrays(
+        has_vector=np.zeros(size, np.bool_),
         vectors=np.zeros((size, dimensions + model.encoder.dimensions), np.uint8),
         heads=np.zeros((size, _FEATURE_COUNT), np.int64),
         offsets=np.zeros(size + 1, np.int64),
@@ -95,14 +103,18 @@ def decode(encoded: Sequence[bytes], model: Model) -> tuple[Profiles, Flags]:
     )
     senses = _Senses(model.vocabulary.first_sense, model.vocabulary.first_unseen)
     bounds = offsets_of([len(item) for item in encoded])
-    is_sound = _unpack(data, bounds, senses, model.ordered_words, out)
+    is_sound = _unpack(data, bounds, senses, model.ordered_words, dimensions, out)
     used = slice(out.offsets[-1])
     counts = out.counts[used], out.prominent_counts[used]
+    table = Counts(out.offsets, out.features[used], *counts, out.is_concept[used])
+    vectors = out.vectors[:, :dimensions].astype(np.int8)
+    if len(rows := np.flatnonzero(~out.has_vector)):
+        vectors[rows] = fold_in(table.at(*select_rows(table.offsets, rows)), model)
     profiles = Profiles(
-        table=Counts(out.offsets, out.features[used], *counts, out.is_concept[used]),
+        table=table,
         lengths=out.heads[:, _LENGTH],
         concept_totals=out.heads[:, _CONCEPT_TOTAL],
-        vectors=out.vectors[:, :dimensions].astype(np.int8),
+        vectors=vectors,
         order_offsets=out.order_offsets,
         order=out.order[: out.order_offsets[-1]],
         title_keys=out.heads[:, _TITLE_KEY],
@@ -124,17 +136,18 @@ def _put(data: Bytes, at: int, number: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _pack(arrays: _Arrays) -> tuple[Bytes, Ints]:
+def _pack(arrays: _Arrays, svd_dimensions: int) -> tuple[Bytes, Ints]:
     """Write all profiles into one array. Returns it, and where each profile begins."""
     size, dimensions = arrays.vectors.shape
     numbers = size * _FIRST_FEATURE + _MAX_NUMBERS_PER_FEATURE * len(arrays.features)
     numbers += _MAX_NUMBERS_PER_WORD * len(arrays.order)
-    data = np.empty(size * dimensions + _MAX_NUMBER_BYTES * numbers, np.uint8)
+    data = np.empty(size * (1 + dimensions) + _MAX_NUMBER_BYTES * numbers, np.uint8)
     bounds = np.zeros(size + 1, np.int64)
     at = 0
     for row in range(size):
         first, end = arrays.offsets[row], arrays.offsets[row + 1]
-        for byte in arrays.vectors[row]:
+        at = _put(data, at, int(arrays.has_vector[row]))
+        for byte in arrays.vectors[row, 0 if arrays.has_vector[row] else svd_dimensions :]:
             data[at] = byte
             at += 1
         for number in arrays.heads[row]:
@@ -163,14 +176,23 @@ def _pack(arrays: _Arrays) -> tuple[Bytes, Ints]:
 
 
 @njit(cache=True, nogil=True, boundscheck=True)
-def _unpack(data: Bytes, bounds: Ints, senses: _Senses, ordered_words: int, out: _Arrays) -> Flags:
+def _unpack(
+    data: Bytes,
+    bounds: Ints,
+    senses: _Senses,
+    ordered_words: int,
+    svd_dimensions: int,
+    out: _Arrays,
+) -> Flags:
     """Fill `out` with each profile between its `bounds`. Returns which of them are sound."""
     size, dimensions = out.vectors.shape
     is_sound = np.zeros(size, np.bool_)
     cell = word = 0
     for row in range(size):
         own = data[bounds[row] : bounds[row + 1]]
-        numbers = _numbers_in(own[dimensions:])
+        has_vector = len(own) > 0 and own[0] != 0
+        left_out = 0 if has_vector else svd_dimensions
+        numbers = _numbers_in(own[1 + dimensions - left_out :])
         order_start = _read_features(numbers, senses, out, cell)
         if order_start:
             words = min(numbers[_LENGTH], ordered_words)
@@ -179,8 +201,9 @@ def _unpack(data: Bytes, bounds: Ints, senses: _Senses, ordered_words: int, out:
             is_whole = len(order) == words and _are_marks(marks, words)
             is_sound[row] = is_whole and _is_word_order(order, senses, features)
         if is_sound[row]:
-            for dimension in range(dimensions):
-                out.vectors[row, dimension] = own[dimension]
+            out.has_vector[row] = has_vector
+            for dimension in range(left_out, dimensions):
+                out.vectors[row, dimension] = own[1 + dimension - left_out]
             for column in range(_FEATURE_COUNT):
                 out.heads[row, column] = numbers[column]
             marked = word - 1

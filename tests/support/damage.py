@@ -9,7 +9,7 @@ def number(value):
 
 def damages(dimensions):
     """Profiles that no text has."""
-    vector = bytes(dimensions)
+    vector = b"\1" + bytes(dimensions)
     step = number((1 << 42) - 4)
     return {
         "70,000 maximal steps": vector
@@ -28,5 +28,6 @@ def damages(dimensions):
         "endless features": vector + bytes([1, 0, 0]) + LARGEST,
         "an endless number": vector + b"\xff" * 99,
         "half a vector": vector[: dimensions // 2],
+        "no vector and no numbers": b"\0",
         "nothing": b"",
     }

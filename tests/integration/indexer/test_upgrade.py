@@ -3,7 +3,6 @@
 import json
 import time
 from hashlib import sha256
-from types import SimpleNamespace
 
 import pytest
 from corpora import EVERYDAY, random_documents, texts_of
@@ -14,7 +13,7 @@ from shop import outcome, send, words
 
 import senserank
 from senserank.engine.cluster import Cluster
-from senserank.mappings import entries, model_store
+from senserank.mappings import entries, model_store, profile_codec
 from senserank.mappings.model_store import STORE_INDEX, Store
 from senserank.semantics.analysis.languages import PLAIN_ENGLISH
 from senserank.semantics.profiles import Sample
@@ -255,6 +254,26 @@ def test_a_deletion_lasts_though_the_engine_has_forgotten_it(old, gateway, answe
     assert index.raw("GET", "_doc/river")[0] == 404
 
 
+def write_old_profiles(patch, number):
+    """Have jobs write profiles of format 2 or 3, which begin with their vectors."""
+    encode = profile_codec.encode
+    patch.setattr(profile_codec, "PROFILE_FORMAT", number)
+    patch.setattr(profile_codec, "_MIN_FEATURES_WITH_VECTOR", 0)
+    patch.setattr(profile_codec, "encode", lambda profiles: [p[1:] for p in encode(profiles)])
+
+
+def test_an_index_of_release_0_4_keeps_its_profiles_beside_new_ones(live, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(model_store, "PROFILE_FORMAT", 3)
+        write_old_profiles(patch, 3)
+        senserank.index(EVERYDAY, live.name, url=live.url)
+    senserank.index([{"_id": "new", "text": "a car by the river"}], live.name, url=live.url)
+    report, by_entries = live.enrich(), live.ranked("car river")
+    assert (report.fitted, report.written, live.counts()) == (False, 0, (SIZE + 1, 0, 0))
+    live.companion.call("POST", "_delete_by_query?refresh", {"query": {"match_all": {}}})
+    assert live.ranked("car river") == by_entries
+
+
 def test_an_index_of_release_0_3_keeps_its_profiles_until_enrich_refits(
     live, old_arrays, monkeypatch
 ):
@@ -265,9 +284,7 @@ def test_an_index_of_release_0_3_keeps_its_profiles_until_enrich_refits(
     record = kept.call("GET", f"_source/index:{live.name}")
     kept.call("PUT", f"_doc/index:{live.name}", record | {"model": model})
     with monkeypatch.context() as patch:
-        patch.setattr(
-            entries, "profile_codec", SimpleNamespace(PROFILE_FORMAT=2, READABLE_FORMATS=(2,))
-        )
+        write_old_profiles(patch, 2)
         senserank.index(EVERYDAY, live.name, url=live.url)
 
     status, by_entries = live.status(), live.ranked("car")

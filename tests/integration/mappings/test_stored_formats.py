@@ -10,7 +10,7 @@ from senserank.mappings.model_store import STORE_INDEX
 def test_a_record_and_a_model_name_their_formats_and_a_later_one_is_refused(live, client):
     report = senserank.index([{"_id": "1", "text": "car"}], live.name, client=client)
     manifest = client.get_source(index=STORE_INDEX, id=f"model:{report.model}")
-    assert (manifest["format"], manifest["analysis"], manifest["profile_format"]) == (2, 2, 3)
+    assert (manifest["format"], manifest["analysis"], manifest["profile_format"]) == (2, 2, 4)
     place = {"index": STORE_INDEX, "id": f"index:{live.name}"}
     record = client.get_source(**place)
     assert record == {

@@ -12,7 +12,7 @@ from senserank.mappings.entries import EnrichedIndex, Entry, hash_of, unpacked
 from senserank.mappings.fields import Fields
 from senserank.semantics.analysis.analyzer import analyze
 from senserank.semantics.analysis.languages import ENGLISH
-from senserank.semantics.profiles import Text, title_keys
+from senserank.semantics.profiles import Text, profile_texts, title_keys
 from senserank.semantics.storage import named_arrays
 
 ARRAYS = {
@@ -60,14 +60,16 @@ def test_words_keep_their_stored_marks(wordnet):
 
 
 @pytest.mark.parametrize(
-    ("stored", "marks"), [([], [0, 0, 0, 0]), ([2, 5, 2, 0x80, 1], [0, 5, 0, 128])], ids=["2", "3"]
+    ("stored", "marks"),
+    [([], [0, 0, 0, 0]), ([2, 5, 2, 0x80, 1], [0, 5, 0, 128])],
+    ids=["plain", "marked"],
 )
 def test_a_profile_written_byte_by_byte_is_read(model, stored, marks):
     vector = list(range(model.space.dimensions))
     numbers = [4, 1, 0x81, 0x01, 2]  # words, concepts, title key, features
     features = [5 << 2, 2 << 2 | 2 | 1, 3 << 1 | 1, 2]  # 5; then 7, a concept used three times
     profiles, is_sound = profile_codec.decode(
-        [bytes([*vector, *numbers, *features, 1, 1, 0, 1, *stored])], model
+        [bytes([1, *vector, *numbers, *features, 1, 1, 0, 1, *stored])], model
     )
     assert (cells_of(profiles), is_sound) == ([{5: (1, 0, False), 7: (3, 2, True)}], True)
     assert profiles.table.features[profiles.order].tolist() == [7, 7, 5, 7]
@@ -76,12 +78,22 @@ def test_a_profile_written_byte_by_byte_is_read(model, stored, marks):
     assert profiles.marks.tolist() == marks
 
 
+def test_a_short_profile_is_stored_without_its_vector_and_a_long_one_with_it(model):
+    long = " ".join(f"word{number}" for number in range(64))
+    profiles = profile_texts([Text("", "flour butter"), Text("", long)], model)
+    short_bytes, long_bytes = encoded = profile_codec.encode(profiles)
+    assert (short_bytes[:2], len(short_bytes) < 30) == (bytes([0, 2]), True)  # two words
+    assert long_bytes.startswith(b"\1" + profiles.vectors[1].tobytes())
+    assert profiles.vectors[0].any()
+    assert profile_codec.decode(encoded, model)[0].vectors.tolist() == profiles.vectors.tolist()
+
+
 @pytest.mark.parametrize("padding", ["=", ""], ids=["Elasticsearch", "OpenSearch"])
-@pytest.mark.parametrize("version", [b"\x02", b"\x03"])
-def test_an_entry_written_byte_by_byte_is_read(padding, version):
+@pytest.mark.parametrize(("version", "read"), [(b"\2", b"\1pq"), (b"\3", b"\1pq"), (b"\4", b"pq")])
+def test_an_entry_written_byte_by_byte_is_read(padding, version, read):
     content = version + b"\x9a\x01\x02\x03\xa1a\xc0\x04\x05\x06\x07\xc4\x02pq"
     doc_value = base64.b64encode(zlib.crc32(content).to_bytes(4) + content).decode()
-    assert unpacked(doc_value.replace("=", padding)) == Entry(1, 2, 3, "a", None, 4, 5, 6, 7, b"pq")
+    assert unpacked(doc_value.replace("=", padding)) == Entry(1, 2, 3, "a", None, 4, 5, 6, 7, read)
 
 
 def test_companions_and_entries_keep_their_names():
