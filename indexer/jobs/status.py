@@ -28,7 +28,7 @@ REFIT_DRIFT = 0.05
 MODEL_BYTES = 60_000_000
 
 # Within a third of the size of merged companions of abstracts and of product titles.
-_BYTES_PER_DOCUMENT, _BYTES_PER_WORD, _WORDS_POWER = 175, 5.2, 0.85
+_BYTES_PER_DOCUMENT, _BYTES_PER_WORD, _WORDS_POWER = 110, 6.8, 0.85
 _UNMERGED_SHARE = 1.4  # the engine keeps what it was sent, for recovery, until it merges
 
 
