@@ -1,8 +1,7 @@
 """The user's text fields, and a document's text in them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -59,23 +58,29 @@ class Fields(msgspec.Struct, frozen=True):
 
 def strings_at(source: Source, name: str) -> list[str]:
     """Return the values of one field as text."""
-    # The engine may store what we can't read. It then finds that text without us.
-    with suppress(RecursionError, UnicodeError, msgspec.ValidationError):
-        return list(_strings(source, name.lower()))
-    return []
+    strings: list[str] = []
+    try:
+        _add_members(source, name.lower(), strings)
+    except (RecursionError, UnicodeError, msgspec.ValidationError):
+        return []  # the engine may store what we can't read, and then finds that text without us
+    return strings
 
 
-def _strings(value: Any, path: str) -> Iterator[str]:
-    """Yield the values at a dotted path, through objects, arrays and keys with dots in them."""
-    if isinstance(value, msgspec.Raw):
-        value = _decode(value)
+def _add_members(members: Mapping[str, Any], path: str, strings: list[str]) -> None:
+    """Add the values at a dotted path in an object, whose keys may have dots in them too."""
+    for key, member in members.items():
+        name = key.lower()
+        if name == path or ("." in path and path.startswith(f"{name}.")):
+            value = _decode(member) if isinstance(member, msgspec.Raw) else member
+            _add_values(value, path[len(name) + 1 :], strings)
+
+
+def _add_values(value: Any, path: str, strings: list[str]) -> None:
+    """Add the values at a dotted path, through objects and arrays."""
     if isinstance(value, dict):
-        for key, member in value.items():
-            name = key.lower()
-            if name == path or path.startswith(f"{name}."):
-                yield from _strings(member, path[len(name) + 1 :])
+        _add_members(value, path, strings)
     elif isinstance(value, list):
         for member in value:
-            yield from _strings(member, path)
+            _add_values(member, path, strings)
     elif value is not None and not path:
-        yield str(value)
+        strings.append(str(value))

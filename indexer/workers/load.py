@@ -1,6 +1,7 @@
 """Storing new documents as they were given, and then their entries."""
 
 import logging
+from collections.abc import Container
 
 import msgspec
 
@@ -12,7 +13,6 @@ from senserank.engine.search import EngineHit, with_ids
 from senserank.indexer.workers.batches import BatchResult, Load
 from senserank.indexer.workers.enrich import Pending, store_entries
 from senserank.mappings.companion import Companion
-from senserank.mappings.entries import Entry
 from senserank.mappings.fields import Source
 from senserank.mappings.old_values import without_old_values
 from senserank.semantics.model import Model
@@ -45,23 +45,30 @@ def load(batch: Load, cluster: Cluster, model: Model) -> BatchResult:
         not mask for row, (_, mask) in enumerate(texts) if row not in result.rejected
     )
     if batch.makes_entries:
-        _store_entries(batch, refs, texts, cluster, model)
+        _store_entries(batch, refs, earlier, texts, cluster, model)
     return result
 
 
 def _store_entries(
-    batch: Load, refs: dict[int, Ref], texts: list[tuple[Text, int]], cluster: Cluster, model: Model
+    batch: Load,
+    refs: dict[int, Ref],
+    earlier: Container[int],
+    texts: list[tuple[Text, int]],
+    cluster: Cluster,
+    model: Model,
 ) -> None:
-    """Make the entries that the documents lack, from the texts of the input."""
+    """Make the entries that the documents lack, from the texts of the input.
+
+    Only the rows that were stored `earlier` can have entries to keep.
+    """
     index = batch.index
-    entries: list[Entry | None] = [None] * len(refs)
-    if batch.earlier is not None:
-        wanted = [(index, ref.id, ref.routing) for ref in refs.values()]
-        entries = Companion(cluster, index.companion).read(wanted)
+    wanted = {row: (index, ref.id, ref.routing) for row, ref in refs.items() if row in earlier}
+    found = Companion(cluster, index.companion).read(list(wanted.values()))
+    entries = dict(zip(wanted, found, strict=True))
     pending = [
-        Pending(row, ref, *texts[row], entry)
-        for (row, ref), entry in zip(refs.items(), entries, strict=True)
-        if not index.is_of_write(entry, ref.seq_no, ref.primary_term)
+        Pending(row, ref, *texts[row], entries.get(row))
+        for row, ref in refs.items()
+        if not index.is_of_write(entries.get(row), ref.seq_no, ref.primary_term)
     ]
     outcome = BatchResult()
     store_entries(cluster, index, model, pending, outcome)
