@@ -27,6 +27,7 @@ def enrich(
     watch: float | None = None,
     stop: Event | None = None,
     broker: str | None = None,
+    processes: int | None = None,
     rate: float | None = None,
     rejects: PathName | None = None,
     progress: bool = False,
@@ -48,7 +49,9 @@ def enrich(
     :param refit: Whether to fit a new model, which is also how to change the fields.
     :param watch: Go on checking for changes, with this many seconds between checks.
     :param stop: An event that ends the watching when it is set.
-    :param broker: The URL of a Redis whose workers do the work. Default: this process does it.
+    :param broker: The URL of a Redis whose workers do the work. Default: this machine does it.
+    :param processes: How many processes do the work on this machine; 0 keeps it in this one.
+        Default: up to 8 for a long job, if there are more than two cores.
     :param rate: The most documents to process in a second. Default: no limit.
     :param rejects: A file, or a folder for a new file, to write rejected documents to.
     :param progress: Whether to show a progress bar on standard error.
@@ -58,6 +61,6 @@ def enrich(
     """
     if watch is not None and not 0 < watch <= MAX_WATCH_SECONDS:
         raise InputError(f"the interval is {watch} seconds; it must be above 0 and at most a day")
-    run = run_options(broker, rate, rejects, progress)
+    run = run_options(broker, rate, rejects, progress, processes)
     options = EnrichOptions(fields, pwf_fields, refit, run, language, encoder)
     return EnrichJob(connect(client, url), index, options).run(watch, stop)

@@ -25,6 +25,7 @@ def index(
     folder_name: str | None = None,
     encoding: str | None = None,
     broker: str | None = None,
+    processes: int | None = None,
     rate: float | None = None,
     rejects: PathName | None = None,
     progress: bool = False,
@@ -47,7 +48,9 @@ def index(
     :param id_field: The field that holds a document's id. Default: _id, else id.
     :param folder_name: What the ids of a folder's pages begin with. Default: the folder's name.
     :param encoding: The encoding of files that have no byte order mark. Default: UTF-8.
-    :param broker: The URL of a Redis whose workers do the work. Default: this process does it.
+    :param broker: The URL of a Redis whose workers do the work. Default: this machine does it.
+    :param processes: How many processes do the work on this machine; 0 keeps it in this one.
+        Default: up to 8 for a long job, if there are more than two cores.
     :param rate: The most documents to process in a second. Default: no limit.
     :param rejects: A file, or a folder for a new file, to write rejected documents to.
     :param progress: Whether to show a progress bar on standard error.
@@ -56,7 +59,7 @@ def index(
     :return: A report of how many documents were stored and rejected.
     """
     indexes.check_name(index)
-    run = run_options(broker, rate, rejects, progress)
+    run = run_options(broker, rate, rejects, progress, processes)
     options = IndexOptions(
         fields, pwf_fields, id_field, run, encoding, language, encoder, folder_name
     )

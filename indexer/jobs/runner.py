@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 LOG_SECONDS = 5  # between lines of progress, where no terminal shows a bar
+MAX_PROCESSES = 64
 
 T = TypeVar("T")
 
@@ -36,10 +37,15 @@ class RunOptions:
     rate: float | None = None  # documents a second
     rejects: Path | None = None
     progress: bool = False
+    processes: int | None = None  # None: as many as help
 
     def __post_init__(self) -> None:
         if self.rate is not None and not 0 < self.rate < math.inf:
             raise InputError(f"the rate is {self.rate}; it must be above 0")
+        if self.processes is not None and not 0 <= self.processes <= MAX_PROCESSES:
+            raise InputError(
+                f"{self.processes} processes were asked for; give 0 to {MAX_PROCESSES}"
+            )
 
 
 class Interrupted(KeyboardInterrupt):
@@ -68,7 +74,9 @@ class Runner:
 
     def __init__(self, cluster: Cluster, options: RunOptions) -> None:
         self._options = options
-        self._workers: Threads | Producer = Threads(cluster)
+        # A job that is held to a rate has no use for more cores.
+        processes = (options.processes or 0) if options.rate else options.processes
+        self._workers: Threads | Producer = Threads(cluster, processes)
         if options.broker is not None:
             from senserank.indexer.workers import producer  # Celery is slow to import
 

@@ -20,6 +20,7 @@ from senserank.cli.commands.options import (
     url_option,
 )
 from senserank.cli.render import jobs
+from senserank.indexer.garbage import seldom_collected
 from senserank.terminal import as_json, ending_as_on_ctrl_c
 
 
@@ -35,6 +36,13 @@ _language_option = click.option(
     metavar="NAME",
     help="The language of the text, such as german or de. Default: that of the fields' analyzer, "
     "else that of the documents.",
+)
+
+_processes_option = click.option(
+    "--processes",
+    type=int,
+    help="Processes that do the work here; 0 keeps it in one. Default: up to 8 for a long job, if "
+    "there are more than two cores.",
 )
 
 _job_options = combined(
@@ -74,7 +82,9 @@ def _run(
 @encoder_option
 @click.option("--folder-name", metavar="NAME", help="What the ids of a folder's pages begin with.")
 @click.option("--encoding", help="Of files with no byte order mark. Default: utf-8.")
+@_processes_option
 @_job_options
+@seldom_collected()
 def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None:
     """Store the documents of files and folders, and enrich them.
 
@@ -96,7 +106,9 @@ def index(paths: tuple[Path, ...], name: str, form: str, **options: Any) -> None
 @click.option(
     "--interval", default=2.0, show_default=True, help="Seconds between checks for changes."
 )
+@_processes_option
 @_job_options
+@seldom_collected()
 def enrich(
     name: str, form: str, dry_run: bool, watch: bool, interval: float, **options: Any
 ) -> None:
@@ -106,7 +118,7 @@ def enrich(
     companion index.
     """
     if dry_run:
-        for unused in ("broker", "rate", "rejects"):
+        for unused in ("broker", "processes", "rate", "rejects"):
             del options[unused]
         plan = senserank.plan_enrich(name, **options)
         click.echo(as_json(plan) if form == "json" else jobs.plan_summary(plan))
