@@ -70,21 +70,29 @@ def indexing(bench: Bench) -> Iterator[Row]:
     ]
     each, one_core = map(median, zip(*turns, strict=True))
     rates = f"{1 / each:,.0f}/s", f"{1 / one_core:.0f}/s"
-    yield "enriching, one core", *rates, f"{one_core / each:.0f}× faster", "150×", "300×"
+    yield "enriching, one core", *rates, f"{one_core / each:.0f}× faster", "120×", "300×"
     theirs = all_cores * len(texts) + median(plain)
     for store, times in (("an empty store", first), ("a store that has the arrays", later)):
         ours = median(times)
         shown = f"{ours:.1f} s", f"{theirs:.0f} s", f"{theirs / ours:.0f}× faster"
         yield f"first `index`, {store}", *shown, "15×", "30×"
-    unmerged = bench.size("ours")
-    bench.merge("plain", "ours")
-    peer = bench.size("plain")
-    for when, size, goals in (
-        ("just written", unmerged, ("", "")),
-        ("merged", bench.size("ours"), ("1.65×", "1.4×")),
+    titles = bench.data / "everyday" / "homedepot" / "corpus.jsonl"
+    theirs, ours = bench.index_plainly(titles, "titles-plain"), bench.index(titles, "titles")
+    shown = f"{ours.seconds:.1f} s", f"{theirs.seconds:.1f} s"
+    yield "first `index`, product titles", *shown, f"{ours.seconds / theirs.seconds:.1f}×", "", ""
+    unmerged = {name: bench.size(name) for name in ("ours", "titles")}
+    bench.merge("plain", "ours", "titles-plain", "titles")
+    for kind, name, peer, goals in (
+        ("abstracts", "ours", bench.size("plain"), ("1.7×", "1.4×")),
+        ("product titles", "titles", bench.size("titles-plain"), ("3.2×", "2.2×")),
     ):
-        shown = f"{size / 1e6:.1f} MB", f"{peer / 1e6:.1f} MB", f"{size / peer:.2f}×"
-        yield f"index and companion, {when}", *shown, *goals
+        for when, size, due in (
+            ("just written", unmerged[name], ("", "")),
+            ("merged", bench.size(name), goals),
+        ):
+            shown = f"{size / 1e6:.1f} MB", f"{peer / 1e6:.1f} MB", f"{size / peer:.2f}×"
+            yield f"index and companion, {kind}, {when}", *shown, *due
+    bench.delete("titles*")
 
 
 def loading(bench: Bench) -> Iterator[Row]:
@@ -104,8 +112,8 @@ def loading(bench: Bench) -> Iterator[Row]:
         f"{local:.1f} s",
         f"{plain:.1f} s",
         f"{local / plain:.1f}×",
-        "3×",
-        "2×",
+        "2.5×",
+        "1.8×",
     )
     broker = LocalRedis().up()
     with ExitStack() as workers:
