@@ -1,7 +1,13 @@
-"""How `enrich` scales with cores, in threads and in processes. It needs Linux and py-spy."""
+"""How `enrich` scales with cores, in threads and in processes. It needs Linux.
+
+With py-spy installed, it also shows what share of a job's CPU time its first process spends under
+the interpreter's lock. No number of cores makes the job faster than 1 ÷ that share.
+"""
 
 import os
 import resource
+import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +20,7 @@ from senserank.mappings.companion import companion_name
 HEADER = ("documents", "work done in", "cores", "documents a second", "share under the job's lock")
 SPLICED = 50_000
 SAMPLES_PER_SECOND = 100
+PY_SPY = shutil.which("py-spy", path=Path(sys.executable).parent) or shutil.which("py-spy")
 
 
 def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
@@ -34,7 +41,7 @@ def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
                     rate = documents / run(*command).seconds
                     spent = _cpu_seconds() - before
                 share = ""
-                if count == counts[-1]:
+                if PY_SPY and count == counts[-1]:
                     command = _enrich(bench, count if way == "processes" else 0)
                     share = f"{_locked_seconds(command, bench.scratch) / spent:.0%}"
                 yield kind, way, str(count), f"{rate:,.0f}", share
@@ -66,9 +73,9 @@ def _cpu_seconds() -> float:
 
 
 def _locked_seconds(command: tuple[object, ...], scratch: Path) -> float:
-    """For which a command's first process holds the interpreter's lock. No core shortens them."""
+    """For which a command's first process holds the interpreter's lock."""
     stacks = scratch / "stacks.txt"
     options = "--gil", "--nonblocking", "--rate", SAMPLES_PER_SECOND, "--format", "raw"
-    run("py-spy", "record", *options, "--output", stacks, "--", *command)
+    run(PY_SPY, "record", *options, "--output", stacks, "--", *command)
     lines = stacks.read_text().splitlines()
     return sum(int(line.rpartition(" ")[2]) for line in lines) / SAMPLES_PER_SECOND

@@ -15,7 +15,7 @@ from senserank.indexer.workers.worker import Worker
 from senserank.semantics.machine import cores
 
 _MAX_THREADS = 8  # unless more processes are asked for; each has a request at the cluster
-_CORES_FOR_THREADS = 2  # about as many as threads can keep busy, for the interpreter's lock
+_CORES_FOR_THREADS = 2  # with short documents, the interpreter's lock lets them use no more
 _SHORT_RUN_SECONDS = 3  # processes would hardly have started by the end of such a run
 
 T = TypeVar("T")

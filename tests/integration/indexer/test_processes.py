@@ -40,7 +40,8 @@ def test_processes_load_through_the_callers_client_just_as_threads_do(live, clie
     assert (report.written, len(in_threads) <= 1) == (SIZE, True)  # the first is before their start
     other = live.named(f"{live.name}-threads")
     senserank.index(DOCUMENTS, other.name, client=client, processes=0)
-    assert (live.counts(), live.ranked("filler car")) == ((SIZE, 0, 0), other.ranked("filler car"))
+    assert live.counts() == (SIZE, 0, 0)
+    assert dict(live.ranked("filler car")) == dict(other.ranked("filler car"))  # ties may swap
 
 
 def test_a_long_job_takes_processes_only_with_enough_cores_and_memory(
