@@ -33,8 +33,7 @@ Clause = dict[str, Any]
 def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int) -> Clause:
     """Build the query by which `senserank search` finds its window."""
     fields = schema.searched
-    per_field = max_clauses // sum(map(len, (*fields.values(), *schema.secondary.values())))
-    room = min(max(per_field // 2, 1), MAX_WORDS)
+    room = _room(schema, max_clauses)
     by_weight = np.argsort(-query.weights, kind="stable")
     repeated = by_weight.repeat(query.counts[by_weight].clip(1, 3))
     words = [query.words[row] for row in repeated[:room]]
@@ -60,6 +59,18 @@ def candidate_query(query: Query, model: Model, schema: Schema, max_clauses: int
     )
     clauses += _expansion_clauses(query, model, words, schema, room // 2)
     return {"bool": {"should": clauses or [{"match_none": {}}], "minimum_should_match": 1}}
+
+
+def key_word_query(words: list[str], schema: Schema, max_clauses: int) -> Clause:
+    """Build the query by which `senserank similar` finds its window."""
+    clauses = any_of(words[: _room(schema, max_clauses)], schema.searched, 1)
+    return {"bool": {"should": clauses, "minimum_should_match": 1}}
+
+
+def _room(schema: Schema, max_clauses: int) -> int:
+    """Return how many of its own words a query may send."""
+    fields = sum(map(len, (*schema.searched.values(), *schema.secondary.values())))
+    return min(max(max_clauses // fields // 2, 1), MAX_WORDS)
 
 
 def _other_words(query: Query) -> list[str]:

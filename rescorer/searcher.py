@@ -28,6 +28,7 @@ from senserank.rescorer.expansion import (
     among_the_first,
     candidate_query,
     evidence_query,
+    key_word_query,
 )
 from senserank.rescorer.explain import Explanation
 from senserank.rescorer.index_synonyms import read_synonyms
@@ -38,9 +39,7 @@ from senserank.rescorer.request import Search
 from senserank.rescorer.suggestions import documents_with_key_senses, titled_documents
 from senserank.rescorer.target import Target
 from senserank.semantics.analysis.tokenizer import PARAGRAPH
-from senserank.semantics.encoder import has_runtime
 from senserank.semantics.errors import InputError
-from senserank.semantics.profiles import Text, profile_texts
 from senserank.semantics.ranking.index_synonyms import Stretch
 from senserank.semantics.ranking.passages import SHORT_WORDS, best_passage
 from senserank.semantics.ranking.queries import (
@@ -52,11 +51,14 @@ from senserank.semantics.ranking.queries import (
 from senserank.semantics.ranking.rankers import BLEND, Ranker
 from senserank.semantics.ranking.steering import steered
 from senserank.semantics.ranking.window import CORE
+from senserank.semantics.similarity.example import Example, read_example
 
 log = logging.getLogger(__name__)
 
 DEFAULT_WINDOW = CORE
+MIN_SIMILAR_WINDOW = 50  # a wider one finds no better top ten
 _MIN_CLAUSES = 10
+_ANY_TEXT = "the"  # a query that is quick to read
 _BATCH_THREADS, _BATCH_QUERIES = 3, 32  # while one is scored, others wait for the engine
 _WHY_NOT_RESCORED = {
     "too-much-text": "too much of their text has no profile yet; run `senserank enrich`",
@@ -179,8 +181,15 @@ class IndexSearcher:
         hits = with_ids(self._cluster, self._name, [key]).get(key)
         if hits is None:
             raise InputError(f"{self._name!r} has no document with the id {key!r}")
-        text = self.target().index(hits[0].index).fields.text_of(hits[0].source)
-        outcome = self._run(partial(self._similar_task, key, text, options))
+        target = self.target()
+        text = target.index(hits[0].index).fields.text_of(hits[0].source)
+        example = read_example(text, target.stored.model)
+        if not example.key_words:
+            raise InputError(f"the document {key!r} has no words to compare")
+        make = partial(self._similar_task, key, example, options)
+        outcome = self._run(partial(make, bool(options.ranker.synonyms)))
+        if not options.ranker.synonyms and _has_room(outcome):
+            outcome = self._run(partial(make, True))
         return outcome if isinstance(outcome, list) else list(map(_hit_of, outcome.page))
 
     def _search_task(
@@ -208,24 +217,30 @@ class IndexSearcher:
         )
 
     def _similar_task(
-        self, key: str, text: Text, options: SearchOptions, target: Target, max_clauses: int
+        self,
+        key: str,
+        example: Example,
+        options: SearchOptions,
+        expands: bool,
+        target: Target,
+        max_clauses: int,
     ) -> Task:
-        """Build the request that finds candidates for a document's text."""
+        """Build the request that finds candidates by a document's key words, or by all it has."""
         model = target.stored.model
-        try:
-            query = _read(PARAGRAPH.join(text)[:MAX_QUERY_CHARACTERS], target, options.ranker)
-        except UnusableQuery:
-            query = None
-        if query is None or not len(query.terms):
-            raise InputError(f"the document {key!r} has no words to compare")
-        wanted = candidate_query(query, model, target.schema, max_clauses)
-        query = replace(
-            query, text=text, profile=profile_texts([text], model, encodes=has_runtime())
-        )
-        alike = documents_with_key_senses(self._cluster, self._name, target, query)
-        wanted["bool"]["should"].append(among_the_first(alike))
+        if example.model is not model:  # it has just been fitted again
+            example = read_example(example.text, model)
+        # A measure needs only the profile, and reading a whole text as a query is slow.
+        text = PARAGRAPH.join(example.text) if expands or options.explain else _ANY_TEXT
+        query = _read(text[:MAX_QUERY_CHARACTERS], target, options.ranker)
+        compared = replace(query, text=example.text, profile=example.profile)
+        if expands:
+            wanted = candidate_query(query, model, target.schema, max_clauses)
+            alike = documents_with_key_senses(self._cluster, self._name, target, compared)
+            wanted["bool"]["should"].append(among_the_first(alike))
+        else:
+            wanted = key_word_query(example.key_words, target.schema, max_clauses)
         wanted["bool"]["must_not"] = {"ids": {"values": [key]}}
-        return self._task(wanted, query, options, target)
+        return self._task(wanted, compared, options, target)
 
     def _task(self, wanted: Any, query: Query, options: SearchOptions, target: Target) -> Task:
         parameters = {"search_pipeline": "_none"} if target.schema.has_search_pipeline else {}
@@ -266,6 +281,11 @@ class IndexSearcher:
         ]
 
 
+def similar_window(size: int) -> int:
+    """Return how many candidates `similar` rescores by default, for so many hits."""
+    return min(max(2 * size, MIN_SIMILAR_WINDOW), DEFAULT_WINDOW)
+
+
 def _read(text: str, target: Target, ranker: Ranker) -> Query:
     """Analyse a query by the target's model. Raises UnusableQuery."""
     model = target.stored.model
@@ -275,6 +295,13 @@ def _read(text: str, target: Target, ranker: Ranker) -> Query:
     return (
         replace(query, synonyms=ranker.synonyms(query.terms, model)) if ranker.synonyms else query
     )
+
+
+def _has_room(outcome: Outcome | list[Hit]) -> bool:
+    """Whether the engine found too few candidates to fill the window."""
+    if isinstance(outcome, list):
+        return False
+    return outcome.ranking is None or len(outcome.ranking.found) < outcome.task.window
 
 
 def _with_passage(page_hit: PageHit, ranking: Ranking | None, target: Target) -> Hit:

@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from senserank.api.connection import connect
 from senserank.api.measure_choice import check_measure, document_ranker, query_ranker
 from senserank.rescorer.profile_cache import DEFAULT_MEGABYTES
-from senserank.rescorer.searcher import DEFAULT_WINDOW, Hit, IndexSearcher, SearchOptions
+from senserank.rescorer.searcher import (
+    DEFAULT_WINDOW,
+    Hit,
+    IndexSearcher,
+    SearchOptions,
+    similar_window,
+)
 from senserank.semantics.parameters import DEFAULTS, Parameters
-from senserank.semantics.ranking.rankers import QUERY_RANKERS
+from senserank.semantics.ranking.rankers import QUERY_RANKERS, Ranker
 from senserank.semantics.similarity import DEFAULT_MEASURE
 
 if TYPE_CHECKING:
@@ -28,7 +35,7 @@ class Searcher:
         *,
         measure: str = DEFAULT_MEASURE,
         parameters: Parameters = DEFAULTS,
-        window: int = DEFAULT_WINDOW,
+        window: int | None = None,
         cache_size: float = DEFAULT_MEGABYTES,
         client: "OpenSearch | None" = None,
         url: str | None = None,
@@ -38,16 +45,17 @@ class Searcher:
         :param index: The name of an index, alias or data stream.
         :param measure: The name of the measure that scores, such as "blend" or "paper-a".
         :param parameters: The settings of the papers' measures.
-        :param window: How many of the engine's best hits to rescore.
+        :param window: How many of the engine's best hits to rescore. Default: 100, and for
+            `similar` 50.
         :param cache_size: The megabytes of document profiles to keep in memory.
         :param client: An opensearch-py client of the cluster. Give this or `url`.
         :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.
         """
         check_measure(measure, parameters)
-        options = SearchOptions(window=window)
+        options = SearchOptions(window=DEFAULT_WINDOW if window is None else window)
         self._searcher = IndexSearcher(connect(client, url), index, cache_size)
         target = self._searcher.target()
-        self._measure, self._parameters = measure, parameters
+        self._measure, self._parameters, self._window = measure, parameters, window
         self._fields, self._model = target.leading.fields, target.stored.model
         ranker = query_ranker(measure, parameters, self._fields, self._model)
         self._defaults = replace(options, ranker=ranker)
@@ -90,10 +98,8 @@ class Searcher:
         :param explain: Whether each hit gets an `explanation` of its score.
         :return: The hits, the best first, without the document itself.
         """
-        ranker = self._defaults.ranker
-        if self._measure in QUERY_RANKERS:  # two documents are compared by other signals
-            ranker = document_ranker(self._measure, self._parameters, self._fields, self._model)
-        options = replace(self._defaults, size=size, explain=explain, ranker=ranker)
+        window = self._window or similar_window(size)
+        options = SearchOptions(size, window, self._document_ranker, explain)
         return self._searcher.similar(str(id), options)
 
     def text_of(self, hit: Hit) -> tuple[str, str]:
@@ -103,3 +109,10 @@ class Searcher:
         :return: The text of its pwf fields, such as the title, and that of its other text fields.
         """
         return self._searcher.target().index(hit.index).fields.text_of(hit.raw_source)
+
+    @cached_property
+    def _document_ranker(self) -> Ranker:
+        """The ranker of `similar`, which is kept for what it learns of the model's words."""
+        if self._measure in QUERY_RANKERS:  # two documents are compared by other signals
+            return document_ranker(self._measure, self._parameters, self._fields, self._model)
+        return self._defaults.ranker

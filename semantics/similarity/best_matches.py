@@ -42,14 +42,37 @@ def best_matches(
     # The weightiest cells of each text come first. The appended cell, at -1, means no match.
     order = np.lexsort((-right.data, rows_of(right.indptr)))
     columns, weights = np.append(right.indices[order], -1), np.append(right.data[order], 0)
-    step = max(_BLOCK_CELLS // max(len(offered), right.shape[0], 1), _MIN_BLOCK_TERMS)
+    for block, table in _tables(offered, wanted, relevance, right.shape[0]):
+        best, cells = _best(table, right.indptr.astype(np.int64), slots[order])
+        yield Matches(block, np.minimum(best.T, 1), columns[cells.T], weights[cells.T])
+
+
+def mutual_matches(
+    one: sparse.csr_array, many: sparse.csr_array, relevance: Relevance
+) -> tuple[Floats, Floats]:
+    """Return how much of `one` text's weight each of `many` matches, and the other way round.
+
+    A term counts by its best relevance. That must be symmetric, since one table serves both ways.
+    """
+    forth, best_in_one = np.zeros(many.shape[0], np.float32), np.zeros(many.shape[1], np.float32)
+    weights = one.toarray()[0]
+    for block, table in _tables(np.arange(many.shape[1]), one.indices, relevance, many.shape[0]):
+        forth += np.minimum(_highest(table, many.indptr, many.indices), 1) @ weights[block]
+        np.maximum(best_in_one, table.max(axis=1), out=best_in_one)
+    return forth, many @ np.minimum(best_in_one, 1)
+
+
+def _tables(
+    offered: Ints, wanted: Ints, relevance: Relevance, text_count: int
+) -> Iterator[tuple[Ints, Floats]]:
+    """Yield each block of the wanted terms, with the relevance of offered term × its terms."""
+    step = max(_BLOCK_CELLS // max(len(offered), text_count, 1), _MIN_BLOCK_TERMS)
     for start in range(0, len(wanted), step):
         block = wanted[start : start + step]
         table = np.ascontiguousarray(relevance(offered, block), np.float32)
         same = find(offered, block)
         table[same[same >= 0], np.flatnonzero(same >= 0)] = _SAME_TERM
-        best, cells = _best(table, right.indptr.astype(np.int64), slots[order])
-        yield Matches(block, np.minimum(best.T, 1), columns[cells.T], weights[cells.T])
+        yield block, table
 
 
 @njit(cache=True, nogil=True)
@@ -68,6 +91,19 @@ def _best(relevance: Floats, offsets: Ints, terms: Ints) -> tuple[Floats, Ints]:
                 if values[column] > row_best[column]:
                     row_best[column], row_cells[column] = values[column], cell
     return best, cells
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _highest(relevance: Floats, offsets: Ints, terms: Ints) -> Floats:
+    """Return the first result of `_best`, which alone takes a fraction of the time."""
+    best = np.zeros((len(offsets) - 1, relevance.shape[1]), np.float32)
+    for row in range(len(best)):
+        row_best = best[row]
+        for cell in range(offsets[row], offsets[row + 1]):
+            values = relevance[terms[cell]]
+            for column in range(len(values)):
+                row_best[column] = max(row_best[column], values[column])
+    return best
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -6,10 +6,20 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from senserank.semantics.arrays import Floats, Ints, nearest, rows_of, unit_rows, unit_sparse_rows
-from senserank.semantics.similarity.best_matches import best_matches
-from senserank.semantics.similarity.measure import Measure, Side, WeightedSignal, ratio
-from senserank.semantics.similarity.word_knowledge import WordKnowledge, trust
+from senserank.semantics.arrays import (
+    Floats,
+    Ints,
+    SparseRows,
+    nearest,
+    rows_of,
+    unit_rows,
+    unit_sparse_rows,
+)
+from senserank.semantics.profiles import Profiles
+from senserank.semantics.similarity.best_matches import best_matches, mutual_matches
+from senserank.semantics.similarity.measure import Measure, Setting, Side, WeightedSignal, ratio
+from senserank.semantics.similarity.products import products
+from senserank.semantics.similarity.word_knowledge import trust
 
 WEIGHTS = {"alignment": 0.6, "words": 0.02, "meaning": 0.04, "gist": 0.2, "surroundings": 0.14}
 ENCODER_WEIGHT = 0.6  # of the whole, where the texts have an encoder's vectors
@@ -23,9 +33,9 @@ _COPY_COSINE = 0.9999
 class DocumentBlend(Measure):
     """A weighted sum of signals, each from 0 to 1, which `WEIGHTS` names."""
 
-    @cached_property
-    def _words(self) -> WordKnowledge:
-        return WordKnowledge(self.features, self.model)
+    def __init__(self, left: Profiles, right: Profiles, setting: Setting) -> None:
+        super().__init__(left, right, setting)
+        self._words, self._rows = setting.words.of(self.features)  # a row for each column
 
     @cached_property
     def _weights(self) -> dict[Side, sparse.csr_array]:
@@ -45,11 +55,12 @@ class DocumentBlend(Measure):
         first = first[~self.model.vocabulary.is_sense(profiles.table.features)]
         opening = 1 + OPENING_BONUS * np.exp(-first / OPENING_WORDS)
         tf = np.log1p(side.table.counts + side.table.prominent_counts)
-        return unit_sparse_rows(side.matrix(tf * opening * self._words.importance[side.columns]))
+        importance = self._words.importance[self._rows[side.columns]]
+        return unit_sparse_rows(side.matrix(tf * opening * importance))
 
     def relevance(self, rows: Ints, columns: Ints) -> Floats:
         """Rate pairs of words by their meanings, WordNet relations and spellings."""
-        return self._words.relevance(rows, columns)
+        return self._words.relevance(self._rows[rows], self._rows[columns])
 
     def amounts(self, relevance: Floats, matched: Ints, matched_weight: Floats) -> Floats:
         """Return each left word's weight times the relevance of its best match."""
@@ -82,38 +93,57 @@ class DocumentBlend(Measure):
 
         Texts that give different numbers lose a little, since they are seldom about one thing.
         """
-        left, right = self.each_side(
-            lambda side: side.matrix(1.0 * self._words.is_number[side.columns])
-        )
-        fewer = np.minimum.outer(left.sum(axis=1), right.sum(axis=1))
-        unshared = ratio(fewer - (left @ right.T).toarray(), fewer)
-        return np.sqrt(np.multiply(*self.both_ways(self._coverage))) * (1 - NUMBER_LOSS * unshared)
+        left, right = self.each_side(self._numbers)
+        fewer = np.minimum.outer(np.diff(left.indptr), np.diff(right.indptr)).astype(np.float32)
+        unshared = ratio(fewer - products(left, right), fewer)
+        return np.sqrt(np.multiply(*self._coverages())) * (1 - NUMBER_LOSS * unshared)
 
     def words(self) -> Floats:
         """Score by the cosine of the texts' weighted words."""
-        left, right = self.each_side(self.weights)
-        return (left @ right.T).toarray()
+        return products(*self.each_side(self.weights))
 
     def meaning(self) -> Floats:
         """Score by the cosine of the texts' senses, or by `words` if WordNet can't read one."""
-        return self._cosines(lambda side: self.weights(side) @ self._words.meanings)
+
+        def directions(side: Side) -> Floats:
+            rows, weights = self._rows[side.columns], self.weights(side).data
+            return self._words.meanings(SparseRows(side.table.offsets, rows, weights))
+
+        return self._cosines(directions)
 
     def gist(self) -> Floats:
         """Score by the cosine of the sums of the words' pretrained vectors, or else by `words`."""
-        lengths, directions = self._words.lengths, self._words.directions
-        return self._cosines(
-            lambda side: side.matrix(side.table.counts * lengths[side.columns]) @ directions
-        )
+        vectors = self.model.word_vectors
 
-    def _cosines(self, vectors_of: Callable[[Side], Floats]) -> Floats:
-        left, right = self.each_side(lambda side: unit_rows(vectors_of(side)))
+        def directions(side: Side) -> Floats:
+            rows = vectors.rows_of(side.table.features)
+            weights = side.table.counts.astype(np.float32) * vectors.terms.lengths[rows]
+            return vectors.terms.sums(SparseRows(side.table.offsets, rows, weights))
+
+        return self._cosines(directions)
+
+    def _cosines(self, directions_of: Callable[[Side], Floats]) -> Floats:
+        left, right = self.each_side(directions_of)
         is_read = np.outer(left.any(axis=1), right.any(axis=1))
         return left @ right.T if is_read.all() else np.where(is_read, left @ right.T, self.words())
 
     def surroundings(self) -> Floats:
         """Score by the cosine of the words, once each text has borrowed from its neighbours."""
-        left, right = self.each_side(self._with_neighbours)
-        return (left @ right.T).toarray()
+        return products(*self.each_side(self._with_neighbours))
+
+    def _numbers(self, side: Side) -> sparse.csr_array:
+        """Return a matrix with a cell of 1 for each number in each text, and no other cells."""
+        cells = np.flatnonzero(self._words.is_number[self._rows[side.columns]])
+        ones, offsets = np.ones(len(cells), np.float32), cells.searchsorted(side.table.offsets)
+        return sparse.csr_array((ones, side.columns[cells], offsets), (len(side), side.width))
+
+    def _coverages(self) -> tuple[Floats, Floats]:
+        """Return the `_coverage` of the left texts and that of the right, each as left × right."""
+        if len(self.left) != 1:
+            return self.both_ways(self._coverage)
+        left, right = self.each_side(self.weights)
+        forth, back = mutual_matches(left, right, self.relevance)
+        return ratio(forth, left.sum())[None], ratio(back, right.sum(axis=1))[None]
 
     def _coverage(self, own: Side, other: Side) -> Floats:
         """Return the mean best relevance, by weight, of each own text's words in each other."""
@@ -126,10 +156,9 @@ class DocumentBlend(Measure):
     def _with_neighbours(self, side: Side) -> sparse.csr_array:
         """Add to each text's weights those of the reference texts that are nearest to it."""
         own, others = self.weights(side), self.weights(self.reference)
-        cosines = (own @ others.T).toarray()
+        cosines = products(own, others)
         cosines[cosines >= _COPY_COSINE] = 0  # itself, or a copy
-        pulls = nearest(cosines, NEIGHBOURS) ** NEIGHBOUR_POWER
-        totals = pulls.sum(axis=1)
-        borrowed = np.full_like(totals, trust(len(self.reference)))
-        shares = sparse.diags_array(ratio(borrowed, totals)) @ pulls
+        shares = nearest(cosines, NEIGHBOURS)
+        pulls, rows = shares.data**NEIGHBOUR_POWER, rows_of(shares.indptr)
+        shares.data[:] = trust(len(self.reference)) * ratio(pulls, np.bincount(rows, pulls)[rows])
         return unit_sparse_rows(own + shares @ others)

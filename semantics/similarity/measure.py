@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import sparse
 
-from senserank.semantics.arrays import Floats, Ints
+from senserank.semantics.arrays import Floats, Ints, offsets_of
 from senserank.semantics.counts import Counts
 from senserank.semantics.hownet.space import SememeSpace
 from senserank.semantics.model import Model
@@ -17,6 +17,7 @@ from senserank.semantics.parameters import Parameters
 from senserank.semantics.profiles import Profiles, words_of
 from senserank.semantics.similarity.best_matches import best_matches
 from senserank.semantics.similarity.comparison import Comparison, Scoring
+from senserank.semantics.similarity.word_knowledge import WordLookup
 
 T = TypeVar("T")
 WeightedSignal = tuple[str, float, Floats]  # name, weight, and a value for each pair
@@ -27,6 +28,7 @@ class Setting:
     """All that a measure needs apart from the texts that it compares."""
 
     model: Model
+    words: WordLookup
     parameters: Parameters
     reference: Profiles  # the texts that a measure may learn co-occurrence from
     selected: Ints | None = None  # paper C's features
@@ -59,12 +61,12 @@ class Measure(ABC):
         given = left, right, setting.reference
         # Profiles that are given twice get one side, so that its work is done once.
         tables = {id(profiles): (profiles, self.terms(profiles)) for profiles in given}
-        self.features = np.unique(np.concatenate([t.features for _, t in tables.values()]))
+        cells = [table.features for _, table in tables.values()]
+        self.features, columns = np.unique(np.concatenate(cells), return_inverse=True)
+        by_side = np.split(columns, offsets_of(list(map(len, cells)))[1:-1])
         sides = {
-            key: Side(
-                profiles, table, self.features.searchsorted(table.features), len(self.features)
-            )
-            for key, (profiles, table) in tables.items()
+            key: Side(profiles, table, own, len(self.features))
+            for (key, (profiles, table)), own in zip(tables.items(), by_side, strict=True)
         }
         self.left, self.right, self.reference = (sides[id(profiles)] for profiles in given)
 

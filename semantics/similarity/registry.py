@@ -14,6 +14,7 @@ from senserank.semantics.similarity.cosines import Gvsm, PaperC, TfIdf, WordSim
 from senserank.semantics.similarity.feature_selection import Training, selected_features
 from senserank.semantics.similarity.measure import Measure, Setting
 from senserank.semantics.similarity.textsim import AlignedPaperA, AlignedPaperB, PaperA, PaperB
+from senserank.semantics.similarity.word_knowledge import WordLookup
 
 _KINDS: dict[str, type[Measure]] = {
     "blend": DocumentBlend,
@@ -38,6 +39,7 @@ class ChosenMeasure:
         self.name, self.parameters, self._training = name, parameters, training
         self._hownet = None if parameters.hownet is None else read_hownet(parameters.hownet)
         self._trained: Setting | None = None
+        self._words: WordLookup | None = None
 
     def between(
         self, left: Profiles, right: Profiles, reference: Profiles, model: Model
@@ -46,15 +48,17 @@ class ChosenMeasure:
 
         `reference` stands for the collection, unless there are training documents.
         """
+        if (lookup := self._words) is None or lookup.model is not model:
+            lookup = self._words = WordLookup(model)
         if self._training is None:
-            setting = Setting(model, self.parameters, reference, None, self.sememes)
+            setting = Setting(model, lookup, self.parameters, reference, None, self.sememes)
         elif (trained := self._trained) is not None and trained.model is model:
             setting = trained
         else:
             profiles = profile_texts(self._training.texts, model)
             words = words_of(profiles, model)
             selected = selected_features(words, self._training.labels, self.parameters.features)
-            setting = Setting(model, self.parameters, profiles, selected, self.sememes)
+            setting = Setting(model, lookup, self.parameters, profiles, selected, self.sememes)
             self._trained = setting
         return _KINDS[self.name](left, right, setting)
 

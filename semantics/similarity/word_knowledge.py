@@ -15,12 +15,16 @@ from senserank.semantics.arrays import (
     SparseRows,
     find,
     keys_of,
+    offsets_of,
     rows_of,
     select_rows,
+    unit_rows,
     unit_sparse_rows,
+    weighted_sums,
 )
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import sum_sense_vectors
+from senserank.semantics.similarity.products import products
 from senserank.semantics.wsd.disambiguation import generality, rarity
 
 ENOUGH_TEXTS = 40  # for a collection's statistics to count fully
@@ -81,22 +85,11 @@ class WordKnowledge:
         corrections = rarities**RARITY_POWER * burstiness**BURSTINESS_POWER * np.exp(bonus)
         return model.idf(features) ** trust(model.sample_size) * corrections
 
-    @cached_property
-    def meanings(self) -> Floats:
-        """Each word's direction in WordNet's SVD space, from all its senses."""
-        return sum_sense_vectors(SparseRows.of(self._senses), self._model.wordnet)
-
-    @cached_property
-    def directions(self) -> Floats:
-        """Each word's direction by the pretrained word vectors."""
-        vectors = self._model.word_vectors
-        return vectors.terms.directions(vectors.rows_of(self._features))
-
-    @cached_property
-    def lengths(self) -> Floats:
-        """How much each word says, by the length of its pretrained vector."""
-        vectors = self._model.word_vectors
-        return vectors.terms.lengths[vectors.rows_of(self._features)]
+    def meanings(self, weights: SparseRows) -> Floats:
+        """Return the direction in WordNet's SVD space of each weighted sum of words."""
+        rows, vectors = self._meanings
+        by_row = weights._replace(columns=rows[weights.columns])
+        return unit_rows(weighted_sums(by_row, vectors, vectors.shape[1]))
 
     @cached_property
     def is_number(self) -> Flags:
@@ -108,22 +101,49 @@ class WordKnowledge:
 
         Antonyms get 0.
         """
-        relevance = self.meanings[rows] @ (MEANING_RELEVANCE**2 * self.meanings[columns].T)
-        np.sqrt(np.maximum(relevance, 0, out=relevance), out=relevance)
-        cosines = self.directions[rows] @ self.directions[columns].T
-        above_chance = ((cosines - CHANCE_COSINE) / (1 - CHANCE_COSINE)).clip(0, 1)
-        np.maximum(relevance, above_chance**VECTOR_POWER, out=relevance)
+        relevance = self._by_meaning(rows, columns)
+        np.maximum(relevance, self._by_vector(rows, columns), out=relevance)
+        cells = relevance.reshape(-1)
         surroundings, opposites = self._relations
         for table, gain, power in (
             (surroundings, RELATION_GAIN, RELATION_POWER),
             (self._letters, SPELLING_GAIN, SPELLING_POWER),
         ):
-            found = (table[rows] @ table[columns].T).tocoo()
-            strengths = np.minimum(gain * found.data**power, 1)
-            relevance[found.coords] = np.maximum(relevance[found.coords], strengths)
-        found = (opposites[rows] @ self._senses[columns].T).tocoo()
-        relevance[tuple(axis[found.data > MIN_ANTONYMY] for axis in found.coords)] = 0
+            cosines = products(table, table, rows, columns).reshape(-1)
+            at = np.flatnonzero(cosines > 0)
+            cells[at] = np.maximum(cells[at], np.minimum(gain * _power(cosines[at], power), 1))
+        relevance[products(opposites, self._senses, rows, columns) > MIN_ANTONYMY] = 0
         return relevance
+
+    def _by_meaning(self, rows: Ints, columns: Ints) -> Floats:
+        """Rate pairs of words by the cosine of their sense vectors."""
+        row_of, vectors = self._meanings
+        squares = vectors[row_of[rows]] @ (MEANING_RELEVANCE**2 * vectors[row_of[columns]].T)
+        return np.sqrt(squares.clip(0, 1, out=squares), out=squares)
+
+    def _by_vector(self, rows: Ints, columns: Ints) -> Floats:
+        """Rate pairs of words by how far the cosine of their pretrained vectors is above chance."""
+        vectors = self._model.word_vectors
+        left, right = (
+            vectors.terms.directions(vectors.rows_of(self._features[at])) for at in (rows, columns)
+        )
+        above_chance = left @ (right.T / (1 - CHANCE_COSINE))
+        above_chance -= CHANCE_COSINE / (1 - CHANCE_COSINE)
+        return _power(above_chance.clip(0, 1, out=above_chance), VECTOR_POWER)
+
+    @cached_property
+    def _meanings(self) -> tuple[Ints, Floats]:
+        """Each word's row, and each row's direction in WordNet's SVD space, from all its senses.
+
+        The words that WordNet lacks share the last row, which is 0.
+        """
+        senses = self._senses
+        known = np.flatnonzero(np.diff(senses.indptr))
+        offsets = np.append(senses.indptr[known], [senses.nnz, senses.nnz])
+        vectors = sum_sense_vectors(
+            SparseRows(offsets, senses.indices, senses.data), self._model.wordnet
+        )
+        return find(known, np.arange(len(self._features))) % len(vectors), vectors
 
     @cached_property
     def _senses(self) -> sparse.csr_array:
@@ -152,14 +172,48 @@ class WordKnowledge:
     @cached_property
     def _letters(self) -> sparse.csr_array:
         """Word × run of three or four characters, with a space at each end; rows of length 1."""
-        padded = np.array(
-            [f" {word[:_MAX_LETTERS]} " for word in self._folded], f"U{_MAX_LETTERS + 3}"
-        )
-        codes = padded.view(np.uint32).reshape(len(padded), -1).astype(np.uint64)
-        twos: Any = codes[:, :-3] << _CHARACTER_BITS | codes[:, 1:-2]
-        threes = twos << _CHARACTER_BITS | codes[:, 2:-1]
-        keys = np.hstack([threes, extend_key(threes, codes[:, 3:])])
-        is_whole = np.hstack([codes[:, 2:-1], codes[:, 3:]]) > 0
+        padded = [f" {word[:_MAX_LETTERS]} " for word in self._folded]
+        codes: Any = np.frombuffer("".join(padded).encode("utf-32-le"), "<u4").astype(np.uint64)
+        words = rows_of(offsets_of(list(map(len, padded))))
+        threes = (codes[:-2] << _CHARACTER_BITS | codes[1:-1]) << _CHARACTER_BITS | codes[2:]
+        keys = np.append(threes, extend_key(threes[:-1], codes[3:]))
+        firsts, lasts = np.append(words[:-2], words[:-3]), np.append(words[2:], words[3:])
+        is_whole = firsts == lasts
         grams, columns = np.unique(keys[is_whole], return_inverse=True)
-        cells = np.ones(len(columns), np.float32), (is_whole.nonzero()[0], columns)
+        cells = np.ones(len(columns), np.float32), (firsts[is_whole], columns)
         return unit_sparse_rows(sparse.csr_array(cells, (len(padded), len(grams))))
+
+
+class WordLookup:
+    """Gives the facts about the words of one comparison after another. Threads may share it.
+
+    Once it has been asked for more words than the model has, it works them all out and keeps them.
+    So a single comparison never waits for the whole vocabulary.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._asked = 0
+
+    def of(self, terms: Ints) -> tuple[WordKnowledge, Ints]:
+        """Return facts that cover these terms, and each term's row in them."""
+        known = self.model.vocabulary.first_sense
+        if self._asked <= known:
+            self._asked += len(terms)
+            return WordKnowledge(terms, self.model), np.arange(len(terms))
+        return self._vocabulary, np.minimum(terms, known)
+
+    @cached_property
+    def _vocabulary(self) -> WordKnowledge:
+        """The facts about each known term, and then those that all unseen terms share."""
+        vocabulary = self.model.vocabulary
+        terms = np.append(np.arange(vocabulary.first_sense), vocabulary.first_unseen)
+        return WordKnowledge(terms, self.model)
+
+
+def _power(values: Floats, power: float) -> Floats:
+    """Raise values to a positive power in place. Few processors have a vectorised `np.power`."""
+    with np.errstate(divide="ignore"):
+        np.log(values, out=values)
+    values *= power
+    return np.exp(values, out=values)
