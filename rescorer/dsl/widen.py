@@ -101,8 +101,10 @@ def _alternatives(text: str, target: Target) -> list[Synonyms]:
     """Return the other spellings and true synonyms of a text's words, as the lexicon allows."""
     model = target.stored.model
     query = next(read_queries([text], model))
-    spellings = respellings_as_synonyms(query, model) if isinstance(query, Query) else []
-    found = [*spellings, *true_synonyms(text, model, target.schema.is_stemmed)]
+    found = []
+    if isinstance(query, Query):
+        found += respellings_as_synonyms(query, model)
+        found += true_synonyms(query, model, target.schema.is_stemmed)
     return steered_synonyms(text, found, target.lexicon, model)
 
 

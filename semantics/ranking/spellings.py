@@ -7,7 +7,7 @@ import numpy as np
 from senserank.semantics.analysis.folding import fold_letters
 from senserank.semantics.model import Model, Vocabulary
 from senserank.semantics.ranking.queries import Query, Via
-from senserank.semantics.ranking.synonyms import Synonyms
+from senserank.semantics.ranking.synonyms import Synonyms, weightiest
 from senserank.semantics.respelling import Respelling
 
 MAX_NAMES = 5  # that have one word as a piece
@@ -59,8 +59,5 @@ def _is_plain(text: str) -> bool:
 
 def lookalike_words(query: Query, model: Model) -> list[str]:
     """Return the corpus's words that are spelt much like the query's, the weightiest first."""
-    expansions = query.expansions
-    alike = np.flatnonzero(expansions.via == Via.LOOKALIKE)
-    gains = query.weights[expansions.rows[alike]] * expansions.strengths[alike] ** 2
-    terms = expansions.features[alike[np.argsort(-gains, kind="stable")]]
-    return [model.vocabulary.spellings[term] for term in dict.fromkeys(terms.tolist())]
+    terms = dict.fromkeys(term for term, _ in weightiest(query, {Via.LOOKALIKE: 0}))
+    return [model.vocabulary.spellings[term] for term in terms]

@@ -1,7 +1,7 @@
 """The words by which a document may express the senses of a query."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
 
@@ -10,9 +10,9 @@ from cachetools import LRUCache, cached
 
 from senserank.semantics.analysis.analyzer import term_keys_of
 from senserank.semantics.analysis.tokenizer import fold
-from senserank.semantics.arrays import Floats, Ints, find
+from senserank.semantics.arrays import Ints
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import Text, read
+from senserank.semantics.profiles import analyze_parts
 from senserank.semantics.ranking.queries import Query, Via
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wordnet.inflection import regular_forms
@@ -28,6 +28,8 @@ TRUE_SYNONYM_SHARES = ((0.5, 0.75), (0.3, 0.99))
 UNLIKELY_HERE = 1 / 3  # a sense is ruled out if its context makes it this much less likely
 MAX_TRUE_FORMS = 8  # for one word
 
+_MAX_CACHED = 20_000
+
 
 class Synonyms(NamedTuple):
     """Some words of a text, as written, and the other ways to say them."""
@@ -36,38 +38,62 @@ class Synonyms(NamedTuple):
     forms: list[str]
 
 
-def true_synonyms(text: str, model: Model, is_stemmed: bool) -> list[Synonyms]:
-    """Return what a text's words may be replaced by with hardly any risk of another meaning.
+class _SafeSense(NamedTuple):
+    """A sense that a word often has, with the word's true synonyms in it."""
+
+    sense: int
+    chance: float  # out of context
+    forms: list[str]
+
+
+def true_synonyms(query: Query, model: Model, is_stemmed: bool) -> list[Synonyms]:
+    """Return what a query's words may be replaced by with hardly any risk of another meaning.
 
     Numbers and single letters have none: "x" is no "ten".
     """
-    reading = read([Text("", text)], model.wordnet, model.sense_model, model.language)
-    choices, found = reading.choices, {}
-    for mention, (start, end) in enumerate(pairwise(choices.offsets.tolist())):
-        written = reading.analysis.mention_as_written(mention)
-        if len(written) > 1 and not written.isdigit():
-            odds = np.exp(choices.scores[start:end] - choices.scores[choices.best[mention]])
-            chances = dict(zip(choices.senses[start:end].tolist(), odds / odds.sum(), strict=True))
-            forms = _safe_forms(written, chances, model.wordnet, is_stemmed)
-            words = written.split()
-            found[written] = Synonyms(words, _new_forms(forms, words, is_stemmed)[:MAX_TRUE_FORMS])
+    lexicon, first_sense = model.wordnet.lexicon, model.vocabulary.first_sense
+    # The query has each sense's odds, but not which runs of its words WordNet knows.
+    analysis = analyze_parts(query.text, lexicon, model.language)
+    expansions, found = query.expansions, {}
+    cells = zip(expansions.rows.tolist(), (expansions.features - first_sense).tolist(), strict=True)
+    odds = dict(zip(cells, expansions.strengths.tolist(), strict=True))
+    for mention, form in enumerate(analysis.mention_form.tolist()):
+        written = analysis.mention_as_written(mention)
+        if len(written) < 2 or written.isdigit():
+            continue
+        start, end = lexicon.candidate_offsets[form : form + 2].tolist()
+        senses = tuple(lexicon.candidate_senses[start:end].tolist())
+        row = int(query.order[analysis.mention_start[mention]])
+        total = sum(odds.get((row, sense), 0) for sense in senses)
+        forms = [
+            form
+            for safe in _safe_senses(written, senses, model.wordnet, is_stemmed)
+            if odds.get((row, safe.sense), 0) >= UNLIKELY_HERE * safe.chance * total
+            for form in safe.forms
+        ]
+        words = written.split()
+        found[written] = Synonyms(words, _new_forms(forms, words, is_stemmed)[:MAX_TRUE_FORMS])
     return [item for item in found.values() if item.forms]
 
 
-def _safe_forms(
-    written: str, chances: dict[int, float], wordnet: WordNet, is_stemmed: bool
-) -> list[str]:
-    """Return the forms that are true synonyms of a word whose senses have these `chances`."""
+@cached(
+    LRUCache(_MAX_CACHED),
+    key=lambda written, senses, wordnet, is_stemmed: (written, senses, wordnet.edition, is_stemmed),
+    lock=Lock(),
+)
+def _safe_senses(
+    written: str, senses: tuple[int, ...], wordnet: WordNet, is_stemmed: bool
+) -> list[_SafeSense]:
+    """Return those of a word's senses that it has often enough to have true synonyms."""
     share, own = wordnet.lexicon.share, " ".join(map(fold, written.split()))
-    forms = []
-    for sense, in_context in chances.items():
+    found = []
+    for sense in dict.fromkeys(senses):
         chance = share(own, sense)
-        if in_context < UNLIKELY_HERE * chance:
-            continue
         needed = min((s for least, s in TRUE_SYNONYM_SHARES if chance >= least), default=None)
         if needed:
-            forms += [f for f in _forms_of(sense, wordnet, is_stemmed) if share(f, sense) >= needed]
-    return forms
+            forms = [f for f in _forms_of(sense, wordnet, is_stemmed) if share(f, sense) >= needed]
+            found.append(_SafeSense(sense, chance, forms))
+    return found
 
 
 def sure_forms(sense: int, words: list[str], model: Model) -> list[str]:
@@ -84,13 +110,8 @@ def synonyms(query: Query, model: Model, sent: Sequence[str], *, is_stemmed: boo
 
     Unless the text to be searched `is_stemmed`, regular plurals and verb forms come too.
     """
-    expansions = query.expansions
-    is_likely = (expansions.via == Via.SENSE) & (expansions.strengths >= MIN_SENSE_ODDS)
-    forms = [
-        form
-        for feature in _best(expansions.features, _gains(query) * is_likely, MAX_SENSES)
-        for form in _forms_of(feature - model.vocabulary.first_sense, model.wordnet, is_stemmed)
-    ]
+    senses = [*dict.fromkeys(sense for sense, _ in _likely_senses(query, model))][:MAX_SENSES]
+    forms = [form for sense in senses for form in _forms_of(sense, model.wordnet, is_stemmed)]
     return _new_forms(_without_barred(forms, query, model), sent, is_stemmed)
 
 
@@ -105,16 +126,27 @@ def _without_barred(forms: list[str], query: Query, model: Model) -> list[str]:
 
 def _new_forms(forms: list[str], sent: Sequence[str], is_stemmed: bool) -> list[str]:
     """Return those forms that find something that the `sent` words and earlier forms don't."""
-    own = [fold(word) for word in sent]
-    words = list({*own, *(word for form in forms for word in form.split())})
+    if not forms:
+        return []
     # Two words are alike if the searched field would index them as the same term.
-    alike = dict(zip(words, term_keys_of(words).tolist() if is_stemmed else words, strict=True))
-    asked = {alike[word] for word in own}
+    alike = _stem_keys if is_stemmed else _words_of
+    own = [fold(word) for word in sent]
+    asked = set(term_keys_of(own).tolist() if is_stemmed else own)
     distinct: dict[tuple[object, ...], str] = {}
     for form in forms:
-        distinct.setdefault(tuple(alike[word] for word in form.split()), form)
+        distinct.setdefault(alike(form), form)
     # A phrase with one of the query's words finds nothing that the word doesn't.
     return [form for key, form in distinct.items() if asked.isdisjoint(key)]
+
+
+def _words_of(form: str) -> tuple[str, ...]:
+    return tuple(form.split())
+
+
+@lru_cache(_MAX_CACHED)
+def _stem_keys(form: str) -> tuple[int, ...]:
+    """Return the hash of the stem of each word of one of WordNet's forms."""
+    return tuple(term_keys_of(form.split()).tolist())
 
 
 def synonym_terms(query: Query, model: Model) -> tuple[Ints, Ints]:
@@ -122,44 +154,49 @@ def synonym_terms(query: Query, model: Model) -> tuple[Ints, Ints]:
 
     The second array has the index of the query term that each stands for.
     """
-    expansions = query.expansions
-    is_likely = (expansions.via == Via.SENSE) & (expansions.strengths >= MIN_SENSE_ODDS)
-    pairs = [
-        (form, expansions.rows[at])
-        for at in np.argsort(-_gains(query) * is_likely)[: min(is_likely.sum(), MAX_SENSES)]
-        for form in _forms_of(
-            int(expansions.features[at]) - model.vocabulary.first_sense, model.wordnet, True
-        )
-        if " " not in form
-    ]
-    terms = model.vocabulary.terms_of(term_keys_of([form for form, _ in pairs]))
-    return terms, np.array([row for _, row in pairs], np.int64)
+    keys, rows = [], []
+    for sense, row in _likely_senses(query, model)[:MAX_SENSES]:
+        for form in _forms_of(sense, model.wordnet, True):
+            if " " not in form:
+                keys.append(_stem_keys(form)[0])
+                rows.append(row)
+    return model.vocabulary.terms_of(np.array(keys, np.uint64)), np.array(rows, np.int64)
+
+
+def _likely_senses(query: Query, model: Model) -> list[tuple[int, int]]:
+    """Return each likely sense with the index of its query term, the weightiest first."""
+    first = model.vocabulary.first_sense
+    found = weightiest(query, {Via.SENSE: MIN_SENSE_ODDS})
+    return [(feature - first, row) for feature, row in found]
 
 
 def related_words(query: Query, model: Model) -> list[str]:
     """Return the words that are nearest to the query's, in the corpus or in general."""
-    expansions = query.expansions
-    is_near = expansions.via == Via.RELATED
+    kinds: dict[int, float] = {Via.RELATED: 0}
     if len(query.terms) > 1:  # one word names a thing, and a thing much like it is another
-        is_near |= (expansions.via == Via.SIMILAR) & (expansions.strengths >= MIN_SIMILAR_RELEVANCE)
-    is_new = is_near & (find(query.terms, expansions.features) < 0)
-    terms = _best(expansions.features, _gains(query) * is_new, MAX_RELATED)
-    return [model.vocabulary.spellings[term] for term in terms]
+        kinds[Via.SIMILAR] = MIN_SIMILAR_RELEVANCE
+    own = set(query.terms.tolist())
+    terms = dict.fromkeys(term for term, _ in weightiest(query, kinds) if term not in own)
+    return [model.vocabulary.spellings[term] for term in [*terms][:MAX_RELATED]]
 
 
-def _gains(query: Query) -> Floats:
-    """Return what each query expansion would add to TextSim if it matched."""
-    return query.weights[query.expansions.rows] * query.expansions.strengths**2
+def weightiest(query: Query, kinds: dict[int, float]) -> list[tuple[int, int]]:
+    """Return the feature and row of some expansions, by what each would add to TextSim.
 
-
-def _best(features: Ints, gains: Floats, limit: int) -> list[int]:
-    """Return the distinct features with the highest positive gains."""
-    order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]
-    return list(dict.fromkeys(features[order].tolist()))[:limit]
+    `kinds` has the least strength for each `Via` that is wanted.
+    """
+    expansions = query.expansions
+    least = np.array([kinds.get(via, np.inf) for via in range(len(Via))])
+    kept = (expansions.strengths >= least[expansions.via]).nonzero()[0]
+    gains = query.weights[expansions.rows[kept]] * expansions.strengths[kept] ** 2
+    best = kept[(-gains).argsort(kind="stable")[: np.count_nonzero(gains)]]
+    return list(
+        zip(expansions.features[best].tolist(), expansions.rows[best].tolist(), strict=True)
+    )
 
 
 @cached(
-    LRUCache(20_000),
+    LRUCache(_MAX_CACHED),
     key=lambda sense, wordnet, is_stemmed: (sense, wordnet.edition, is_stemmed),
     lock=Lock(),
 )
