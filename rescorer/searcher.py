@@ -187,9 +187,10 @@ class IndexSearcher:
         if not example.key_words:
             raise InputError(f"the document {key!r} has no words to compare")
         make = partial(self._similar_task, key, example, options)
-        outcome = self._run(partial(make, bool(options.ranker.synonyms)))
-        if not options.ranker.synonyms and _has_room(outcome):
-            outcome = self._run(partial(make, True))
+        expands = options.ranker.synonyms is not None  # the measure has its own to search by
+        outcome = self._run(partial(make, expands=expands))
+        if not expands and _has_room(outcome):
+            outcome = self._run(partial(make, expands=True))
         return outcome if isinstance(outcome, list) else list(map(_hit_of, outcome.page))
 
     def _search_task(
@@ -221,15 +222,19 @@ class IndexSearcher:
         key: str,
         example: Example,
         options: SearchOptions,
-        expands: bool,
         target: Target,
         max_clauses: int,
+        *,
+        expands: bool,
     ) -> Task:
-        """Build the request that finds candidates by a document's key words, or by all it has."""
+        """Build the request that finds candidates by a document's key words.
+
+        If it `expands`, it uses all the words, their query expansion and the key senses instead.
+        """
         model = target.stored.model
         if example.model is not model:  # it has just been fitted again
             example = read_example(example.text, model)
-        # A measure needs only the profile, and reading a whole text as a query is slow.
+        # Reading a whole text as a query is slow, and a measure looks only at the query's profile.
         text = PARAGRAPH.join(example.text) if expands or options.explain else _ANY_TEXT
         query = _read(text[:MAX_QUERY_CHARACTERS], target, options.ranker)
         compared = replace(query, text=example.text, profile=example.profile)

@@ -46,7 +46,7 @@ class Searcher:
         :param measure: The name of the measure that scores, such as "blend" or "paper-a".
         :param parameters: The settings of the papers' measures.
         :param window: How many of the engine's best hits to rescore. Default: 100, and for
-            `similar` 50.
+            `similar` twice its `size`, from 50 to 100.
         :param cache_size: The megabytes of document profiles to keep in memory.
         :param client: An opensearch-py client of the cluster. Give this or `url`.
         :param url: The cluster's URL. Default: SENSERANK_URL, else the local stack.

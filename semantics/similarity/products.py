@@ -1,4 +1,4 @@
-"""Dot products of sparse rows, without the copies and checks that take most of SciPy's time."""
+"""Dot products of rows, in ways that suit the small matrices of one search too."""
 
 import numpy as np
 from numba import njit
@@ -7,6 +7,24 @@ from scipy import sparse
 from senserank.semantics.arrays import Floats, Ints, SparseRows, rows_of, select_rows
 
 _BUCKETS_PER_CELL = 8  # so that most look-ups find an empty one
+_MAX_UNTHREADED = 500_000  # multiplications, which OpenBLAS does on one thread
+_MAX_STRIPS = 500
+
+
+def dense_products(left: Floats, right: Floats) -> Floats:
+    """Return `left @ right.T`, on one thread unless it is large.
+
+    On a busy machine, BLAS's threads take ten times as long, most of it waiting for each other.
+    """
+    height = _MAX_UNTHREADED // max(right.size, 1)  # of a strip of the left rows
+    if len(left) >= _MAX_STRIPS * height:
+        return left @ right.T
+    count, across = len(left) // height, np.ascontiguousarray(right.T)
+    found, end = np.empty((len(left), len(right)), left.dtype), count * height
+    strips = left[:end].reshape(count, height, len(across))
+    np.matmul(strips, across, out=found[:end].reshape(count, height, len(right)))
+    found[end:] = left[end:] @ across
+    return found
 
 
 def products(
@@ -15,7 +33,10 @@ def products(
     rows: Ints | None = None,
     columns: Ints | None = None,
 ) -> Floats:
-    """Return `left[rows] @ right[columns].T` as a dense matrix. None stands for all rows."""
+    """Return `left[rows] @ right[columns].T` as a dense matrix. None stands for all rows.
+
+    SciPy would spend most of the time on copies and checks.
+    """
     rows = np.arange(left.shape[0]) if rows is None else rows
     columns = np.arange(right.shape[0]) if columns is None else columns
     cells, offsets = select_rows(right.indptr, columns)

@@ -24,7 +24,7 @@ from senserank.semantics.arrays import (
 )
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import sum_sense_vectors
-from senserank.semantics.similarity.products import products
+from senserank.semantics.similarity.products import dense_products, products
 from senserank.semantics.wsd.disambiguation import generality, rarity
 
 ENOUGH_TEXTS = 40  # for a collection's statistics to count fully
@@ -40,6 +40,7 @@ MIN_ANTONYMY = 0.1  # above this, two words are opposites and have no relevance
 
 _NUMBER_WORDS = {"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
 _MAX_LETTERS = 30
+_SETUP_WORDS = 1500  # take as long to work out as the tables take to set up
 _CHARACTER_BITS = 21  # of a Unicode code point, so three fit in one key
 
 
@@ -118,7 +119,9 @@ class WordKnowledge:
     def _by_meaning(self, rows: Ints, columns: Ints) -> Floats:
         """Rate pairs of words by the cosine of their sense vectors."""
         row_of, vectors = self._meanings
-        squares = vectors[row_of[rows]] @ (MEANING_RELEVANCE**2 * vectors[row_of[columns]].T)
+        squares = dense_products(
+            vectors[row_of[rows]], MEANING_RELEVANCE**2 * vectors[row_of[columns]]
+        )
         return np.sqrt(squares.clip(0, 1, out=squares), out=squares)
 
     def _by_vector(self, rows: Ints, columns: Ints) -> Floats:
@@ -127,7 +130,7 @@ class WordKnowledge:
         left, right = (
             vectors.terms.directions(vectors.rows_of(self._features[at])) for at in (rows, columns)
         )
-        above_chance = left @ (right.T / (1 - CHANCE_COSINE))
+        above_chance = dense_products(left, right / (1 - CHANCE_COSINE))
         above_chance -= CHANCE_COSINE / (1 - CHANCE_COSINE)
         return _power(above_chance.clip(0, 1, out=above_chance), VECTOR_POWER)
 
@@ -187,8 +190,8 @@ class WordKnowledge:
 class WordLookup:
     """Gives the facts about the words of one comparison after another. Threads may share it.
 
-    Once it has been asked for more words than the model has, it works them all out and keeps them.
-    So a single comparison never waits for the whole vocabulary.
+    Once it has done as much work as all the model's words would take, it works those out and keeps
+    them. So a single comparison never waits for the whole vocabulary.
     """
 
     def __init__(self, model: Model) -> None:
@@ -199,7 +202,7 @@ class WordLookup:
         """Return facts that cover these terms, and each term's row in them."""
         known = self.model.vocabulary.first_sense
         if self._asked <= known:
-            self._asked += len(terms)
+            self._asked += len(terms) + _SETUP_WORDS
             return WordKnowledge(terms, self.model), np.arange(len(terms))
         return self._vocabulary, np.minimum(terms, known)
 

@@ -29,3 +29,14 @@ def test_the_similar_command(run_on_cluster, everyday_index):
     assert "mechanic -> mechanic" in similar("truck", "--explain").out
     assert "no document with the id 'nope'" in similar("nope").error
     assert "up to 0.3" in similar("truck", "--measure", "paper-a", "--key-share", 0.9).error
+
+
+def test_similar_goes_by_key_words_alone_if_they_fill_the_window(
+    client, everyday_index, monkeypatch
+):
+    monkeypatch.delattr("senserank.rescorer.searcher.documents_with_key_senses")
+    searcher = senserank.Searcher(everyday_index, window=1, client=client)
+    (plain,), (explained,) = (searcher.similar("truck", size=1, explain=on) for on in (False, True))
+    assert (plain.id, plain.score) == (explained.id, explained.score)
+    assert plain.id in ("bus", "tractor")
+    assert any(match.via == "word" for match in explained.explanation.matches)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from corpora import EVERYDAY, random_texts, texts_of
 from helpers import cells_of
+from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 
@@ -14,11 +15,13 @@ from senserank import InputError, Parameters
 from senserank.semantics.arrays import unit_rows
 from senserank.semantics.parameters import DEFAULTS
 from senserank.semantics.profiles import Text, joined, profile_texts
-from senserank.semantics.similarity import DOCUMENT_MEASURES
+from senserank.semantics.similarity import DOCUMENT_MEASURES, word_knowledge
 from senserank.semantics.similarity.concepts import ancestors
+from senserank.semantics.similarity.example import MAX_KEY_WORDS, read_example
 from senserank.semantics.similarity.feature_selection import Training, selected_features
+from senserank.semantics.similarity.products import dense_products, products
 from senserank.semantics.similarity.registry import ChosenMeasure
-from senserank.semantics.similarity.word_knowledge import WordKnowledge
+from senserank.semantics.similarity.word_knowledge import WordKnowledge, WordLookup
 from senserank.semantics.storage import named_arrays
 
 TEXTS = [*texts_of(EVERYDAY), *random_texts(31, 15), Text("", "")]
@@ -143,3 +146,56 @@ def test_the_letters_of_words_are_compared_as_scikit_learn_would(model):
     assert (words._letters @ words._letters.T).toarray() == pytest.approx(
         cosine_similarity(grams), abs=1e-5
     )
+
+
+def test_the_relevance_of_words_equals_the_dense_formula(model):
+    terms, known = np.arange(model.vocabulary.first_sense), word_knowledge
+    words, directions = WordKnowledge(terms, model), model.word_vectors.terms.directions(terms)
+    meanings = unit_rows(words._senses @ model.wordnet.senses.vectors.astype(float))
+    near, opposites = words._relations
+    above_chance = (directions @ directions.T - known.CHANCE_COSINE) / (1 - known.CHANCE_COSINE)
+    tests = [
+        known.MEANING_RELEVANCE * (meanings @ meanings.T).clip(0) ** 0.5,
+        above_chance.clip(0) ** known.VECTOR_POWER,
+        known.RELATION_GAIN * (near @ near.T).toarray() ** known.RELATION_POWER,
+        known.SPELLING_GAIN * (words._letters @ words._letters.T).toarray() ** known.SPELLING_POWER,
+    ]
+    are_antonyms = (opposites @ words._senses.T).toarray() > known.MIN_ANTONYMY
+    expected = np.max(tests, axis=0).clip(0, 1) * ~are_antonyms
+    assert np.allclose(words.relevance(terms, terms), expected, atol=1e-3)
+    assert (are_antonyms == are_antonyms.T).all()  # one table serves both ways of the alignment
+
+
+def test_the_blend_scores_the_same_once_it_keeps_the_whole_vocabulary(model):
+    texts = profile_texts([*TEXTS, Text("", "zzyzx 4711 cars"), Text("", "qqyqx zzyzx")], model)
+    measure = ChosenMeasure("blend", DEFAULTS)
+    first, *_, last = (measure.between(texts, texts, texts, model).matrix() for _ in range(4))
+    assert last == pytest.approx(first, abs=1e-6)
+
+
+def test_the_whole_vocabulary_is_worked_out_only_for_many_comparisons(model):
+    lookup, terms = WordLookup(model), np.array([3, model.vocabulary.first_unseen + 9])
+    first, *_, last = (lookup.of(terms)[1].tolist() for _ in range(50))
+    assert (first, last) == ([0, 1], [3, model.vocabulary.first_sense])
+
+
+@pytest.mark.parametrize(("height", "width"), [(0, 3), (3, 0), (5, 7), (700, 90), (64, 4000)])
+def test_products_equal_those_of_numpy_and_scipy(height, width):
+    rng = np.random.default_rng(0)
+    left, right = (rng.random((size, 128), np.float32) for size in (height, width))
+    assert np.allclose(dense_products(left, right), left @ right.T, rtol=1e-5)
+    left, right = (sparse.csr_array(dense * (dense > 0.97)) for dense in (left, right))
+    expected = (left @ right.T).toarray()
+    assert np.allclose(products(left, right), expected)
+    rows, columns = np.arange(height)[::-2], np.arange(width)[-1:]  # keys now share buckets
+    assert np.allclose(products(left, right, rows, columns), expected[np.ix_(rows, columns)])
+
+
+def test_an_example_has_its_profile_and_its_weightiest_words_as_written(model):
+    text = Text("Tractors", "The tractors pull a zzyzx.")
+    example = read_example(text, model)
+    assert example.key_words[:3] == ["Tractors"] * 3
+    assert sorted(example.key_words[3:]) == ["pull", "zzyzx"]
+    assert cells_of(example.profile) == cells_of(profile_texts([text], model))
+    long = Text("", " ".join(item.body for item in TEXTS))
+    assert len(set(read_example(long, model).key_words)) == MAX_KEY_WORDS
