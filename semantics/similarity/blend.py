@@ -160,5 +160,5 @@ class DocumentBlend(Measure):
         cosines[cosines >= _COPY_COSINE] = 0  # itself, or a copy
         shares = nearest(cosines, NEIGHBOURS)
         pulls, rows = shares.data**NEIGHBOUR_POWER, rows_of(shares.indptr)
-        shares.data[:] = trust(len(self.reference)) * ratio(pulls, np.bincount(rows, pulls)[rows])
+        shares.data[:] = trust(len(self.reference)) * pulls / np.bincount(rows, pulls)[rows]
         return unit_sparse_rows(own + shares @ others)
