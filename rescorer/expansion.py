@@ -1,7 +1,6 @@
 """Engine queries that find documents by a query's words, their synonyms and related words."""
 
 from collections.abc import Sequence
-from math import exp
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,11 @@ from senserank.semantics.model import Model
 from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.spellings import lookalike_words, other_spellings
 from senserank.semantics.ranking.synonyms import related_words, synonyms
-from senserank.semantics.ranking.window import CORE
 
 MAX_CLAUSES = 800  # in all; this stays below the engine's limit of 1,024
 MAX_WORDS = 128  # the rest of a long query hardly changes the candidates
 MAX_SYNONYMS = 30
 MAX_SYNONYM_PHRASES = 3  # each is a clause of its own, which costs the engine more
-MIN_SEVERAL_WORDS = 3  # two are often one name, as "heart attack" is
 MAX_RELATED = 20
 MAX_TITLE_WORDS = 8  # the words of a longer title find it anyway
 MAX_EVIDENCE_CHARACTERS = 300
@@ -108,24 +105,11 @@ def _expansion_clauses(
     words = [form for form in found if " " not in form][:MAX_SYNONYMS]
     words += lookalike_words(query, model)[:MAX_SYNONYMS]
     phrases = [form for form in found if " " in form][:MAX_SYNONYM_PHRASES]
-    if phrases and _finds_enough(query, model):
-        phrases = []
     related = [*query.synonyms, *related_words(query, model)][:MAX_RELATED]
     return [
         *any_of([*words, *phrases][:room], schema.searched, SYNONYM_BOOST),
         *any_of(related[:room], schema.searched, RELATED_BOOST),
     ]
-
-
-def _finds_enough(query: Query, model: Model) -> bool:
-    """Whether a query has several words, and one of them alone would fill the window.
-
-    Phrases that are synonyms then cost the engine a fifth of its time, and gain nothing.
-    """
-    if len(query.terms) < MIN_SEVERAL_WORDS:
-        return False
-    documents = model.sample_size / exp(model.idf(query.terms).min())  # that have the commonest
-    return documents >= CORE
 
 
 def among_the_first(ids: Sequence[str]) -> Clause:
