@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cores
+import indexing
 import latency
 import scale
 import soak
-import targets
 import uses
 import width
 from bench import Bench
@@ -16,14 +17,7 @@ from suite import print_table
 
 import senserank
 
-PARTS = {
-    "latency": latency,
-    "targets": targets,
-    "width": width,
-    "uses": uses,
-    "scale": scale,
-    "soak": soak,
-}
+PARTS = {part.__name__: part for part in (latency, indexing, width, uses, scale, cores, soak)}
 
 
 def main() -> None:

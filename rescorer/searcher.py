@@ -45,10 +45,10 @@ from senserank.semantics.ranking.passages import SHORT_WORDS, best_passage
 from senserank.semantics.ranking.queries import (
     MAX_QUERY_CHARACTERS,
     Query,
-    read_queries,
     why_unusable,
 )
 from senserank.semantics.ranking.rankers import BLEND, Ranker
+from senserank.semantics.ranking.recent_queries import read_query
 from senserank.semantics.ranking.steering import steered
 from senserank.semantics.ranking.window import CORE
 from senserank.semantics.similarity.example import Example, read_example
@@ -294,7 +294,7 @@ def similar_window(size: int) -> int:
 def _read(text: str, target: Target, ranker: Ranker) -> Query:
     """Analyse a query by the target's model. Raises UnusableQuery."""
     model = target.stored.model
-    query = next(read_queries([text], model))
+    query = read_query(text, model)
     if isinstance(query, InputError):
         raise UnusableQuery(str(query))
     return (

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from senserank.engine.cluster import Cluster
+from senserank.engine.errors import EngineError
 from senserank.indexer import training
-from senserank.indexer.batch_size import batches
+from senserank.indexer.batch_size import BATCH_DOCUMENTS, batches
 from senserank.indexer.change_tracking import ChangeTracker
 from senserank.indexer.encoder_choice import changes_encoder, chosen_encoder
 from senserank.indexer.field_checks import why_unreadable
@@ -108,6 +109,7 @@ class IndexJob:
             self._record = None
         self._wanted = ReadOptions(self._fields.names, options.id_field, options.encoding)
         self._report = IndexReport(index)
+        self._is_new_and_small = False
 
     def run(self) -> IndexReport:
         """Store and enrich the input, which is searchable on return."""
@@ -216,6 +218,7 @@ class IndexJob:
             is_html = any(has_markup(part) for text in sample.texts for part in text)
             body = documents_index(self._fields, sample.language, has_markup=is_html)
             indexes.create(self._cluster, self._index, body)
+            self._is_new_and_small = not sample.is_full
         return model
 
     def _may_refit(self) -> bool:
@@ -239,6 +242,8 @@ class IndexJob:
         makes_entries = not reason and not reads_back
         self._write_input(state, tracker.index, total, may_exist, makes_entries, rejects)
         self._cluster.refresh(self._index)
+        if self._is_new_and_small and total > BATCH_DOCUMENTS:
+            self._merge_segments()
         tracker.companion.refresh()
         if reads_back and not reason:
             self._dispatcher().enrich_new_writes(tracker)
@@ -246,6 +251,14 @@ class IndexJob:
             tracker.look()
             tracker.save_checkpoint()
         remove_entries_of_deleted_indexes(tracker.companion, [tracker.index.label])
+
+    def _merge_segments(self) -> None:
+        """Merge the many small segments of a load, which would slow each search by a third."""
+        try:
+            self._cluster.once().request("POST", (self._index, "_forcemerge"), max_num_segments="1")
+        except EngineError as error:  # it needs a right of its own, and only saves time
+            log.debug(f"The new index keeps its segments: {error}")
+        self._cluster.refresh(self._index)
 
     def _write_input(
         self,

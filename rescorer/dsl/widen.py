@@ -14,7 +14,8 @@ from senserank.rescorer.expansion import any_of, match
 from senserank.rescorer.schema import Searched
 from senserank.rescorer.target import Target
 from senserank.semantics.errors import InputError
-from senserank.semantics.ranking.queries import Query, read_queries
+from senserank.semantics.ranking.queries import Query
+from senserank.semantics.ranking.recent_queries import read_query
 from senserank.semantics.ranking.spellings import respellings_as_synonyms
 from senserank.semantics.ranking.steering import lexicon_matches, steered_synonyms
 from senserank.semantics.ranking.synonyms import Synonyms, true_synonyms
@@ -77,7 +78,7 @@ def forgive(words: QueryText, target: Target) -> None:
     """Let half of the words be enough, each as written, by a true synonym or with a typo."""
     model = target.stored.model
     for clause, fields, room in _widenable(words.clauses, words, target):
-        query = next(read_queries([clause.text], model))
+        query = read_query(clause.text, model)
         if not isinstance(query, Query):
             continue
         found = _alternatives(clause.text, target)
@@ -100,7 +101,7 @@ def forgive(words: QueryText, target: Target) -> None:
 def _alternatives(text: str, target: Target) -> list[Synonyms]:
     """Return the other spellings and true synonyms of a text's words, as the lexicon allows."""
     model = target.stored.model
-    query = next(read_queries([text], model))
+    query = read_query(text, model)
     found = []
     if isinstance(query, Query):
         found += respellings_as_synonyms(query, model)

@@ -17,8 +17,6 @@ B = 0.75  # BM25's normalisation by length
 SYNONYM_RELEVANCE = 0.9  # another word in the sense that the query most likely means
 OTHER_SENSE_RELEVANCE = 0.9  # the same word in a sense that the query can't mean
 
-_pwf = register_jitable(pwf)
-
 
 @register_jitable
 def length_norm(relative_lengths: Floats | float) -> Floats | float:
@@ -81,7 +79,7 @@ def _best_matches(
     for at, relevance in enumerate(_relevance(matches, shape)):
         row, column, count = matches.documents[at], matches.terms[at], matches.counts[at]
         prominent = min(count, words.prominent_counts[matches.cells[at]])
-        tf = count * _pwf(prominent) if prominent else count
+        tf = count * pwf(prominent) if prominent else count
         score = relevance * relevance * saturated(tf, relative_lengths[row])
         is_matched[row, column] |= relevance >= SIGMA
         if score >= parts[row, column]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from senserank.semantics.analysis.folding import fold_letters
 from senserank.semantics.model import Model, Vocabulary
-from senserank.semantics.ranking.queries import Query, Via
+from senserank.semantics.ranking.expansions import Via
+from senserank.semantics.ranking.queries import Query
 from senserank.semantics.ranking.synonyms import Synonyms, weightiest
 from senserank.semantics.respelling import Respelling
 

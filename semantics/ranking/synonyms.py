@@ -13,7 +13,8 @@ from senserank.semantics.analysis.tokenizer import fold
 from senserank.semantics.arrays import Ints
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import analyze_parts
-from senserank.semantics.ranking.queries import Query, Via
+from senserank.semantics.ranking.expansions import Via
+from senserank.semantics.ranking.queries import Query
 from senserank.semantics.wordnet.database import WordNet
 from senserank.semantics.wordnet.inflection import regular_forms
 

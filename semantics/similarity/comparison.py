@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numba.extending import register_jitable
 
 from senserank.semantics.arrays import Floats, Ints
 
@@ -39,6 +40,7 @@ class Scoring:
         return self.parts.sum(axis=1)
 
 
+@register_jitable
 def pwf(prominent_counts: Ints) -> Floats:
     """Return the position weighting factor, which favours a word in a prominent field.
 

@@ -109,7 +109,9 @@ stored_field_options = combined(
 
 hit_options = combined(
     click.option("--size", default=10, show_default=True, help="Hits to show."),
-    click.option("--window", default=100, show_default=True, help="Candidates to rescore."),
+    click.option(
+        "--window", type=int, help="Candidates to rescore. Default: 100, or fewer for `similar`."
+    ),
     click.option("--explain", is_flag=True, help="Show each score's parts, and what they mean."),
 )
 

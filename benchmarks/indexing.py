@@ -1,17 +1,13 @@
-"""Each speed goal, beside its peer."""
+"""The speed of enriching and of `index`, and the size on disk, each beside its peer."""
 
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from statistics import median
 
-import numpy as np
-from bench import PREFIX, Bench, in_turns, plain_query, seconds, serving, started, throughput
+from bench import PREFIX, Bench, Row, seconds, started
 from minilm import INT8, MiniLM
-from opensearchpy import OpenSearch
-from synthetic import ABSTRACTS, real_documents, real_queries, saved, spliced
+from synthetic import ABSTRACTS, real_documents, saved, spliced
 
-import senserank
 from senserank.engine.cluster import Cluster
 from senserank.evaluation.workspace import scratch_index
 from senserank.indexer.batch_size import batches
@@ -25,16 +21,11 @@ from senserank.semantics.profiles import Text, profile_texts
 HEADER = ("measure", "senserank", "peer", "ratio", "must reach", "aim")
 ENCODED = 200  # documents, from which MiniLM's time for all is worked out
 LOADED = 50_000
-TIMED = 2000  # requests, after as many to warm up the engine's JIT
-LOAD_SECONDS = 10
-
-Row = tuple[str, ...]
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     yield from indexing(bench)
     yield from loading(bench)
-    yield from searching(bench)
 
 
 def enrich(texts: list[Text], model: Model) -> None:
@@ -124,49 +115,3 @@ def loading(bench: Bench) -> Iterator[Row]:
     ratio = f"{local / spread:.2f}× the rate"
     yield "the same by two workers", f"{spread:.1f} s", f"{local:.1f} s", ratio, "0.8×", "1×"
     bench.delete("loaded*")
-
-
-def latencies(
-    bench: Bench, proxy: str, names: tuple[str, str], queries: list[str], count: int
-) -> np.ndarray:
-    """Plain, library, wrapped client, proxy, and library with no cache × request."""
-    plain, ours = (PREFIX + name for name in names)
-    client = bench.client
-    wrapped, through = senserank.wrap(client), OpenSearch(proxy, timeout=60)
-    ways = [
-        lambda text: client.search(index=plain, body=plain_query(text)),
-        senserank.Searcher(ours, client=client).search,
-        lambda text: wrapped.search(index=ours, body=plain_query(text)),
-        lambda text: through.search(index=ours, body=plain_query(text)),
-        senserank.Searcher(ours, client=client, cache_size=0).search,
-    ]
-    in_turns(ways, queries[::-1], count)
-    return in_turns(ways, queries, count)
-
-
-def searching(bench: Bench) -> Iterator[Row]:
-    queries = real_queries(bench.data, "scifact")
-    with serving("--workers", 2) as (proxy, _):
-        plain, *ours = 1000 * latencies(bench, proxy, ("plain", "ours"), queries, TIMED)
-        ways = "library", "wrapped client", "proxy", "library with no cache"
-        for way, times in zip(ways, ours, strict=True):
-            for share in (50, 99):
-                own, peer = np.percentile(times, share), np.percentile(plain, share)
-                shown = f"{own:.1f} ms", f"{peer:.1f} ms", f"{own / peer:.1f}×"
-                yield f"search p{share}, {way}", *shown, "4×", "2.5×"
-        rates = []
-        for url, name in [(proxy, "ours"), (bench.url, "plain")] * 2:
-            place = f"{url}/{PREFIX}{name}/_search"
-            rate, failures = throughput(place, queries, 16, LOAD_SECONDS, url == proxy)
-            assert not failures
-            rates.append(rate)
-            time.sleep(0.5)
-    own, peer = rates[2:]  # the first two warm up
-    yield (
-        "16 clients, proxy",
-        f"{own:,.0f}/s",
-        f"{peer:,.0f}/s",
-        f"{own / peer:.2f}×",
-        "0.25×",
-        "0.4×",
-    )
