@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 from bench import PREFIX, Bench, megabytes_of, on_new_queries, plain_search, seconds, serving
-from latency import ways_to_search
+from opensearchpy import OpenSearch
 from suite import SEVEN
 from synthetic import real_queries, saved, spliced
 
+import senserank
 from senserank.indexer.sampler import Sampler
 from senserank.semantics.profiles import Text
 from senserank.semantics.training import fit
@@ -36,9 +37,12 @@ def rows(bench: Bench) -> Iterator[tuple[str, ...]]:
         ours = bench.index(corpus, "scale")
         bench.settle()
         with serving() as (proxy, process):
-            plain_way = partial(plain_search, bench.client, PREFIX + "scale-plain")
-            ways = ways_to_search(bench, proxy, PREFIX + "scale").values()
-            times = on_new_queries([plain_way, *ways], queries, TIMED)
+            ways = (
+                partial(plain_search, bench.client, PREFIX + "scale-plain"),
+                partial(plain_search, OpenSearch(proxy), PREFIX + "scale"),
+                senserank.Searcher(PREFIX + "scale", client=bench.client).search,
+            )
+            times = on_new_queries(ways, queries, TIMED)
             memory = megabytes_of(process)
         (p50, *medians), (p99, *tails) = np.percentile(times, [50, 99], axis=1)
         yield (

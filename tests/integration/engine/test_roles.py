@@ -15,7 +15,8 @@ SYNONYMS = {
     "filter": {"own": {"type": "synonym", "synonyms": ["zork, automobile"]}},
     "analyzer": {"default_search": {"tokenizer": "standard", "filter": ["lowercase", "own"]}},
 }
-OPTIONAL = {"_stats", "cluster:monitor/main"}  # they shorten a wait, and name the version
+# They shorten a wait, speed up a new index, and name the version.
+OPTIONAL = {"_stats", "_forcemerge", "cluster:monitor/main"}
 
 
 @pytest.fixture
