@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
@@ -24,6 +24,7 @@ from senserank.semantics.ranking.index_lexicon import IndexLexicon
 FRESH_SECONDS = 5  # so a new model, a restored index or a changed right is noticed this soon
 MAX_IDS_ON_HEAP = 200_000  # ids from doc values cost the engine up to 50 bytes of heap each
 _ABSENT_SECONDS = 1
+_IDS_SECONDS = 60  # between checks; a hit that has gained a routing only makes its search run again
 _MAX_DESCRIBED = 20  # indexes whose mappings are read
 _MAX_LISTED = 1000  # indexes, where only a search can name them
 _MAX_CACHED_INDEXES = 20_000  # in all targets together
@@ -108,7 +109,8 @@ class Catalog:
 
         Returns None if no index is enriched.
         """
-        states = yield from self._listed(scope)
+        were_few = previous is not None and previous.size <= _MAX_DESCRIBED
+        states = yield from self._listed(scope, with_mappings=were_few)
         asked = unquote(scope.expression).split(",")
         store = Store(self._cluster, asked[0])
         # An alias that was added after `enrich` has no record that would outlast a swap.
@@ -122,11 +124,14 @@ class Catalog:
         records = choose_records(stored, states, *asked)
         if records.leading is None:
             return None
-        model = yield partial(self.model, store, records.leading.model)
-        lexicon = yield partial(self._lexicon, store, records.leading, model)
-        has_plain_ids = yield from _has_plain_ids(scope)
+        model, lexicon = yield partial(self._model_and_lexicon, store, records.leading)
         target = Target(states, records, records.leading, model, lexicon, scope.identity)
-        target.has_plain_ids = has_plain_ids
+        if previous and time.monotonic() < previous.ids_known_until and target.is_like(previous):
+            target.has_plain_ids = previous.has_plain_ids
+            target.ids_known_until = previous.ids_known_until
+        else:
+            target.has_plain_ids = yield from _has_plain_ids(scope)
+            target.ids_known_until = time.monotonic() + _IDS_SECONDS
         target.predecessor = next(iter(records.own), asked[-1])
         return target
 
@@ -140,8 +145,9 @@ class Catalog:
                 self._models[model_id] = stored
         return stored
 
-    def _lexicon(self, store: Store, record: Record, stored: StoredModel) -> IndexLexicon:
-        """Return an index's lexicon, whose words are read again only when they change."""
+    def _model_and_lexicon(self, store: Store, record: Record) -> tuple[StoredModel, IndexLexicon]:
+        """Return an index's model, and its lexicon, whose words are read again only on a change."""
+        stored = self.model(store, record.model)
         entries, key = read_entries(store, record), (record.companion, stored.id)
         with self._lock:
             lexicon = self._lexicons.get(key)
@@ -149,16 +155,17 @@ class Catalog:
             lexicon = IndexLexicon(entries, stored.model)
             with self._lock:
                 self._lexicons[key] = lexicon
-        return lexicon
+        return stored, lexicon
 
     def _loaded(self, model_id: str) -> StoredModel | None:
         with self._lock:
             return self._models.get(model_id)
 
-    def _listed(self, scope: Scope) -> Plan[list[IndexState]]:
-        """List the indexes of a search, newest first, without their mappings."""
+    def _listed(self, scope: Scope, *, with_mappings: bool) -> Plan[list[IndexState]]:
+        """List the indexes of a search, newest first. Their mappings come only if allowed."""
         if not scope.pit:
-            parameters = {**scope.which_indexes, **_FLAT, "filter_path": "-*.mappings"}
+            parameters = {**scope.which_indexes, **_FLAT}
+            parameters |= {} if with_mappings else {"filter_path": "-*.mappings"}
             reply = yield Call(f"/{scope.expression}", parameters, None, "GET")
             if reply.status == 200:
                 return states_in(wire.decode(reply.body), "")
@@ -172,6 +179,9 @@ class Catalog:
         self, states: list[IndexState], wanted: list[IndexState]
     ) -> Plan[list[IndexState]]:
         """Add the mappings of the `wanted` indexes: as the caller sees them, else as we do."""
+        if all(state.mapping for state in wanted):  # they came with the list
+            kept = {state.name for state in wanted}
+            return [s if s.name in kept else replace(s, mapping={}) for s in states]
         names = ",".join(state.name for state in wanted)
         reply = yield Call(f"/{quote(names, safe=',')}", _FLAT, None, "GET")
         answer = wire.decode(reply.body) if reply.status == 200 else None

@@ -49,6 +49,7 @@ class Target:
         self.seen_fields: dict[str, int] = {}  # by index, a mask of those the caller has read
         self.predecessor = ""  # an enriched index that the name led to
         self.has_plain_ids = False  # they may come from doc values, and no hit has a routing
+        self.ids_known_until = 0.0  # when that is to be checked again
 
     def index(self, name: str) -> EnrichedIndex:
         """Return how one index's entries are found.
@@ -71,6 +72,10 @@ class Target:
     def size(self) -> int:
         """The number of its indexes."""
         return len(self._identities)
+
+    def is_like(self, other: "Target") -> bool:
+        """Whether both have the very same indexes."""
+        return self._identities == other._identities
 
     def has(self, name: str) -> bool:
         """Whether an index was among them when they were looked up."""

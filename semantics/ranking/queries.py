@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from senserank.semantics.analysis.analyzer import Analysis
 from senserank.semantics.analysis.marks import asked_marks
 from senserank.semantics.arrays import Floats, Ints, offsets_of_rows, unit_rows
 from senserank.semantics.encoder import Encoder
@@ -65,6 +66,8 @@ class Query:
     gist: Floats  # the direction of all its words together
     vector: Floats  # its direction in the corpus's SVD space
     sense_vector: Floats  # and in WordNet's
+    analysis: Analysis  # of the batch that it was read in
+    place: slice  # of its words in that
     synonyms: Sequence[str] = ()  # more words to find candidates by
     wordings: Sequence[str] = ()  # the ways to write it, if the index has synonyms for its words
     barred: Barred = _NONE_BARRED
@@ -145,6 +148,8 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
             gist=unit_rows(shares @ directions)[0],
             vector=vectors[row],
             sense_vector=by_senses[row],
+            analysis=analysis,
+            place=words,
         )
 
 

@@ -12,7 +12,6 @@ from senserank.semantics.analysis.analyzer import term_keys_of
 from senserank.semantics.analysis.tokenizer import fold
 from senserank.semantics.arrays import Ints
 from senserank.semantics.model import Model
-from senserank.semantics.profiles import analyze_parts
 from senserank.semantics.ranking.expansions import Via
 from senserank.semantics.ranking.queries import Query
 from senserank.semantics.wordnet.database import WordNet
@@ -53,18 +52,18 @@ def true_synonyms(query: Query, model: Model, is_stemmed: bool) -> list[Synonyms
     Numbers and single letters have none: "x" is no "ten".
     """
     lexicon, first_sense = model.wordnet.lexicon, model.vocabulary.first_sense
-    # The query has each sense's odds, but not which runs of its words WordNet knows.
-    analysis = analyze_parts(query.text, lexicon, model.language)
-    expansions, found = query.expansions, {}
+    analysis, expansions, found = query.analysis, query.expansions, {}
     cells = zip(expansions.rows.tolist(), (expansions.features - first_sense).tolist(), strict=True)
     odds = dict(zip(cells, expansions.strengths.tolist(), strict=True))
-    for mention, form in enumerate(analysis.mention_form.tolist()):
-        written = analysis.mention_as_written(mention)
+    for mention, word in enumerate(analysis.mention_start.tolist()):
+        if not query.place.start <= word < query.place.stop:  # it is another query's
+            continue
+        form, written = analysis.mention_form[mention], analysis.mention_as_written(mention)
         if len(written) < 2 or written.isdigit():
             continue
         start, end = lexicon.candidate_offsets[form : form + 2].tolist()
         senses = tuple(lexicon.candidate_senses[start:end].tolist())
-        row = int(query.order[analysis.mention_start[mention]])
+        row = int(query.order[word - query.place.start])
         total = sum(odds.get((row, sense), 0) for sense in senses)
         forms = [
             form
