@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 from corpora import EVERYDAY, random_documents
+from gateway import refusal
 from helpers import ids_of, stored_ids, write_lines
 
 import senserank
@@ -38,6 +39,24 @@ def test_a_document_is_stored_exactly_as_given(live, tmp_path):
     path = write_lines(tmp_path / "a.jsonl", [text.replace("{", '{"_id":"1",', 1)])
     senserank.index(path, live.name, url=live.url)
     assert (live.source("1"), live.counts(), live.found("car")) == (text, (1, 0, 0), ["1"])
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_only_a_new_small_index_is_merged(live, gateway, is_new):
+    if not is_new:
+        live.create()
+    documents = random_documents(1, 2 * batch_size.BATCH_DOCUMENTS)
+    senserank.index(documents, live.name, url=gateway.url)
+    assert [seen.path.split("/")[1] for seen in gateway.to("_forcemerge")] == [live.name] * is_new
+    (copies,) = live.call("GET", "_segments")["indices"][live.name]["shards"].values()
+    assert copies[0]["num_search_segments"] == 1 or not is_new
+
+
+def test_a_new_index_that_may_not_be_merged_is_loaded_all_the_same(live, gateway):
+    gateway.hook = lambda request, _: refusal(403) if "_forcemerge" in request.path else None
+    documents = random_documents(1, 2 * batch_size.BATCH_DOCUMENTS)
+    assert senserank.index(documents, live.name, url=gateway.url).written == len(documents)
+    assert live.counts() == (len(documents), 0, 0)
 
 
 def test_a_profile_is_of_the_text_that_a_pipeline_stored(live):

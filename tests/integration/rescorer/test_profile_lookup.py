@@ -51,6 +51,24 @@ def test_the_order_never_depends_on_how_far_enrich_has_got(live, choice, seed):
     assert results() == before
 
 
+def test_a_target_is_looked_up_again_with_fewer_requests_and_a_routing_is_still_found(
+    live, gateway, monkeypatch
+):
+    monkeypatch.setattr(catalog, "FRESH_SECONDS", 0)
+    live.create(EVERYDAY).enrich()
+    wrapped, counts = senserank.wrap(OpenSearch(gateway.url)), []
+    for _ in range(2):
+        gateway.seen.clear()
+        scored(wrapped, live)
+        counts.append(sum(not is_ours(seen) for seen in gateway.seen))
+    assert counts[0] - counts[1] == 3  # the mappings, and the two checks on ids
+
+    live.call("PUT", "_doc/routed?routing=r&refresh", {"text": "water river money"})
+    found = scored(wrapped, live)
+    assert (found, *senserank.last_outcomes()) == rescored(live.url, live)
+    assert "routed" in dict(found)
+
+
 def test_a_word_that_was_edited_out_no_longer_finds_the_document(live):
     live.create(EVERYDAY).enrich()
     searcher = senserank.Searcher(live.name, url=live.url)

@@ -11,6 +11,7 @@ from corpora import random_texts
 from senserank.semantics.ranking import recent_queries
 from senserank.semantics.ranking.queries import Query, read_queries
 from senserank.semantics.ranking.recent_queries import expect_query, read_query
+from senserank.semantics.ranking.synonyms import true_synonyms
 from senserank.semantics.remembering import MAX_CHARACTERS, MAX_WORDS, remembered
 from senserank.semantics.word_vectors import MAX_SIMILAR, MIN_COSINE
 
@@ -54,7 +55,8 @@ def test_a_query_reads_the_same_whatever_was_read_before_or_beside_it(model, see
         if not isinstance(query, Query):
             return str(query)
         arrays = (query.terms, query.weights, query.gist, *query.expansions, *query.wording)
-        return [np.round(1.0 * array, 4).tolist() for array in arrays], query.respellings
+        rounded = [np.round(1.0 * array, 4).tolist() for array in arrays]
+        return rounded, query.respellings, true_synonyms(query, model, True)
 
     texts = [text.body for text in random_texts(seed, 30, max_words=8)]
     alone = [described(read_query(text, replace(model))) for text in texts]
