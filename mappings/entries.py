@@ -17,7 +17,7 @@ from senserank.mappings.indexes import IndexState
 from senserank.mappings.model_store import Record
 from senserank.semantics.profiles import Text
 
-# A model's id covers its analysis and its profile format, and its texts are always read its way.
+# A model's id covers its analysis, and its texts are always read its way.
 # So raise this only if a stored model comes to give other profiles, which `enrich` then rewrites.
 RECIPE_VERSION = (1, 2)
 

@@ -105,12 +105,12 @@ class Catalog:
         return target
 
     def look(self, scope: Scope, previous: Target | None = None) -> Plan[Target | None]:
-        """Look a target up, and so also check that the caller may search there.
+        """Look a target up. Returns None if no index is enriched.
 
-        Returns None if no index is enriched.
+        With no `previous` one, this also checks that the caller may search there.
         """
-        were_few = previous is not None and previous.size <= _MAX_DESCRIBED
-        states = yield from self._listed(scope, with_mappings=were_few)
+        has_few_indexes = previous is not None and previous.size <= _MAX_DESCRIBED
+        states = yield from self._listed(scope, with_mappings=has_few_indexes)
         asked = unquote(scope.expression).split(",")
         store = Store(self._cluster, asked[0])
         # An alias that was added after `enrich` has no record that would outlast a swap.
@@ -126,12 +126,13 @@ class Catalog:
             return None
         model, lexicon = yield partial(self._model_and_lexicon, store, records.leading)
         target = Target(states, records, records.leading, model, lexicon, scope.identity)
-        if previous and time.monotonic() < previous.ids_known_until and target.is_like(previous):
+        now = time.monotonic()
+        if previous and now < previous.ids_known_until and target.has_indexes_of(previous):
             target.has_plain_ids = previous.has_plain_ids
             target.ids_known_until = previous.ids_known_until
         else:
             target.has_plain_ids = yield from _has_plain_ids(scope)
-            target.ids_known_until = time.monotonic() + _IDS_SECONDS
+            target.ids_known_until = now + _IDS_SECONDS
         target.predecessor = next(iter(records.own), asked[-1])
         return target
 
@@ -162,7 +163,7 @@ class Catalog:
             return self._models.get(model_id)
 
     def _listed(self, scope: Scope, *, with_mappings: bool) -> Plan[list[IndexState]]:
-        """List the indexes of a search, newest first. Their mappings come only if allowed."""
+        """List the indexes of a search, newest first. A caller who may only search gets names."""
         if not scope.pit:
             parameters = {**scope.which_indexes, **_FLAT}
             parameters |= {} if with_mappings else {"filter_path": "-*.mappings"}

@@ -234,7 +234,7 @@ class Fetcher:
     ) -> Plan[Envelope]:
         """Send one request. Raises Declined if a shard failed or timed out."""
         reply = yield from ask(
-            self.search.path, parameters, body, meanwhile=meanwhile, is_phase=True
+            self.search.path, parameters, body, meanwhile=meanwhile, may_bundle=True
         )
         members = wire.decode(reply.body, dict[str, Raw])
         if (

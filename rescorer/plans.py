@@ -26,7 +26,7 @@ class Call(NamedTuple):
     body: bytes | None
     method: str = "POST"
     meanwhile: Callable[[], object] | None = None  # work that may be done while the engine works
-    is_phase: bool = False  # of a search, so that it may travel with other searches'
+    may_bundle: bool = False  # with other searches, in one multi-search
 
     @property
     def is_lines(self) -> bool:

@@ -58,7 +58,7 @@ log = logging.getLogger(__name__)
 DEFAULT_WINDOW = CORE
 MIN_SIMILAR_WINDOW = 50  # a wider one finds no better top ten
 _MIN_CLAUSES = 10
-_ANY_TEXT = "the"  # a query that is quick to read
+_PLACEHOLDER = "the"  # for a query of which only the text and the profile are used
 _BATCH_THREADS, _BATCH_QUERIES = 3, 32  # while one is scored, others wait for the engine
 _WHY_NOT_RESCORED = {
     "too-much-text": "too much of their text has no profile yet; run `senserank enrich`",
@@ -189,7 +189,7 @@ class IndexSearcher:
         make = partial(self._similar_task, key, example, options)
         expands = options.ranker.synonyms is not None  # the measure has its own to search by
         outcome = self._run(partial(make, expands=expands))
-        if not expands and _has_room(outcome):
+        if not expands and _is_window_short(outcome):
             outcome = self._run(partial(make, expands=True))
         return outcome if isinstance(outcome, list) else list(map(_hit_of, outcome.page))
 
@@ -235,7 +235,7 @@ class IndexSearcher:
         if example.model is not model:  # it has just been fitted again
             example = read_example(example.text, model)
         # Reading a whole text as a query is slow, and a measure looks only at the query's profile.
-        text = PARAGRAPH.join(example.text) if expands or options.explain else _ANY_TEXT
+        text = PARAGRAPH.join(example.text) if expands or options.explain else _PLACEHOLDER
         query = _read(text[:MAX_QUERY_CHARACTERS], target, options.ranker)
         compared = replace(query, text=example.text, profile=example.profile)
         if expands:
@@ -302,7 +302,7 @@ def _read(text: str, target: Target, ranker: Ranker) -> Query:
     )
 
 
-def _has_room(outcome: Outcome | list[Hit]) -> bool:
+def _is_window_short(outcome: Outcome | list[Hit]) -> bool:
     """Whether the engine found too few candidates to fill the window."""
     if isinstance(outcome, list):
         return False

@@ -73,7 +73,7 @@ class Target:
         """The number of its indexes."""
         return len(self._identities)
 
-    def is_like(self, other: "Target") -> bool:
+    def has_indexes_of(self, other: "Target") -> bool:
         """Whether both have the very same indexes."""
         return self._identities == other._identities
 

@@ -50,7 +50,7 @@ class _Process:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", _PROGRAM],
                 stdin=theirs.fileno(),
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                 start_new_session=True,  # Ctrl-C is for the job, which then ends the process
             )
 

@@ -62,7 +62,7 @@ def _until_phase(plan: Plan[T], given: Any) -> Plan[Call | _Ended]:
             step = plan.throw(given) if isinstance(given, Exception) else plan.send(given)
         except StopIteration as end:
             return _Ended(end.value)
-        if isinstance(step, Call) and step.is_phase and step.parameters.keys() <= _SENDABLE:
+        if isinstance(step, Call) and step.may_bundle and step.parameters.keys() <= _SENDABLE:
             return step
         try:
             given = yield step

@@ -97,7 +97,7 @@ def analyze(
 
     Each document is so many `parts` among the texts.
     """
-    tokens = tokenize(texts, language)
+    tokens = tokenize(texts, language, parts)
     spelling_keys = keys_of(tokens.folded)
     term_keys = _term_keys(tokens.spellings, tokens.folded, tokens.shapes, language, lexicon)
     forms = find(lexicon.form_keys, spelling_keys)

@@ -68,8 +68,11 @@ class Tokens:
         return found[self.spelling]
 
 
-def tokenize(texts: Sequence[str], language: Language = PLAIN_ENGLISH) -> Tokens:
-    """Cut the texts into tokens, and mark their stop words and sentences."""
+def tokenize(texts: Sequence[str], language: Language = PLAIN_ENGLISH, parts: int = 1) -> Tokens:
+    """Cut the texts into tokens, and mark their stop words and sentences.
+
+    Each document is so many `parts` among the texts, and is read as if it were alone.
+    """
     scanned = scan([_prepared(text, language) for text in texts], is_plain=language.is_plain)
     shapes = shapes_of(scanned.spellings)
     unusual = positions_with(shapes, SYMBOL | NOT_ASCII)
@@ -84,13 +87,15 @@ def tokenize(texts: Sequence[str], language: Language = PLAIN_ENGLISH) -> Tokens
         folded[at] = fold(spellings[at]) if language.is_plain else fold_letters(spellings[at])
     roles = _values(spellings, _ROLES_OF_MARKS) | _values(folded, _roles_of_words(language))
     listed = {at: word for at, word in enumerate(folded) if word in LISTED_WORDS}
-    arrays = _tokens(scanned.spelling, scanned.text_offsets, scanned.hyphenated, roles, shapes)
+    arrays = _tokens(
+        scanned.spelling, scanned.text_offsets, scanned.hyphenated, roles, shapes, parts
+    )
     return Tokens(spellings, folded, shapes, *arrays, listed)
 
 
 @njit(cache=True, nogil=True)
 def _tokens(
-    spelling: Ints, text_offsets: Ints, hyphenated: Ints, roles: Ints, shapes: Shapes
+    spelling: Ints, text_offsets: Ints, hyphenated: Ints, roles: Ints, shapes: Shapes, parts: int
 ) -> tuple[Ints, Flags, Ints, Ints, Ints, Flags, Flags]:
     """Drop the punctuation, and return the fields of `Tokens` that are per token."""
     follows_hyphen, is_in_code = np.zeros((2, len(spelling)), np.bool_)
@@ -104,6 +109,8 @@ def _tokens(
     is_stop, after_break, after_hyphen = np.empty((3, len(spelling)), np.bool_)
     size = sentence = paragraph = role_before = 0
     for text in range(len(text_offsets) - 1):
+        if text % parts == 0:  # one document's last "St" is no abbreviation by the next one's "."
+            role_before = 0
         for at in range(text_offsets[text], text_offsets[text + 1]):
             role, is_first = roles[spelling[at]], at == text_offsets[text]
             if role & _FULL_STOP and role_before & _ABBREVIATION:

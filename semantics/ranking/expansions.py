@@ -49,7 +49,7 @@ class Expansions(NamedTuple):
         return Expansions._make(column[is_kept] for column in self)
 
 
-class Matches(NamedTuple):
+class ExpansionMatches(NamedTuple):
     """Every match between an expansion and a feature of a document."""
 
     documents: Ints
@@ -119,7 +119,7 @@ def _senses(
     return rows, found, odds
 
 
-def find_matches(expansions: Expansions, table: Counts) -> Matches:
+def find_matches(expansions: Expansions, table: Counts) -> ExpansionMatches:
     """Find the expansions' features in some documents' table, in the order of its cells."""
     cells, used = join(table.features, expansions.features)
     return _described(cells, used, expansions, table.offsets, table.counts)
@@ -128,7 +128,7 @@ def find_matches(expansions: Expansions, table: Counts) -> Matches:
 @njit(cache=True, nogil=True)
 def _described(
     cells: Ints, used: Ints, expansions: Expansions, offsets: Ints, cell_counts: Ints
-) -> Matches:
+) -> ExpansionMatches:
     """Look up what goes with each pair of a cell and a `used` expansion."""
     documents, counts, terms, via = np.empty((4, len(cells)), np.int64)
     strengths, document = np.empty(len(cells)), 0
@@ -138,4 +138,4 @@ def _described(
         documents[at], counts[at] = document, cell_counts[cell]
         terms[at], via[at] = expansions.rows[used[at]], expansions.via[used[at]]
         strengths[at] = expansions.strengths[used[at]]
-    return Matches(documents, cells, counts, terms, via, strengths)
+    return ExpansionMatches(documents, cells, counts, terms, via, strengths)

@@ -8,7 +8,7 @@ from numba import njit
 from senserank.semantics.analysis.marks import STARTS_PARAGRAPH
 from senserank.semantics.arrays import Floats, Ints, join
 from senserank.semantics.profiles import Profiles
-from senserank.semantics.ranking.expansions import Matches, Via
+from senserank.semantics.ranking.expansions import ExpansionMatches, Via
 from senserank.semantics.ranking.queries import Query
 
 # A *pattern* is a row of numbers: a query term, the marks that the first word needs, and the terms
@@ -110,7 +110,9 @@ def _is_at(pattern: Ints, start: int, row: int, words: Words) -> bool:
 
 
 @njit(cache=True, nogil=True)
-def find_occurrences(matches: Matches, respelt: Respelt, words: Words, width: int) -> Occurrences:
+def find_occurrences(
+    matches: ExpansionMatches, respelt: Respelt, words: Words, width: int
+) -> Occurrences:
     """Find and count the query's `width` terms, and add the uses of their other spellings."""
     offsets, cells, marks, features, _ = words
     counts = np.zeros((len(offsets) - 1, width), np.float32)

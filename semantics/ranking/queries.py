@@ -67,7 +67,7 @@ class Query:
     vector: Floats  # its direction in the corpus's SVD space
     sense_vector: Floats  # and in WordNet's
     analysis: Analysis  # of the batch that it was read in
-    place: slice  # of its words in that
+    own_range: slice  # which of that analysis's words are its own
     synonyms: Sequence[str] = ()  # more words to find candidates by
     wordings: Sequence[str] = ()  # the ways to write it, if the index has synonyms for its words
     barred: Barred = _NONE_BARRED
@@ -149,7 +149,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
             vector=vectors[row],
             sense_vector=by_senses[row],
             analysis=analysis,
-            place=words,
+            own_range=words,
         )
 
 

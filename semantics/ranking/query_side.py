@@ -7,7 +7,7 @@ from numba.extending import register_jitable
 from senserank.semantics.arrays import EPSILON, Floats, Ints, join, pack, rows_at, unpack
 from senserank.semantics.parameters import SIGMA
 from senserank.semantics.profiles import Profiles
-from senserank.semantics.ranking.expansions import Matches, Via
+from senserank.semantics.ranking.expansions import ExpansionMatches, Via
 from senserank.semantics.ranking.occurrences import Respelt, Words
 from senserank.semantics.ranking.queries import Query
 from senserank.semantics.similarity.comparison import Comparison, pwf
@@ -33,7 +33,7 @@ def saturated(tf: Floats, relative_lengths: Floats | float) -> Floats:
 def query_side(
     query: Query,
     documents: Profiles,
-    matches: Matches,
+    matches: ExpansionMatches,
     respelt: Respelt,
     words: Words,
     relative_lengths: Floats,
@@ -43,31 +43,33 @@ def query_side(
         matches = _without_barred(matches, query, documents)
     if len(respelt.rows):
         others = _respelt_matches(respelt, words)
-        matches = Matches._make(map(np.concatenate, zip(others, matches, strict=True)))
+        matches = ExpansionMatches._make(map(np.concatenate, zip(others, matches, strict=True)))
     return Comparison(query.terms, *_best_matches(matches, words, relative_lengths, query.weights))
 
 
-def _without_barred(matches: Matches, query: Query, documents: Profiles) -> Matches:
+def _without_barred(
+    matches: ExpansionMatches, query: Query, documents: Profiles
+) -> ExpansionMatches:
     """Drop the matches by sense in documents that have a word which must never match."""
     cells, used = join(documents.table.features, query.barred.terms)
     has_barred = np.zeros((len(documents), len(query.terms)), np.bool_)
     has_barred[rows_at(documents.table.offsets, cells), query.barred.rows[used]] = True
     is_kept = ~has_barred[matches.documents, matches.terms] | (matches.via != Via.SENSE)
-    return Matches._make(column[is_kept] for column in matches)
+    return ExpansionMatches._make(column[is_kept] for column in matches)
 
 
-def _respelt_matches(respelt: Respelt, words: Words) -> Matches:
+def _respelt_matches(respelt: Respelt, words: Words) -> ExpansionMatches:
     """Count the uses of each other spelling as those of one feature, its first word."""
     uses = pack(words.cells[respelt.words], respelt.columns)
     distinct, first, counts = np.unique(uses, return_index=True, return_counts=True)
     cells, terms = unpack(distinct)
     via = np.full(len(cells), Via.WORD.value)
-    return Matches(respelt.rows[first], cells, counts, terms, via, np.ones(len(cells)))
+    return ExpansionMatches(respelt.rows[first], cells, counts, terms, via, np.ones(len(cells)))
 
 
 @njit(cache=True, nogil=True)
 def _best_matches(
-    matches: Matches, words: Words, relative_lengths: Floats, weights: Floats
+    matches: ExpansionMatches, words: Words, relative_lengths: Floats, weights: Floats
 ) -> tuple[Ints, Floats, Floats, Floats]:
     """Keep the best match for each document and query term.
 
@@ -99,7 +101,7 @@ def _best_matches(
 
 
 @njit(cache=True, nogil=True)
-def _relevance(matches: Matches, shape: tuple[int, int]) -> Floats:
+def _relevance(matches: ExpansionMatches, shape: tuple[int, int]) -> Floats:
     """Rate each match. `shape` is the number of documents, and that of query terms."""
     # The odds that the query means a sense that the document has; -1 if it has none of them.
     agreement = np.full(shape, -1.0)

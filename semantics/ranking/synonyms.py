@@ -56,14 +56,14 @@ def true_synonyms(query: Query, model: Model, is_stemmed: bool) -> list[Synonyms
     cells = zip(expansions.rows.tolist(), (expansions.features - first_sense).tolist(), strict=True)
     odds = dict(zip(cells, expansions.strengths.tolist(), strict=True))
     for mention, word in enumerate(analysis.mention_start.tolist()):
-        if not query.place.start <= word < query.place.stop:  # it is another query's
+        if not query.own_range.start <= word < query.own_range.stop:  # it is another query's
             continue
         form, written = analysis.mention_form[mention], analysis.mention_as_written(mention)
         if len(written) < 2 or written.isdigit():
             continue
         start, end = lexicon.candidate_offsets[form : form + 2].tolist()
         senses = tuple(lexicon.candidate_senses[start:end].tolist())
-        row = int(query.order[word - query.place.start])
+        row = int(query.order[word - query.own_range.start])
         total = sum(odds.get((row, sense), 0) for sense in senses)
         forms = [
             form

@@ -9,7 +9,7 @@ from senserank.semantics.encoder import has_runtime
 from senserank.semantics.model import Model
 from senserank.semantics.profiles import Profiles
 from senserank.semantics.ranking.derived import Derived, derive
-from senserank.semantics.ranking.expansions import Matches, find_matches
+from senserank.semantics.ranking.expansions import ExpansionMatches, find_matches
 from senserank.semantics.ranking.neighbours import candidate_similarity, neighbour_weights
 from senserank.semantics.ranking.occurrences import (
     Occurrences,
@@ -53,7 +53,7 @@ class Window:
         return derive(self.documents, self.model)
 
     @cached_property
-    def matches(self) -> Matches:
+    def matches(self) -> ExpansionMatches:
         """Which of the query's expansions each candidate has."""
         return find_matches(self.query.expansions, self.documents.table)
 

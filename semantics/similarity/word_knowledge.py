@@ -40,7 +40,7 @@ MIN_ANTONYMY = 0.1  # above this, two words are opposites and have no relevance
 
 _NUMBER_WORDS = {"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
 _MAX_LETTERS = 30
-_SETUP_WORDS = 1500  # take as long to work out as the tables take to set up
+_SETUP_WORDS = 1500  # setting up the tables costs as much as so many words do
 _CHARACTER_BITS = 21  # of a Unicode code point, so three fit in one key
 
 

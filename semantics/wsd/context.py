@@ -59,7 +59,7 @@ def sum_evidence(
     keys = analysis.term_keys
     spelling_terms = np.sort(keys).searchsorted(keys, "right").astype(np.uint32)
     columns = [find(table.term_keys, keys) for table in tables]
-    renumbered = tuple(map(_with_no_terms, tables, range(len(tables))))
+    renumbered = tuple(map(_with_zeroed_terms, tables, range(len(tables))))
     contexts = find_contexts(analysis, spelling_terms[analysis.word_spelling])
     try:
         for table, own in zip(renumbered, columns, strict=True):
@@ -70,16 +70,17 @@ def sum_evidence(
             table.column_terms[own] = 0
 
 
-def _with_no_terms(table: Evidence, place: int) -> _Table:
-    """Give the table at a place this thread's array of zeros, which the caller must restore.
+def _with_zeroed_terms(table: Evidence, number: int) -> _Table:
+    """Return a table whose `column_terms` are all 0. The caller must leave them so.
 
-    Making one would take longer than all the rest for a query.
+    Each thread reuses an array for each table's `number`, since a query would spend longer on
+    making one than on all the rest.
     """
     zeros: dict[Any, Ints] = vars(_zeros)
     size = len(table.term_keys) + 1  # the last is for column -1
-    if len(zeros.get(place, ())) < size:
-        zeros[place] = np.zeros(size, np.uint32)
-    return _Table(table.offsets, table.columns, table.weights, zeros[place][:size])
+    if len(zeros.get(number, ())) < size:
+        zeros[number] = np.zeros(size, np.uint32)
+    return _Table(table.offsets, table.columns, table.weights, zeros[number][:size])
 
 
 @njit(cache=True, nogil=True)

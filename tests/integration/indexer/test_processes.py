@@ -1,5 +1,7 @@
 """Local jobs whose batches are done in processes."""
 
+import sys
+
 import psutil
 import pytest
 from corpora import random_documents
@@ -42,6 +44,14 @@ def test_processes_load_through_the_callers_client_just_as_threads_do(live, clie
     senserank.index(DOCUMENTS, other.name, client=client, processes=0)
     assert live.counts() == (SIZE, 0, 0)
     assert dict(live.ranked("filler car")) == dict(other.ranked("filler car"))  # ties may swap
+
+
+def test_processes_start_although_a_script_has_put_a_path_object_on_its_path(
+    live, in_threads, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
+    assert senserank.index(DOCUMENTS, live.name, url=live.url, processes=1).written == SIZE
+    assert len(in_threads) <= 2
 
 
 def test_a_long_job_takes_processes_only_with_enough_cores_and_memory(

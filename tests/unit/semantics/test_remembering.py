@@ -49,6 +49,19 @@ def test_what_is_remembered_keeps_no_model_alive(model):
     assert reference() is None
 
 
+EDGES = [
+    "flights to st",
+    ". louis hotels",
+    "not dr",
+    ".5 eggs",
+    "log",
+    "out now",
+    "used",
+    "car",
+    "x-",
+]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_query_reads_the_same_whatever_was_read_before_or_beside_it(model, seed):
     def described(query):
@@ -58,7 +71,7 @@ def test_a_query_reads_the_same_whatever_was_read_before_or_beside_it(model, see
         rounded = [np.round(1.0 * array, 4).tolist() for array in arrays]
         return rounded, query.respellings, true_synonyms(query, model, True)
 
-    texts = [text.body for text in random_texts(seed, 30, max_words=8)]
+    texts = [*EDGES, *(text.body for text in random_texts(seed, 30, max_words=8))]
     alone = [described(read_query(text, replace(model))) for text in texts]
     assert list(map(described, read_queries(texts, model))) == alone
 
