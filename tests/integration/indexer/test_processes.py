@@ -43,7 +43,8 @@ def test_processes_load_through_the_callers_client_just_as_threads_do(live, clie
     other = live.named(f"{live.name}-threads")
     senserank.index(DOCUMENTS, other.name, client=client, processes=0)
     assert live.counts() == (SIZE, 0, 0)
-    assert dict(live.ranked("filler car")) == dict(other.ranked("filler car"))  # ties may swap
+    by_threads = dict(other.ranked("filler car"))  # in another order, so sums are rounded otherwise
+    assert dict(live.ranked("filler car")) == pytest.approx(by_threads, abs=1e-3)
 
 
 def test_processes_start_although_a_script_has_put_a_path_object_on_its_path(

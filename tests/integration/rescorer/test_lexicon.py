@@ -104,7 +104,8 @@ def test_a_pair_that_must_never_match_is_no_synonym_either_way(store, steer, pro
     assert ids(asked(store, "couch", widen=True)) == ["couch"]
     assert matches("leather couch", "sofa") == {"leather": "Leather", "couch": None}
     assert matches("couch or sofa", "sofa")["sofa"] == "sofa"
-    assert relevance() < 0.5 < before
+    assert before > 0.5
+    wait_until(lambda: relevance() < 0.5)
 
 
 def test_a_pair_with_one_stem_ranks_as_two_words(store, steer):
