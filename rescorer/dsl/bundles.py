@@ -16,7 +16,7 @@ T = TypeVar("T")
 MAX_BUNDLED = 25  # searches; their windows are all in memory at once
 
 _FOR_ALL = {"typed_keys", "rest_total_hits_as_int", "max_concurrent_searches"}
-_SENDABLE = HEADER_KEYS | _FOR_ALL  # a search with another parameter goes alone
+_SENDABLE = HEADER_KEYS | _FOR_ALL  # the engine takes no others in a multi-search
 
 
 class _Ended(NamedTuple):
