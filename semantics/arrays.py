@@ -92,14 +92,6 @@ def select_rows(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     return spans(offsets[rows], offsets[rows + 1])
 
 
-def previous(values: NDArray[Any], first: int) -> NDArray[Any]:
-    """Return the value before each value, with `first` for the one that has none."""
-    shifted = np.empty_like(values)
-    shifted[:1] = first
-    shifted[1:] = values[:-1]
-    return shifted
-
-
 def pack(high: Ints, low: Ints) -> Ints:
     """Pack pairs of non-negative integers into single integers that sort like the pairs."""
     return high.astype(np.int64, copy=False) << LOW_BITS | low

@@ -253,7 +253,7 @@ class IndexJob:
         remove_entries_of_deleted_indexes(tracker.companion, [tracker.index.label])
 
     def _merge_segments(self) -> None:
-        """Merge the many small segments of a load, which would slow each search by a third."""
+        """Merge the many small segments of a load, each of which a search has to visit."""
         try:
             self._cluster.once().request("POST", (self._index, "_forcemerge"), max_num_segments="1")
         except EngineError as error:  # it needs a right of its own, and only saves time

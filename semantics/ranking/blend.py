@@ -62,7 +62,7 @@ def scaled(values: Floats) -> Floats:
 
 
 def _columns(*signals: Floats | Ints) -> Floats:
-    """Put signals side by side. `np.column_stack` would add a tenth to scoring a window."""
+    """Put signals side by side, with less overhead than `np.column_stack`."""
     return np.array(signals, float).T.copy()
 
 

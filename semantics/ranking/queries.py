@@ -154,7 +154,7 @@ def read_queries(texts: Sequence[str], model: Model) -> Iterator[Query | InputEr
 
 
 def _distinct(word_terms: list[int]) -> tuple[Ints, Ints, Ints, Ints]:
-    """Return all that `np.unique` does, which for a few words takes five times as long."""
+    """Return all that `np.unique` does, with less overhead for a few words."""
     firsts = {term: word for word, term in reversed(list(enumerate(word_terms)))}
     rows = {term: row for row, term in enumerate(sorted(firsts))}
     terms, first, order = (

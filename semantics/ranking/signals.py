@@ -37,13 +37,12 @@ def pairs(window: Window) -> Floats:
     """Score words that follow each other in the query and are close together in the document."""
     query, width = window.query, len(window.query.terms)
     # A pair of query terms is numbered first × width + second.
-    wanted = {a * width + b for a, b in pairwise(query.order.tolist()) if a != b}
+    wanted = sorted({a * width + b for a, b in pairwise(query.order.tolist()) if a != b})
     if not wanted:
         return np.zeros(window.size)
-    numbers = np.array(sorted(wanted))
-    tf = _count_pairs(window.occurrences, numbers)
+    tf = _count_pairs(window.occurrences, np.array(wanted))
     weights = (query.weights / query.counts).tolist()
-    worth = [min(weights[pair // width], weights[pair % width]) for pair in sorted(wanted)]
+    worth = [min(weights[pair // width], weights[pair % width]) for pair in wanted]
     return _bm25(tf, window.relative_lengths, np.array(worth))
 
 
